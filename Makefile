@@ -1,0 +1,30 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: setup demo test lint
+
+setup: .venv/.setup
+
+.venv/.setup: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable '.[test]'
+	touch $@
+
+.venv/.lint: .venv/.setup
+	$(BIN)/python -m pip install --quiet --editable '.[test,lint]'
+	touch $@
+
+# demo/ is kept between runs, since it may hold labels of your own.
+demo: setup
+	test -d demo || cp -R examples/batch demo
+	$(BIN)/snakemake -j8 --config batch=demo judge=local/minilm
+
+test: setup
+	$(BIN)/python -m pytest --numprocesses auto
+
+lint: .venv/.lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/snakefmt --check Snakefile workflow examples/parent/Snakefile
+	$(BIN)/lint-imports

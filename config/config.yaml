@@ -1,0 +1,58 @@
+# Every setting, with its default. Override with `--config KEY=VALUE` or `--configfile FILE`.
+
+# The batch directory. Required.
+batch: null
+
+# anthropic/MODEL, openai/MODEL (any compatible server), local/minilm or local/words.
+judge: local/minilm
+# The provider's address; null or `default` is the SDK's. Keys come from the SDK's usual variables.
+base_url: null
+# Most tokens in one reply, thinking included.
+max_tokens: 2048
+# The request field that carries max_tokens to an openai/ judge. Some servers know only `max_tokens`.
+max_tokens_field: max_completion_tokens
+# Reasoning effort, such as low; null or `default` is the model's own.
+effort: null
+# Seconds to wait for one reply.
+timeout: 300
+# Ask again the pairs whose replies gave no verdict in two runs.
+retry: false
+# A folder that holds local/minilm's model; null downloads it into the Hugging Face cache.
+model_dir: null
+
+# Most calls in flight, over all shards.
+concurrency: 32
+# Judge jobs; the unit sent to a cluster.
+shards: 1
+# live, or batch for Anthropic's Message Batches at half price.
+delivery: live
+# Hard cap for this run, in USD.
+max_usd: null
+# USD per million tokens; null looks the model up in genai-prices.
+price_in: null
+price_out: null
+# Verdicts shared by all batches; null is the user's cache directory.
+cache_dir: null
+
+# credited; file adds every pair on one file; all adds every pair of the cell.
+scope: credited
+
+# A person's labels; null reads _judged/labels.tsv if it is there, and `none` runs without.
+labels: null
+# Where `sheet` writes; null is _judged/labels.tsv. The extension chooses the format.
+sheet: null
+# Pairs drawn for each (arm, model), and the draw's seed.
+per_arm: 25
+seed: 0
+
+# The arm that the others are compared with; null is guidance:none, if it is there.
+baseline: null
+# Other judged batches to read into the tables, as a list or comma-separated.
+also: null
+# Narrow the tables, as lists or comma-separated.
+tasks: null
+skip_tasks: null
+models: null
+
+# Print the estimate or the summary as one line of JSON on stdout.
+json: false

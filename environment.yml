@@ -1,0 +1,10 @@
+# Snakemake is not on conda-forge, so everything but Python comes through pip.
+name: samepoint
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11,<3.14
+  - pip
+  - pip:
+      - -e .

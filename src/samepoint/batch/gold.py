@@ -1,0 +1,78 @@
+"""People's threads, from the batch's copy of the tasks."""
+
+import os
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeGuard
+
+from samepoint import files
+from samepoint.batch.layout import task_folder
+from samepoint.records import Json, Thread
+
+
+def is_number(value: Any) -> TypeGuard[float]:
+    return type(value) in (int, float) and abs(value) < 1e300
+
+
+@dataclass(frozen=True)
+class Gold:
+    """A task's threads, or the reason that they cannot be had."""
+
+    threads: tuple[Thread, ...] | None = None
+    problem: str | None = None
+    digest: str = ""
+
+
+class GoldShelf:
+    """Finds each task's directory once, and reads each gold file once."""
+
+    def __init__(self, root: Path) -> None:
+        self._folders: dict[str, list[Path]] = defaultdict(list)
+        self._read: dict[tuple[str, str], Gold] = {}
+        for folder, subfolders, names in os.walk(root / "_eval" / "content"):
+            subfolders[:] = [name for name in subfolders if not name.endswith(".partial")]
+            if "task.json" in names:
+                self._folders[Path(folder).name].append(Path(folder))
+
+    def get(self, task: str, name: str) -> Gold:
+        if (task, name) not in self._read:
+            self._read[task, name] = self._load(task, name)
+        return self._read[task, name]
+
+    def _load(self, task: str, name: str) -> Gold:
+        folders = self._folders[task] or self._folders[task_folder(task)]
+        if len(folders) != 1:
+            return Gold(problem=f"_eval/content has {len(folders)} directories for this task, not one")
+        try:
+            path = (folders[0] / name).resolve()
+        except (ValueError, RuntimeError):  # a NUL in the name, or a loop of links
+            return Gold(problem="gold in task.json is not a usable path")
+        if not path.is_relative_to(folders[0].resolve()):
+            return Gold(problem="gold in task.json points outside the task's directory")
+        try:
+            entries = files.read_json(path)
+        except files.Unreadable as error:
+            return Gold(problem=error.cause)
+        if not isinstance(entries, list):
+            return Gold(problem=f"{path.name}: not a JSON list")
+        threads = tuple(_thread(entry) for entry in entries if isinstance(entry, dict) and "id" in entry)
+        return Gold(threads, digest=files.digest([(t.id, t.file, t.line, t.comment) for t in threads]))
+
+
+def _thread(entry: Json) -> Thread:
+    line, comment = entry.get("line"), entry.get("comment")
+    return Thread(
+        id=entry["id"],
+        file=str(entry.get("file") or ""),
+        line=line if is_number(line) else None,
+        comment=comment if isinstance(comment, str) else None,
+    )
+
+
+def by_id(threads: tuple[Thread, ...]) -> dict[str, Thread]:
+    """Keyed by the id's repr, since 7 and "7" are different threads. The first of a repeated id wins."""
+    index: dict[str, Thread] = {}
+    for thread in threads:
+        index.setdefault(repr(thread.id), thread)
+    return index

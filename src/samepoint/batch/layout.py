@@ -1,0 +1,38 @@
+"""Where things lie in a batch."""
+
+import re
+from pathlib import Path
+
+from samepoint.errors import Refusal
+from samepoint.files import digest
+from samepoint.records import Row
+
+RESULTS = "_judged"
+PAIRS, JUDGED, HITS = CELL_OUTPUTS = ("pairs.jsonl", "judged.jsonl", "hits_judged.json")
+LABELS_FILE = f"{RESULTS}/labels.tsv"
+DRAW_FILE = f"{RESULTS}/draw.json"
+
+DOKIMI_GRADER = "dokimi:review_replay"
+IMPORT_GRADER = "samepoint:location"
+
+
+def check_batch(root: Path) -> None:
+    if not root.is_dir():
+        raise Refusal(f"{root}: no such directory. Name a dokimi batch, or make one with `samepoint import`.")
+    if not (root / "_eval").is_dir() and not any(root.glob("*/result.json")):
+        raise Refusal(f"{root}: is not a batch; it has no _eval/ and no cell. Name the directory that holds the cells.")
+
+
+def slug(name: str) -> str:
+    return re.sub(r"[^A-Za-z0-9._-]+", "_", name).strip("_") or "x"
+
+
+def row_slug(row: Row) -> str:
+    return f"{slug(row.arm.replace(':', '-'))}__{slug(row.model)}"
+
+
+def task_folder(task: str) -> str:
+    """An imported task can be named anything, such as a URL; its directory cannot."""
+    if re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,79}", task) and not task.endswith(".partial"):
+        return task
+    return f"{slug(task).lstrip('.-')[:60] or 'x'}-{digest(task)[:8]}"

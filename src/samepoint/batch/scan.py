@@ -1,0 +1,82 @@
+"""A whole batch. Only its direct children are opened: a cell's workspace is a whole checkout."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from samepoint import files
+from samepoint.batch.cells import Skipped, model_names, read_cell, read_optional, read_result
+from samepoint.batch.gold import GoldShelf
+from samepoint.batch.layout import check_batch, row_slug
+from samepoint.errors import Refusal
+from samepoint.records import Cell, Review, Row
+
+
+@dataclass(frozen=True)
+class Missing:
+    """A cell that was planned or started and has no result. Its row and task are None where nothing tells them."""
+
+    name: str
+    row: Row | None
+    task: str | None
+
+
+@dataclass(frozen=True)
+class Batch:
+    root: Path
+    cells: tuple[Cell, ...]
+    skipped: tuple[Skipped, ...]
+    missing: tuple[Missing, ...]
+    unsupported: tuple[str, ...]
+    answer_models: dict[str, str]  # each name that answered, and a cell that it answered in
+
+    @property
+    def finished(self) -> tuple[Review, ...]:
+        return (*self.cells, *self.skipped)
+
+
+def scan_batch(root: Path) -> Batch:
+    check_batch(root)
+    shelf = GoldShelf(root)
+    finished: list[Cell | Skipped] = []
+    unfinished, unsupported = set(_planned(root)), []
+    answer_models: dict[str, str] = {}
+    for folder in sorted(root.iterdir()):
+        if (folder / "result.json").exists():
+            result, meta = read_result(folder), read_optional(folder / "meta.json")
+            finished.append(read_cell(folder, result, meta, shelf))
+            for name in model_names(result, meta):
+                answer_models.setdefault(name, folder.name)
+        elif (folder / "unsupported.json").exists():
+            unsupported.append(folder.name)
+        elif (folder / "meta.json").exists():
+            unfinished.add(folder.name)
+    finished.sort(key=lambda cell: (cell.task, cell.arm, cell.model, cell.rep))
+    unfinished -= {*unsupported, *(cell.name for cell in finished)}
+    rows = {row_slug(row): row for row in sorted({cell.row for cell in finished})}
+    return Batch(
+        root=root,
+        cells=tuple(cell for cell in finished if isinstance(cell, Cell)),
+        skipped=tuple(cell for cell in finished if isinstance(cell, Skipped)),
+        missing=tuple(_missing(name, rows) for name in sorted(unfinished)),
+        unsupported=tuple(unsupported),
+        answer_models=answer_models,
+    )
+
+
+def _planned(root: Path) -> list[str]:
+    path = root / "_eval" / "plan.json"
+    if not path.exists():
+        return []
+    plan = files.read_json(path)
+    names = plan.get("cells") if isinstance(plan, dict) else None
+    if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
+        raise Refusal(f"{path}: has no list of names under `cells`. Restore the file or remove it.")
+    return names
+
+
+def _missing(name: str, rows: dict[str, Row]) -> Missing:
+    for slug, row in rows.items():
+        if match := re.fullmatch(rf"(.*)__{re.escape(slug)}__r\d+", name, re.DOTALL):
+            return Missing(name, row, match[1])
+    return Missing(name, None, None)

@@ -1,0 +1,12 @@
+"""The failures that a person is told about in one line."""
+
+
+class Refusal(Exception):
+    """Bad input, or an output that cannot be written. The message names the file, the cause and the way out."""
+
+
+def describe(error: Refusal | OSError) -> str:
+    if isinstance(error, Refusal):
+        return str(error)
+    place = f"{error.filename}: " if error.filename else ""
+    return f"{place}{error.strerror or error}. Make room there or mend the path's permissions, then run again."

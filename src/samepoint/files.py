@@ -1,0 +1,125 @@
+"""Bounded reads, atomic writes and digests."""
+
+import contextlib
+import hashlib
+import json
+import os
+import re
+import shutil
+import stat
+import time
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from samepoint.errors import Refusal
+
+MAX_BYTES = 64 * 2**20
+MAX_DEPTH = 100
+
+_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]', re.DOTALL)
+
+
+class Unreadable(Refusal):
+    """A file that is absent or damaged. Some callers can go on without it; none can past a limit."""
+
+    def __init__(self, path: Path, cause: str) -> None:
+        super().__init__(f"{path}: {cause}. Restore or correct the file, then run again.")
+        self.cause = f"{path.name}: {cause}"
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise Unreadable(path, "not a regular file")
+        if status.st_size > MAX_BYTES:
+            raise Refusal(f"{path}: larger than the limit of 64 MiB. Shorten the file or move it away.")
+        return path.read_bytes()
+    except OSError as error:
+        raise Unreadable(path, error.strerror or str(error)) from None
+
+
+def too_deep(text: str) -> bool:
+    if text.count("[") + text.count("{") <= MAX_DEPTH:
+        return False
+    depth = 0
+    for token in _STRING_OR_BRACKET.finditer(text):
+        mark = text[token.start()]
+        depth += (mark in "[{") - (mark in "]}")
+        if depth > MAX_DEPTH:
+            return True
+    return False
+
+
+def check_depth(path: Path, text: str) -> str:
+    if too_deep(text):
+        raise Refusal(f"{path}: JSON nested deeper than the limit of {MAX_DEPTH}. Flatten the file or move it away.")
+    return text
+
+
+def parse_json(path: Path, data: bytes | str) -> Any:
+    try:
+        text = data if isinstance(data, str) else data.decode("utf-8-sig")
+        return json.loads(check_depth(path, text), parse_constant=lambda _: None)
+    except ValueError as error:
+        raise Unreadable(path, f"not valid JSON ({error})") from None
+
+
+def read_json(path: Path) -> Any:
+    return parse_json(path, read_bytes(path))
+
+
+def write(path: Path, content: bytes | str) -> None:
+    """Replace the file in one step, so that a kill leaves the old content or the new."""
+    data = content if isinstance(content, bytes) else content.encode("utf-8", "backslashreplace")
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial.write_bytes(data)
+        partial.replace(path)
+    except OSError as error:
+        with contextlib.suppress(OSError):
+            partial.unlink()
+        raise OSError(error.errno, error.strerror, str(path)) from None
+
+
+def write_json(path: Path, value: object) -> None:
+    write(path, json.dumps(value, indent=2, allow_nan=False) + "\n")
+
+
+def write_lines(path: Path, values: Iterable[object]) -> None:
+    write(path, "".join(json.dumps(value, allow_nan=False) + "\n" for value in values))
+
+
+def read_lines(path: Path) -> list[Any]:
+    return [json.loads(line) for line in path.read_bytes().splitlines()]
+
+
+def check_writable(path: Path) -> None:
+    """Find now, before any call is paid for, what would stop a later write or removal."""
+    if path.is_dir():
+        raise Refusal(f"{path}: a directory is where this file belongs. Move it away, then run again.")
+    folder = next(parent for parent in path.parents if parent.exists())
+    if not folder.is_dir():
+        raise Refusal(f"{folder}: a file is where this directory belongs. Move it away, then run again.")
+    for place in (folder, path):
+        if not os.access(place, os.W_OK) and place.exists():
+            raise Refusal(f"{place}: cannot be written. Mend its permissions or work on a copy of the batch.")
+
+
+def keep_dated_copy(path: Path) -> Path:
+    stamp = time.strftime("%Y-%m-%d-%H%M%S")
+    copy, number = path.with_stem(f"{path.stem}.{stamp}"), 1
+    while copy.exists():
+        number += 1
+        copy = path.with_stem(f"{path.stem}.{stamp}-{number}")
+    return Path(shutil.copy2(path, copy))
+
+
+def digest(*parts: object) -> str:
+    hasher = hashlib.sha256()
+    for part in parts:
+        data = part if isinstance(part, bytes) else json.dumps(part, sort_keys=True).encode()
+        hasher.update(b"%d:%b" % (len(data), data))
+    return hasher.hexdigest()

@@ -1,0 +1,143 @@
+"""The things that every stage speaks of."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from samepoint.errors import Refusal
+
+Json = dict[str, Any]
+
+SAME, RELATED, UNRELATED = LABELS = ("same point", "related", "unrelated")
+NOT_SAME = "not same"  # a person's two-way label: related or unrelated
+
+DEFINITIONS = {
+    SAME: "The finding names the problem that the person raised, or asks for the same change.",
+    RELATED: "The finding is about the same code and touches the person's concern, but argues something else.",
+    UNRELATED: "The finding is about another matter.",
+}
+
+
+def parse_label(text: str, where: str) -> str | None:
+    """A label as a person types it; None is a blank."""
+    label = " ".join(text.lower().replace("_", " ").replace("-", " ").split())
+    if text.strip() and label not in (*LABELS, NOT_SAME):
+        raise Refusal(f"{where}: `{text.strip()[:60]}` is not a label. Write {', '.join(LABELS)}, or leave it blank.")
+    return label or None
+
+
+class Row(NamedTuple):
+    arm: str
+    model: str
+
+    def __str__(self) -> str:
+        return f"{self.arm} ({self.model})"
+
+
+@dataclass(frozen=True, slots=True)
+class Thread:
+    id: int | str
+    file: str
+    line: float | None
+    comment: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    file: str
+    line: int | None
+    message: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    """A thread and a finding. With a `problem` it cannot be judged, and its texts may be missing."""
+
+    id: str
+    thread: Any  # `thread` and `finding` are as the grader wrote them, whatever their type
+    finding: Any
+    credited: bool
+    thread_file: str
+    thread_line: float | None
+    file: str
+    line: int | None
+    comment: str | None
+    finding_text: str | None
+    problem: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """A verdict, or with `label` None the reason that there is none."""
+
+    label: str | None = None
+    reason: str | None = None
+    error: str | None = None
+    model: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Review:
+    """Whose review a finished cell holds."""
+
+    path: Path
+    task: str
+    arm: str
+    model: str
+    rep: int
+
+    @property
+    def name(self) -> str:
+        return self.path.name
+
+    @property
+    def row(self) -> Row:
+        return Row(self.arm, self.model)
+
+
+@dataclass(frozen=True, slots=True)
+class Cell(Review):
+    """A review that can be judged. `threads` and `findings` are None where they could not be read."""
+
+    n_threads: int | None
+    n_findings: int | None
+    recall: float | None
+    parse_error: bool
+    locations: str  # what the source says of places: lines, files or none
+    credited: tuple[Pair, ...]
+    cuts: tuple[tuple[str, str], ...]  # the grader's 200 characters of each credited pair's two texts
+    threads: tuple[Thread, ...] | None
+    findings: tuple[Finding, ...] | None
+    gold_name: str
+    window: float
+    model_resolved: str | None
+    harness_version: str | None
+    digest: str
+    graded_at: int  # the newer mtime of grade.json and answer.txt, in nanoseconds
+
+
+@dataclass(frozen=True, slots=True)
+class JudgedCell:
+    """A cell with its pairs in scope, credited ones first, and what became of each."""
+
+    cell: Cell
+    pairs: tuple[tuple[Pair, Outcome], ...]
+
+    @property
+    def credited(self) -> tuple[tuple[Pair, Outcome], ...]:
+        return self.pairs[: len(self.cell.credited)]
+
+    @property
+    def counts(self) -> dict[str, int]:
+        labels = [outcome.label for _, outcome in self.credited]
+        return {**{label: labels.count(label) for label in LABELS}, "unjudged": labels.count(None)}
+
+    @property
+    def recall_judged(self) -> float | None:
+        if self.cell.parse_error:
+            return self.cell.recall
+        counts = self.counts
+        if counts["unjudged"] or not self.cell.n_threads or self.cell.locations != "lines":
+            return None
+        return round(counts[SAME] / self.cell.n_threads, 3)

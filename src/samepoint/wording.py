@@ -1,0 +1,55 @@
+"""Small pieces of the sentences that a person reads."""
+
+import difflib
+import os
+import shutil
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+PROGRAM_VARIABLE = "SAMEPOINT_PROGRAM"
+
+
+def program_name() -> str:
+    """How to start this program again from the same shell."""
+    started = Path(sys.argv[0])
+    if started.name not in ("snakemake", "samepoint"):
+        return os.environ.get(PROGRAM_VARIABLE, "snakemake")
+    return started.name if shutil.which(started.name) == str(started) else str(started)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def some(names: Sequence[object], most: int = 3) -> str:
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(map(str, names[:most])) + rest
+
+
+def nearest(word: str, known: Iterable[str]) -> str:
+    return next(iter(difflib.get_close_matches(word, list(known), n=1, cutoff=0)), "")
+
+
+def figure(value: float | None, signed: bool = False) -> str:
+    if value is None:
+        return "null"
+    return f"{round(value, 3) + 0.0:{'+' if signed else ''}.3f}"  # adding 0.0 turns -0.0 into 0.0
+
+
+def with_interval(value: float | None, lo: float | None, hi: float | None, signed: bool = False) -> str:
+    if value is None:
+        return "null"
+    span = "no interval" if lo is None else f"{figure(lo, signed)} to {figure(hi, signed)}"
+    return f"{figure(value, signed)} ({span})"
+
+
+def usd(amount: float | None) -> str:
+    if amount is None:
+        return "an unknown amount"
+    return f"${amount:,.2f}" if amount >= 1 or amount == 0 else f"${amount:.{4 if amount >= 0.001 else 6}f}"
+
+
+def printable(text: str) -> str:
+    """One line that cannot steer a terminal."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
