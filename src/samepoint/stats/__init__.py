@@ -1,0 +1,1 @@
+"""Pure, seeded functions on arrays. docs/statistics.md gives the formulas."""

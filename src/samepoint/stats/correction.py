@@ -1,0 +1,121 @@
+"""A judge's recall, corrected with a random sample of labels.
+
+This is the difference estimator of survey sampling, or prediction-powered inference with lambda 1.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from samepoint.stats.paired import Estimate, mean_over_tasks, t_quantile
+
+
+class Credit(NamedTuple):
+    """A credited pair of one row."""
+
+    task: int
+    share: float  # of its task's recall: 1 / (reps * threads)
+    judged: bool
+    label: bool | None
+    stratum: Hashable | None = 0  # labels speak only for their own stratum; None is a pair taken as judged
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The labels of one stratum. The spreads are variances of one weighted error, plain and padded."""
+
+    population: int
+    size: int
+    plain_spread: float
+    padded_spread: float
+
+    def factor(self, labels: int = 1, tasks: int = 1) -> float:
+        """What turns a spread into a variance, with so many times the labels and the tasks."""
+        return self.population**2 * max(1 - labels * self.size / (tasks * self.population), 0) / (labels * self.size)
+
+
+@dataclass(frozen=True)
+class Corrected:
+    by_task: list[float]
+    samples: tuple[Sample, ...]
+
+    def __sub__(self, other: "Corrected") -> "Corrected":
+        deltas = [mine - theirs for mine, theirs in zip(self.by_task, other.by_task, strict=True)]
+        return Corrected(deltas, self.samples + other.samples)
+
+    def estimate(self) -> Estimate:
+        plain = mean_over_tasks(self.by_task)
+        if plain.variance is None or any(1 == sample.size < sample.population for sample in self.samples):
+            return Estimate(plain.value, None, plain.n_tasks)
+        padding = sum(sample.factor() * (sample.padded_spread - sample.plain_spread) for sample in self.samples)
+        return Estimate(plain.value, plain.variance + padding, plain.n_tasks)
+
+
+def correct(credits: Iterable[Credit], n_tasks: int) -> Corrected | None:
+    """None if some stratum has pairs and no label."""
+    by_task = [0.0] * n_tasks
+    strata = defaultdict(list)
+    for credit in credits:
+        by_task[credit.task] += credit.share * credit.judged
+        if credit.stratum is not None:
+            strata[credit.stratum].append(credit)
+    samples = []
+    for members in strata.values():
+        errors = [(c.task, c.share * (c.label - c.judged)) for c in members if c.label is not None]
+        if not errors:
+            return None
+        for task, error in errors:
+            by_task[task] += len(members) / len(errors) * error
+        samples.append(_sample([c.share / n_tasks for c in members], [error / n_tasks for _, error in errors]))
+    return Corrected(by_task, tuple(samples))
+
+
+def _sample(weights: Sequence[float], errors: Sequence[float]) -> Sample:
+    size = len(errors)
+    squares = size * float(np.var(errors))
+    plain = squares / (size - 1) if size > 1 else 0.0
+    # As if there were one more disagreement each way: a sample that shows none does not prove a perfect judge.
+    padded = (squares + 2 * float(np.mean(np.square(weights)))) / (size + 1)
+    return Sample(len(weights), size, plain, max(plain, padded))
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """Widths of the 95% interval now and with more evidence, and the gain found 80% of the time."""
+
+    width: float
+    label_share: float
+    width_twice_labels: float
+    width_all_labels: float
+    width_twice_tasks: float
+    detectable_gain: float
+
+
+def outlook(difference: Corrected, alpha: float = 0.05) -> Outlook | None:
+    estimate = difference.estimate()
+    if estimate.variance is None or estimate.variance < 1e-12:
+        return None
+
+    def from_labels(labels: int = 1, tasks: int = 1) -> float:
+        return sum(sample.factor(labels, tasks) * sample.padded_spread for sample in difference.samples)
+
+    def width(variance: float, tasks: int = 1) -> float:
+        return 2 * t_quantile(0.975, tasks * estimate.n_tasks) * math.sqrt(variance)
+
+    # Noise can make the labels' part exceed the whole; the tasks' part is then 0 and not negative.
+    label_share = min(from_labels() / estimate.variance, 1.0)
+    scale = label_share * estimate.variance / from_labels() if label_share else 1.0
+    from_tasks = (1 - label_share) * estimate.variance
+    power = t_quantile(1 - alpha / 2, estimate.n_tasks) + t_quantile(0.8, estimate.n_tasks)
+    return Outlook(
+        width=width(estimate.variance),
+        label_share=label_share,
+        width_twice_labels=width(from_tasks + scale * from_labels(labels=2)),
+        width_all_labels=width(from_tasks),
+        width_twice_tasks=width(from_tasks / 2 + scale * from_labels(tasks=2), tasks=2),
+        detectable_gain=power * math.sqrt(estimate.variance),
+    )

@@ -1,0 +1,84 @@
+"""Differences between two arms, one for each task."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import stdtrit
+
+TIE = 1e-9
+EXACT_UP_TO = 16
+RESAMPLES = 20_000
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A mean over tasks. `variance` is that of the mean, and None where there can be no interval."""
+
+    value: float
+    variance: float | None
+    n_tasks: int
+
+    def interval(self, alpha: float = 0.05) -> tuple[float, float] | tuple[None, None]:
+        if self.variance is None:
+            return None, None
+        half = t_quantile(1 - alpha / 2, self.n_tasks) * math.sqrt(self.variance)
+        return self.value - half, self.value + half
+
+    def share_interval(self) -> tuple[float, float] | tuple[None, None]:
+        """For a value between 0 and 1: Wilson's interval at the effective sample size (Korn and Graubard, 1998)."""
+        if self.variance is None:
+            return None, None
+        share, edge = min(max(self.value, 0), 1), 1 / (2 * self.n_tasks)
+        inside = min(max(share, edge), 1 - edge)
+        size = self.n_tasks if self.variance < 1e-12 else inside * (1 - inside) / self.variance
+        return wilson(share, size, t_quantile(0.975, self.n_tasks))
+
+
+def t_quantile(level: float, n_tasks: int) -> float:
+    return float(stdtrit(n_tasks - 1, level))
+
+
+def wilson(share: float, size: float, z: float = 1.959963984540054) -> tuple[float, float]:
+    centre, scale = share + z**2 / (2 * size), 1 + z**2 / size
+    half = z * math.sqrt(share * (1 - share) / size + z**2 / (4 * size**2))
+    return max((centre - half) / scale, 0.0), min((centre + half) / scale, 1.0)
+
+
+def mean_over_tasks(values: Sequence[float]) -> Estimate:
+    variance = float(np.var(values, ddof=1)) / len(values) if len(values) > 1 else None
+    return Estimate(float(np.mean(values)), variance, len(values))
+
+
+def signs(deltas: Sequence[float]) -> tuple[int, int, int]:
+    """Tasks up, down and tied."""
+    up, down = sum(delta > TIE for delta in deltas), sum(delta < -TIE for delta in deltas)
+    return up, down, len(deltas) - up - down
+
+
+def sign_flip_p(deltas: Sequence[float], seed: int = 0) -> float | None:
+    """Two-sided: how often random signs give a sum as far from 0."""
+    untied = np.array([delta for delta in deltas if abs(delta) > TIE])
+    if not untied.size:
+        return None
+    observed = abs(untied.sum()) - TIE
+    if untied.size <= EXACT_UP_TO:
+        sums = np.zeros(1)
+        for delta in untied:
+            sums = np.concatenate([sums + delta, sums - delta])
+        return float(np.mean(np.abs(sums) >= observed))
+    # Equal sizes flip as one binomial, which keeps thousands of tasks as quick as a few.
+    rng, sums = np.random.default_rng(seed), np.zeros(RESAMPLES)
+    for size, repeats in zip(*np.unique(np.abs(untied).round(12), return_counts=True), strict=True):
+        sums += size * (2 * rng.binomial(repeats, 0.5, RESAMPLES) - repeats)
+    return (int(np.sum(np.abs(sums) >= observed)) + 1) / (RESAMPLES + 1)
+
+
+def holm(p_values: Sequence[float | None]) -> list[float | None]:
+    """Holm's step-down adjustment. A null is a test that could not reject, and still counts as one."""
+    adjusted: list[float | None] = [None] * len(p_values)
+    floor = 0.0
+    for rank, (p, index) in enumerate(sorted((p, index) for index, p in enumerate(p_values) if p is not None)):
+        adjusted[index] = floor = max(floor, min(1.0, (len(p_values) - rank) * p))
+    return adjusted
