@@ -1,0 +1,36 @@
+"""The cap: reserve an attempt's worst case before it is sent, and settle when its cost is known."""
+
+import asyncio
+
+
+class Budget:
+    def __init__(self, cap: float | None, spent: float = 0.0) -> None:
+        self._left = float("inf") if cap is None else cap - spent
+        self._open = 0
+        self._settled = asyncio.Event()
+
+    def try_reserve(self, worst: float) -> bool:
+        if worst > max(self._left, 0):
+            return False
+        self.commit(worst)
+        return True
+
+    def commit(self, worst: float) -> None:
+        """Reserve for an attempt that is already under way, whether or not it fits."""
+        self._left -= worst
+        self._open += 1
+
+    async def reserve(self, worst: float) -> bool:
+        """False only when the attempt does not fit and nothing in flight could make room."""
+        while not self.try_reserve(worst):
+            if not self._open:
+                return False
+            self._settled.clear()
+            await self._settled.wait()
+        return True
+
+    def settle(self, worst: float, cost: float | None) -> None:
+        """An unknown cost keeps its reservation."""
+        self._left += 0 if cost is None else worst - cost
+        self._open -= 1
+        self._settled.set()

@@ -1,0 +1,62 @@
+"""The fitted part of an embedded judge: a logistic head over a few features."""
+
+import asyncio
+import json
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from samepoint.files import digest
+from samepoint.judging.judges.base import Reply
+from samepoint.judging.judges.lexical import what_is_shared
+from samepoint.judging.prompt import Question
+from samepoint.records import RELATED, SAME, UNRELATED
+
+HEADS = Path(__file__).parent / "heads"
+FEATURES_VERSION = 1  # raise it when the code of any feature changes, and fit the heads again
+
+Features = Callable[[str, str], Mapping[str, float]]
+
+
+@dataclass(frozen=True)
+class Head:
+    version: str
+    intercept: float
+    weights: dict[str, float]
+    ceilings: dict[str, float]  # the largest value seen in fitting; the head is not trusted beyond it
+    same_from: float
+    related_from: float
+
+    @classmethod
+    def load(cls, name: str) -> "Head":
+        values = json.loads((HEADS / f"{name}.json").read_bytes())
+        version = f"{FEATURES_VERSION}-{digest(values)[:8]}"
+        return cls(version, **{key: value for key, value in values.items() if key != "schema_version"})
+
+    def score(self, features: Mapping[str, float]) -> float:
+        terms = (weight * min(features[name], self.ceilings[name]) for name, weight in self.weights.items())
+        return 1 / (1 + math.exp(-self.intercept - sum(terms)))
+
+
+@dataclass(frozen=True)
+class ScreeningJudge:
+    name: str
+    head: Head
+    features: Features
+
+    async def ask(self, question: Question) -> Reply:
+        await asyncio.sleep(0)  # the only moment at which the job can notice a signal
+        texts = question.comment, question.finding_text
+        features = self.features(*texts)
+        has_words = all(any(char.isalnum() for char in text) for text in texts)
+        score = self.head.score(features) if has_words else 0.0
+        label = SAME if score >= self.head.same_from else RELATED if score >= self.head.related_from else UNRELATED
+        grounds = what_is_shared(*texts)
+        if "meaning" in features:
+            grounds += f"; similarity of meaning {features['meaning']:.2f}"
+        reason = f"Screening score {score:.2f} (same point from {self.head.same_from:.2f}): {grounds}."
+        return Reply(json.dumps({"label": label, "reason": reason}), self.name, usage=(0, 0))
+
+    async def aclose(self) -> None:
+        """Nothing is open."""
