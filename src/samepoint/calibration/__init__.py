@@ -1,0 +1,1 @@
+"""A person's labels: the draw, the sheet, and reading it back."""

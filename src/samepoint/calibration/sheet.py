@@ -1,0 +1,96 @@
+"""The sheet that a person fills in, in each of its formats."""
+
+import io
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from samepoint import tabular
+from samepoint.errors import Refusal
+from samepoint.records import LABELS, Cell, Json, Pair
+
+# Each column, and its width in a workbook.
+COLUMNS = {"id": 19, "label": 13, "note": 22, "task": 20, "thread": 10, "thread_file": 22, "thread_line": 11}
+COLUMNS |= {"file": 22, "line": 7, "comment": 70, "finding_text": 70}
+
+_WORKBOOK_CELL = 32_000  # Excel holds 32,767 characters in a cell
+
+
+@dataclass(frozen=True)
+class SheetRow:
+    cell: Cell
+    pair: Pair
+    label: str | None
+    note: str
+
+    @property
+    def blind(self) -> Json:
+        own = {"label": self.label, "note": self.note, "task": self.cell.task}
+        return {name: own[name] if name in own else getattr(self.pair, name) for name in COLUMNS}
+
+
+def _separated(separator: str) -> Callable[[Sequence[SheetRow]], bytes]:
+    # The byte order mark is how Excel knows UTF-8.
+    return lambda rows: tabular.format_table([row.blind for row in rows], list(COLUMNS), separator).encode("utf-8-sig")
+
+
+def _dokimi(rows: Sequence[SheetRow]) -> bytes:
+    of_pair = ("thread", "thread_file", "thread_line", "finding", "file", "line", "comment", "finding_text")
+    entries = [
+        {"cell": row.cell.name}
+        | {key: getattr(row.cell, key) for key in ("task", "arm", "model", "rep")}
+        | {key: getattr(row.pair, key) for key in of_pair}
+        | {"label": row.label}
+        | ({"note": row.note} if row.note else {})
+        for row in rows
+    ]
+    return json.dumps(entries, indent=2).encode() + b"\n"
+
+
+def _workbook(rows: Sequence[SheetRow]) -> bytes:
+    import openpyxl
+    from openpyxl.styles import Alignment, Font
+    from openpyxl.utils import get_column_letter
+    from openpyxl.worksheet.datavalidation import DataValidation
+
+    book = openpyxl.Workbook()
+    sheet = book.worksheets[0]
+    sheet.title, sheet.freeze_panes = "labels", "C2"
+    wrapped = Alignment(wrap_text=True, vertical="top")
+    for column, (name, width) in enumerate(COLUMNS.items(), 1):
+        sheet.cell(1, column, name).font = Font(bold=True)
+        sheet.column_dimensions[get_column_letter(column)].width = width
+    for number, row in enumerate(rows, 2):
+        for column, value in enumerate(row.blind.values(), 1):
+            cell = sheet.cell(number, column)
+            cell.alignment = wrapped
+            if value is None or isinstance(value, int | float):
+                cell.value = value
+            else:
+                text = tabular.without_controls(str(value))
+                cell.value = text[:_WORKBOOK_CELL] + " [cut: read the rest in label.html]" * (
+                    len(text) > _WORKBOOK_CELL
+                )
+                cell.data_type = "s"  # never a formula, whatever it starts with
+    choices = DataValidation(type="list", formula1=f'"{",".join(LABELS)}"', allow_blank=True, showErrorMessage=True)
+    choices.add(f"B2:B{max(len(rows) + 1, 2)}")
+    sheet.add_data_validation(choices)
+    data = io.BytesIO()
+    book.save(data)
+    return data.getvalue()
+
+
+_FORMATS = {
+    ".tsv": _separated("\t"),
+    ".txt": _separated("\t"),
+    ".csv": _separated(","),
+    ".xlsx": _workbook,
+    ".json": _dokimi,
+}
+
+
+def sheet_format(path: Path) -> Callable[[Sequence[SheetRow]], bytes]:
+    if path.suffix.lower() not in _FORMATS:
+        raise Refusal(f"{path}: the extension chooses a sheet's format. End it in {', '.join(_FORMATS)}.")
+    return _FORMATS[path.suffix.lower()]

@@ -1,0 +1,95 @@
+"""An imported review as the files of a cell, graded by location as dokimi would."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from samepoint.batch.findings import NO_LINE, cut, parse_findings
+from samepoint.batch.layout import IMPORT_GRADER
+from samepoint.batch.matching import accept, candidates
+from samepoint.files import digest
+from samepoint.importers.imported import Comment, ImportedReview
+from samepoint.records import Json, Row, Thread
+
+LOCATIONS = ("none", "files", "lines")
+
+
+def _precision(places: Sequence[Thread | Comment]) -> int:
+    return max(((2 if place.line is not None else 1) if place.file else 0 for place in places), default=2)
+
+
+def row_precision(reviews: Sequence[ImportedReview]) -> dict[Row, int]:
+    """By row and not by cell: else a row with no locations would score 0 where it is silent, and null elsewhere."""
+    findings: dict[Row, list[Comment]] = {}
+    for review in reviews:
+        findings.setdefault(review.row, []).extend(review.findings)
+    return {row: _precision(found) for row, found in findings.items()}
+
+
+def locations(review: ImportedReview, by_row: dict[Row, int]) -> str:
+    return LOCATIONS[min(_precision(review.threads), by_row[review.row])]
+
+
+def gold_name(review: ImportedReview) -> str:
+    return f"gold-{digest(review.threads[0].comment)[:12]}.json" if review.listed else "gold.json"
+
+
+def gold_file(review: ImportedReview) -> str:
+    return _dump([{**asdict(thread), "kind": "unknown"} for thread in review.threads])
+
+
+def task_file(task: str, window: int, gold: str = "gold.json") -> str:
+    spec = {"id": task, "family": "review", "grader": IMPORT_GRADER, "gold": gold, "window": window}
+    return _dump({**spec, "score": {"metric": "recall", "max": 1.0}})
+
+
+def cell_files(review: ImportedReview, located: str, window: int) -> dict[str, str]:
+    """In the order of writing: result.json last, since it marks the cell as finished."""
+    # A raw backtick could close the block early.
+    block = json.dumps([asdict(finding) for finding in review.findings], indent=2).replace("`", "\\u0060")
+    answer = f"```json\n{block}\n```\n"
+    matches = _matches(review, answer, window)
+    recall = round(len(matches) / len(review.threads), 3) if located == "lines" else None
+    who = {"task": review.task, "arm": review.row.arm, "model": review.row.model, "rep": review.rep}
+    grade = {
+        "schema": "repo_grade.v1",
+        "task": review.task,
+        "grader": IMPORT_GRADER,
+        "pass": None,
+        "metrics": {"n_findings": len(review.findings), "n_threads": len(review.threads), "recall": recall},
+        "details": {"threads_hit": [match["thread"] for match in matches], "matches": matches, "locations": located},
+        "errors": [],
+    }
+    result = {**who, "family": "review", "score_task": True}
+    result["grade"] = {"status": "graded", "success": None, "score": recall, "score_only": True}
+    return {
+        "task.json": task_file(review.task, window, gold_name(review)),
+        "meta.json": _dump(who),
+        "answer.txt": answer,
+        "grade.json": _dump(grade),
+        "result.json": _dump(result),
+    }
+
+
+def _matches(review: ImportedReview, answer: str, window: int) -> list[Json]:
+    findings = parse_findings(answer) or ()
+    credited = [(c.thread, c.finding, c.distance) for c in accept(candidates(review.threads, findings, window))]
+    return [
+        {
+            "thread": review.threads[position].id,
+            "thread_file": review.threads[position].file,
+            "thread_line": review.threads[position].line,
+            "comment": cut(review.threads[position].comment),
+            "finding": index,
+            "file": findings[index].file,
+            "line": findings[index].line or NO_LINE,
+            "severity": "",
+            "message": findings[index].message,
+            "distance": distance,
+        }
+        for position, index, distance in ([(0, 0, None)] if review.listed else credited)
+    ]
+
+
+def _dump(value: object) -> str:
+    return json.dumps(value, indent=2) + "\n"

@@ -1,0 +1,32 @@
+"""A table of pairs, to be judged as they are listed. With labels, a run measures the judge."""
+
+import argparse
+from collections import Counter
+from pathlib import Path
+
+from samepoint.files import digest
+from samepoint.importers.imported import UNSPECIFIED, Comment, Imported, ImportedReview, plain_text, with_ids
+from samepoint.records import Row, Thread, parse_label
+from samepoint.tabular import read_table
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, help="columns: comment, finding; optional: group, label")
+
+
+def read(args: argparse.Namespace) -> Imported:
+    """A group is a task, so that intervals respect it; each pair is a cell, so that no scope crosses two rows."""
+    imported = Imported()
+    reps: Counter[str] = Counter()
+    for line in read_table(args.file, ("comment", "finding")):
+        comment, finding = plain_text(line["comment"]), plain_text(line["finding"])
+        label = parse_label(line["label"], line.where)
+        if not comment or not finding:
+            imported.left_out["rows that lack a text"] += 1
+            continue
+        task = line["group"] or f"comment-{digest(comment)[:8]}"
+        reps[task] += 1
+        threads, findings = with_ids([Thread("", "", None, comment)]), (Comment("", None, finding),)
+        row = Row("pairs", UNSPECIFIED)
+        imported.reviews.append(ImportedReview(task, row, reps[task], threads, findings, listed=True, label=label))
+    return imported
