@@ -1,0 +1,75 @@
+"""All that is read from or done to Snakemake's `workflow` object. Much of it is internal, hence the version cap."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from samepoint.records import Json
+
+
+class Host:
+    def __init__(self, workflow: Any) -> None:
+        self._workflow = workflow
+
+    @property
+    def is_controller(self) -> bool:
+        """False in a cluster job, which parses the workflow again."""
+        return bool(self._workflow.is_main_process)
+
+    @property
+    def start_directory(self) -> Path:
+        return Path(self._workflow.workdir_init)
+
+    @property
+    def verbose(self) -> bool:
+        return bool(self._workflow.output_settings.verbose)
+
+    def as_typed(self, config: Mapping[str, Any]) -> Json:
+        """`--config` reads 007 as 7 and `run #2` as `run`; take such values back from the command line."""
+        settings, values = self._workflow.config_settings, dict(config)
+        for argument in settings.config_args:
+            key, _, text = argument.partition("=")
+            parsed = settings.overwrite_config.get(key)
+            from_command_line = key in config and repr(config[key]) == repr(parsed)
+            if from_command_line and text != repr(parsed) and (key == "batch" or not isinstance(parsed, list)):
+                values[key] = text
+        return values
+
+    def pass_to_jobs(self, batch: Path) -> None:
+        """A cluster job may start in another directory, where a relative path would be wrong."""
+        arguments = self._workflow.config_settings.config_args
+        arguments[:] = [one for one in arguments if not one.startswith("batch=")] + [f"batch={batch}"]
+
+    # The rest is known only once Snakemake builds the DAG.
+
+    @property
+    def dry_run(self) -> bool:
+        return bool(self._workflow.dryrun)
+
+    @property
+    def executes(self) -> bool:
+        """False under --dag, --summary and their like; true under -n."""
+        return self._workflow.executor_plugin is not None
+
+    @property
+    def writes(self) -> bool:
+        return self.executes and not self.dry_run
+
+    @property
+    def force_all(self) -> bool:
+        return bool(self._workflow.dag_settings.forceall)
+
+    @property
+    def runs_jobs_here(self) -> bool:
+        return not self.executes or bool(self._workflow.local_exec)
+
+    def always_build(self, path: str) -> None:
+        """A missing intermediate file alone does not make Snakemake rebuild a target that exists."""
+        self._workflow.dag.forcefiles.add(path)
+
+    def use_threads(self) -> None:
+        """The steps share the run in memory, so they cannot be sent to new processes."""
+        self._workflow.execution_settings.use_threads = True
+
+    def job_counts(self) -> str:
+        return str(self._workflow.dag.stats()[0])

@@ -1,0 +1,25 @@
+# Targets that need no judge. They declare no output, because Snakemake would delete it with the labels in it.
+
+
+rule sheet:
+    input:
+        lambda wildcards: RUN.begin(),
+    localrule: True
+    run:
+        steps.draw_sheet(RUN)
+
+
+rule resheet:
+    input:
+        lambda wildcards: RUN.begin(),
+    localrule: True
+    run:
+        steps.redraw_sheet(RUN)
+
+
+rule judges:
+    input:
+        lambda wildcards: RUN.begin(),
+    localrule: True
+    run:
+        steps.compare_judges(RUN)

@@ -1,0 +1,28 @@
+# Needs a cell's pairs.jsonl and the verdicts; makes its judged.jsonl and hits_judged.json.
+
+
+rule collect_verdicts:
+    input:
+        pairs=f"{CELL}/pairs.jsonl",
+        verdicts=rules.store_verdicts.output.done,
+    output:
+        judged=f"{CELL}/judged.jsonl",
+    wildcard_constraints:
+        cell=CELL_NAMES,
+    localrule: True
+    threads: 0
+    run:
+        steps.collect_verdicts(RUN, wildcards.cell)
+
+
+rule score_cell:
+    input:
+        judged=f"{CELL}/judged.jsonl",
+    output:
+        hits=f"{CELL}/hits_judged.json",
+    wildcard_constraints:
+        cell=CELL_NAMES,
+    localrule: True
+    threads: 0
+    run:
+        steps.score_cell(RUN, wildcards.cell)
