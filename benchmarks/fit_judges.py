@@ -107,7 +107,8 @@ def measure(name, pairs, values):
     groups = pairs.group[main][np.unique(pairs.unit[main], return_index=True)[1]]
     _, lo, hi = grouped_kappa(*(pairs.by_unit(side, main).tolist() for side in (pairs.same, middle)), groups.tolist())
     print(
-        f"{name}\n  {MAIN}: kappa {np.mean(kappas):.3f}, splits {min(kappas):.3f} to {max(kappas):.3f}, 95% {lo:.2f} to {hi:.2f}"
+        f"{name}\n  {MAIN}: kappa {np.mean(kappas):.3f}, splits {min(kappas):.3f} to {max(kappas):.3f}, "
+        f"95% {lo:.2f} to {hi:.2f}"
     )
     print(f"  {SAME_LINES}: false credit {np.mean([said[decoys].mean() for said in splits]):.1%} of {decoys.sum()}")
     for source in sorted(set(pairs.source) - {MAIN, SAME_LINES}):

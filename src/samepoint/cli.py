@@ -90,7 +90,8 @@ def import_batch(words: list[str]) -> list[str]:
     lines = [
         f"Read {', '.join(count(number, noun) for noun, number in amounts.items() if number)}.",
         f"Left out: {left_out}.",
-        f"{args.out} has {count(len(reviews), 'cell')}: {written.changed:,} new or changed, {written.removed:,} removed.",
+        f"{args.out} has {count(len(reviews), 'cell')}: "
+        f"{written.changed:,} new or changed, {written.removed:,} removed.",
         *imported.notes,
     ]
     if written.labels_copy:

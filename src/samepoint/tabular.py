@@ -117,7 +117,7 @@ def _sheets(path: Path) -> Iterator[tuple[str, Grid]]:
             book = openpyxl.load_workbook(data, data_only=True, read_only=True)
             grids = {}
             for sheet in book.worksheets:
-                sheet.reset_dimensions()  # type: ignore[union-attr]  # some programs record a wrong size
+                sheet.reset_dimensions()  # some programs record a wrong size
                 grids[sheet.title] = [[_text(value) for value in row] for row in sheet.iter_rows(values_only=True)]
     except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise
         raise Refusal(f"{path}: cannot be read as a workbook ({error}). Save it again as .xlsx or .csv.") from None
@@ -164,5 +164,7 @@ def format_table(rows: Sequence[Mapping[str, object]], columns: Sequence[str], s
     """A null is an empty field."""
     import pandas as pd
 
-    frame = pd.DataFrame([[guard(row.get(name)) for name in columns] for row in rows], columns=columns, dtype=object)
+    frame = pd.DataFrame(
+        [[guard(row.get(name)) for name in columns] for row in rows], columns=list(columns), dtype=object
+    )
     return frame.to_csv(sep=separator, index=False, lineterminator="\n")

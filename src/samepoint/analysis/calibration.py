@@ -20,7 +20,7 @@ def labelled_pairs(cells: Sequence[Scored]) -> Iterator[tuple[Scored, Pair, Outc
 
 
 def _by_source(cells: Sequence[Scored]) -> dict[Source, list[tuple[Pair, Outcome]]]:
-    pairs = defaultdict(list)
+    pairs: dict[Source, list[tuple[Pair, Outcome]]] = defaultdict(list)
     for scored in cells:
         pairs[scored.source] += [(pair, outcome) for pair, outcome in scored.judged.credited if not pair.problem]
     return pairs
@@ -118,6 +118,7 @@ def _calibrate_row(cells: Sequence[Scored]) -> Json:
 
 def _corrected_recall(cells: Sequence[Scored]) -> Json:
     tasks, outdated = list(by_task(cells, "recall_judged").values()), outdated_draw(cells)
+    note: str | None
     result = None if outdated else corrected(tasks)
     if result is None:
         note = outdated or ("has no label that counts" if tasks else "has no judged recall to correct")

@@ -66,6 +66,7 @@ def _finding_of(match: Json, findings: Sequence[Finding] | str) -> Finding | str
 
 
 def _pair(cell: str, thread: Thread, index: int, finding: Finding, credited: bool) -> Pair:
+    problem: str | None
     if thread.comment is None:
         problem = "the thread has no comment in the gold file"
     else:

@@ -51,7 +51,7 @@ def cell_files(review: ImportedReview, located: str, window: int) -> dict[str, s
     matches = _matches(review, answer, window)
     recall = round(len(matches) / len(review.threads), 3) if located == "lines" else None
     who = {"task": review.task, "arm": review.row.arm, "model": review.row.model, "rep": review.rep}
-    grade = {
+    grade: Json = {
         "schema": "repo_grade.v1",
         "task": review.task,
         "grader": IMPORT_GRADER,

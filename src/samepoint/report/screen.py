@@ -33,7 +33,7 @@ def summary_lines(summary: Json, report: str) -> list[str]:
     judge = "{provider}/{model}".format(**summary["judge"])
     cells = f"{count(summary['written'], 'cell')}, {summary['stale_cells']:,} rebuilt"
     total = f" ({usd(summary['spent_usd_total'])} over all runs)" * (summary["spent_usd_total"] != summary["spent_usd"])
-    blocks = [
+    blocks: list[Sequence[str | None]] = [
         [f"{judge}: {cells}; {sentences.spend(summary)}{total}.", sentences.selection(summary["settings"])],
         _rows(summary),
         _calibration(summary),
@@ -106,26 +106,33 @@ def _conclusions(summary: Json) -> list[str]:
 def estimate_lines(estimate: Json, stale: dict[str, str]) -> list[str]:
     cost = "Its price is not known: set price_in and price_out."
     if estimate["estimated_usd"] is not None:
-        cost = f"Likely cost {usd(estimate['estimated_usd'])}; at worst {usd(estimate['worst_case_usd'])} with one call each."
+        cost = (
+            f"Likely cost {usd(estimate['estimated_usd'])}; "
+            f"at worst {usd(estimate['worst_case_usd'])} with one call each."
+        )
     lines = [f"{estimate['stale_cells']:,} of {count(estimate['cells'], 'cell')} stale{':' if stale else '.'}"]
     lines += [f"  {name} ({why})" for name, why in list(stale.items())[:10]]
     lines += [f"  and {len(stale) - 10:,} more"] * (len(stale) > 10)
+    judge = "{provider}/{model}".format(**estimate["judge"])
     calls = count(estimate["to_judge"] - estimate["submitted"], "call")
-    lines.append(
-        f"{count(estimate['pairs'], 'pair')}; {calls} to {estimate['judge']['provider']}/{estimate['judge']['model']}. {cost}"
-    )
+    lines.append(f"{count(estimate['pairs'], 'pair')}; {calls} to {judge}. {cost}")
     return lines + list(estimate["notes"])
 
 
 def judges_lines(comparison: Json) -> list[str]:
     figures = ("kappa", "false_credit", "missed_credit")
     rows = [
-        [one["judge"], one["labelled"], *(sentences.bounded(one, name) for name in figures)]
-        + ["null" if one["usd_per_1000"] is None else usd(one["usd_per_1000"])]
+        [
+            one["judge"],
+            one["labelled"],
+            *(sentences.bounded(one, name) for name in figures),
+            "null" if one["usd_per_1000"] is None else usd(one["usd_per_1000"]),
+        ]
         for one in comparison["judges"]
     ]
     lines = [
-        f"`same point` against the rest, on the {comparison['labels_in_common']:,} of {count(comparison['labels'], 'label')} that the judges have in common:",
+        f"`same point` against the rest, on the {comparison['labels_in_common']:,} of "
+        f"{count(comparison['labels'], 'label')} that the judges have in common:",
         "",
     ]
     lines += _table(["judge", "labels", *figures, "per 1,000 pairs"], rows, names=1)

@@ -21,12 +21,12 @@ COLUMNS = {
     "findings_per_review",
     "cells": f"{_WHOSE} rep n_threads recall recall_judged n_findings",
     "pairs": f"id {_WHOSE} thread finding credited verdict reason {_TEXTS} rep label error {_PLACES}",
-    "calibration": f"arm model labelled {_bounded('agreement')} kappa recall_corrected corrected_lo corrected_hi counted "
-    f"corrected_note {_bounded('same_point_agreement')} same_point_kappa uncredited_labelled "
+    "calibration": f"arm model labelled {_bounded('agreement')} kappa recall_corrected corrected_lo corrected_hi "
+    f"counted corrected_note {_bounded('same_point_agreement')} same_point_kappa uncredited_labelled "
     f"{_bounded('uncredited_agreement')} uncredited_kappa",
     "disagreements": f"id {_WHOSE} thread finding credited label verdict reason {_TEXTS}",
-    "compare": "baseline treatment model measure n_tasks baseline_mean treatment_mean delta lo hi p up down tied p_holm "
-    "corrected delta_unjudged_against delta_unjudged_for",
+    "compare": "baseline treatment model measure n_tasks baseline_mean treatment_mean delta lo hi p up down tied "
+    "p_holm corrected delta_unjudged_against delta_unjudged_for",
     "tasks": "baseline treatment model task recall recall_judged recall_corrected",
     "threads": "baseline treatment model task thread caught_by treatment_caught treatment_reps baseline_caught "
     f"baseline_reps id cell verdict reason label {_TEXTS} {_PLACES}",

@@ -4,7 +4,7 @@ from samepoint.steps.cells import collect_verdicts, extract_pairs, plan_run, sco
 from samepoint.steps.judges import compare_judges
 from samepoint.steps.questions import list_questions, store_verdicts
 from samepoint.steps.run import batch_directory, open_run
-from samepoint.steps.sheets import redraw_sheet, draw_sheet
+from samepoint.steps.sheets import draw_sheet, redraw_sheet
 from samepoint.steps.tables import calibrate, compare, report, show_summary, summarise, tabulate
 from samepoint.steps.terminal import own_terminal
 

@@ -84,7 +84,8 @@ def make_plan(settings: Settings, run: str, force_all: bool) -> Plan:
     prices = Prices.of(judge, settings)
     if settings.max_usd is not None and not prices.known:
         raise Refusal(
-            f"judge={judge.name} has no known price, so max_usd cannot be kept. Check its name, or set price_in and price_out."
+            f"judge={judge.name} has no known price, so max_usd cannot be kept. "
+            "Check its name, or set price_in and price_out."
         )
 
     asked = {cell.name: [Question.about(p) for p in inputs.pairs[cell.name] if not p.problem] for cell in batch.cells}

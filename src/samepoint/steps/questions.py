@@ -73,5 +73,6 @@ def stop_message(run: Run) -> str:
     dearest = max((order.prices.worst(question, order.batched) or 0 for question in rest), default=0)
     return (
         f"Stopped at the cap of {usd(run.settings.max_usd)}. The rest, {count(len(rest), 'pair')}, would cost about "
-        f"{usd(likely)} and at worst {usd(worst)}; one call needs room for {usd(dearest)}. Run again to pay for the rest."
+        f"{usd(likely)} and at worst {usd(worst)}; one call needs room for {usd(dearest)}. "
+        "Run again to pay for the rest."
     )

@@ -92,7 +92,8 @@ def _labelled_elsewhere(settings: Settings) -> set[str]:
 
 def _lines(settings: Settings, path: Path, page: Path, copy: Path | None, counts: dict[str, int]) -> list[str]:
     lines = [
-        f"Wrote {path}: {count(counts['kept'] + counts['to_label'], 'pair')}, up to {settings.per_arm} drawn for each arm and model."
+        f"Wrote {path}: {count(counts['kept'] + counts['to_label'], 'pair')}, "
+        f"up to {settings.per_arm} drawn for each arm and model."
     ]
     if copy or counts["kept"] or counts["dropped"]:
         lines.append("Labels: {kept:,} kept, {dropped:,} dropped, {to_label:,} left to do.".format(**counts))

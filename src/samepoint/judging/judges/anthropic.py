@@ -42,7 +42,7 @@ class AnthropicJudge:
         if usage is None and not isinstance(content, list):
             raise hosted.not_a_reply()
         tokens = usage and hosted.usage_of(usage.input_tokens, usage.output_tokens)
-        if tokens:
+        if usage and tokens:
             cached = (usage.cache_creation_input_tokens or 0) + (usage.cache_read_input_tokens or 0)
             tokens = tokens[0] + cached, tokens[1]
         text = "".join(block.text or "" for block in content or () if getattr(block, "type", None) == "text")

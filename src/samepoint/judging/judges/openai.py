@@ -49,7 +49,7 @@ def _reply(completion: Any) -> Reply:
     if usage is None and not choices:
         raise hosted.not_a_reply()
     tokens = usage and hosted.usage_of(usage.prompt_tokens, usage.completion_tokens)
-    if tokens:  # some servers show thinking only in the total
+    if usage and tokens:  # some servers show thinking only in the total
         tokens = tokens[0], max(tokens[1], (usage.total_tokens or 0) - tokens[0])
     model = completion.model and str(completion.model)
     if not choices or choices[0].message is None:

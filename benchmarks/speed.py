@@ -1,0 +1,128 @@
+"""Time samepoint's whole default target beside Inspect AI and a bare SDK loop, against a provider on loopback.
+
+    python benchmarks/speed.py --peer-python PYTHON [--parts small medium large]
+
+PYTHON is an interpreter that has inspect-ai and anthropic. Read the ratios, not the seconds.
+"""
+
+import argparse
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+ROOT = Path(__file__).resolve().parents[1]
+sys.path.insert(0, str(ROOT / "tests"))
+
+from batches import NEW, finding, sized_batch  # noqa: E402
+from provider import Provider  # noqa: E402
+
+LATENCY = 1.0
+REPEATS = 3  # of the short runs, whose median is taken
+
+
+class Timing(NamedTuple):
+    seconds: float
+    megabytes: float  # of the largest process
+
+
+class Bench:
+    def __init__(self, scratch, provider, peer_python):
+        self.scratch, self.provider, self.peer_python = scratch, provider, peer_python
+        skipped = ("ANTHROPIC", "PYTHONDONTWRITEBYTECODE")
+        self.env = {key: value for key, value in os.environ.items() if not key.startswith(skipped)}
+        self.env |= {"ANTHROPIC_API_KEY": "dummy", "NO_PROXY": "127.0.0.1"}
+
+    def time(self, command, calls, **env):
+        start = time.perf_counter()
+        with tempfile.TemporaryFile() as output:
+            process = subprocess.Popen(command, cwd=ROOT, env=self.env | env, stdout=output, stderr=output)
+            _, status, usage = os.wait4(process.pid, 0)
+            seconds, made = time.perf_counter() - start, len(self.provider.take())
+            if status or made != calls:
+                output.seek(0)
+                raise SystemExit(f"{command} made {made} calls, not {calls}:\n{output.read().decode()[-2000:]}")
+        return Timing(seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+
+    def batch(self, cells):
+        return sized_batch(Path(tempfile.mkdtemp(dir=self.scratch)) / "batch", cells, cells * 210 // 156)
+
+    def ours(self, batch, calls):
+        settings = [f"batch={batch.root}", "judge=anthropic/claude-haiku-4-5", f"base_url={self.provider.url}"]
+        command = [sys.executable, "-m", "snakemake", "-j8", "--config", *settings, f"cache_dir={batch.root}.cache"]
+        return self.time(command, calls)
+
+    def peer(self, name, calls, cache, cached=False):
+        command = [self.peer_python, ROOT / "benchmarks/peers.py", name, self.provider.url, str(calls)]
+        return self.time(command, 0 if cached else calls, INSPECT_CACHE_DIR=str(self.scratch / cache))
+
+
+def show(work, ours, other, name, target):
+    print(
+        f"{work:<32} {ours.seconds / other.seconds:5.2f} of {name:<32} target {target:<5} "
+        f"({ours.seconds:.1f} s, {ours.megabytes:.0f} MB against {other.seconds:.1f} s, {other.megabytes:.0f} MB)",
+        flush=True,
+    )
+
+
+def small(bench):
+    rounds = []
+    for repeat in range(REPEATS):
+        batch, cache = bench.batch(156), f"small{repeat}"
+        first, again = bench.ours(batch, 210), bench.ours(batch, 0)
+        batch.cell("pr0", NEW, [finding(40, "regraded")])
+        regraded = bench.ours(batch, 1)
+        peers = (
+            bench.peer("inspect", 210, cache),
+            bench.peer("inspect", 210, cache, True),
+            bench.peer("sdk", 210, cache),
+        )
+        rounds.append((first, again, regraded, *peers, bench.time([sys.executable, "-c", "import anthropic"], 0)))
+    first, again, regraded, inspect, cached, sdk, sdk_import = map(statistics.median_low, zip(*rounds, strict=True))
+    show("156 cells, first run", first, inspect, "Inspect", "0.8")
+    show("156 cells, first run", first, sdk, "the bare SDK", "-")
+    show("156 cells, nothing changed", again, cached, "Inspect's cached run", "0.25")
+    own_part = regraded._replace(seconds=regraded.seconds - LATENCY - sdk_import.seconds)
+    show("1 regraded, less call and import", own_part, again, "the unchanged run", "2")
+
+
+def medium(bench):
+    show(
+        "1,560 cells, first run",
+        bench.ours(bench.batch(1560), 2100),
+        bench.peer("inspect", 2100, "medium"),
+        "Inspect",
+        "1",
+    )
+
+
+def large(bench):
+    bench.provider.latency = 0
+    tenth, whole = bench.batch(1560), bench.batch(15600)
+    first = bench.ours(tenth, 2100)
+    show("15,600 cells, no latency", bench.ours(whole, 21000), first, "1,560 cells", "13")
+    show("15,600 cells, nothing changed", bench.ours(whole, 0), bench.ours(tenth, 0), "1,560 cells", "10")
+
+
+def main():
+    parts = {"small": small, "medium": medium, "large": large}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--peer-python", default=sys.executable)
+    parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch, Provider() as provider:
+        bench = Bench(Path(scratch), provider, args.peer_python)
+        bench.ours(bench.batch(6), 8)  # bytecode and font caches are built outside the timings
+        if set(args.parts) - {"large"}:
+            bench.peer("inspect", 1, "warm")
+        for name in args.parts:
+            provider.latency = LATENCY
+            parts[name](bench)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,138 @@
+"""Invented batches in dokimi's layout, graded here and not by the code under test."""
+
+import csv
+import json
+import random
+from pathlib import Path
+
+OLD, NEW, MODEL = "guidance:none", "guidance:raw", "claude-sonnet-5-5"
+
+
+def thread(name, line, comment, file="app.py"):
+    return {"id": name, "file": file, "line": line, "kind": "unknown", "comment": comment}
+
+
+def finding(line, message, file="app.py", **more):
+    return {"file": file, "line": line, "message": message, **more}
+
+
+def put(path, value):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(value, indent=1) + "\n")
+
+
+def get(path):
+    return json.loads(path.read_bytes())
+
+
+def edit(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+def read_table(path, separator="\t"):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file, delimiter=separator))
+
+
+def write_table(path, rows, separator="\t", encoding="utf-8"):
+    with path.open("w", encoding=encoding, newline="") as file:
+        writer = csv.DictWriter(file, list(rows[0]), delimiter=separator)
+        writer.writeheader()
+        writer.writerows(rows)
+    return path
+
+
+def _matches(threads, findings):
+    near = sorted(
+        (abs(t["line"] - f["line"]), index, position)
+        for position, t in enumerate(threads)
+        for index, f in enumerate(findings)
+        if t["file"] == f["file"] and abs(t["line"] - f["line"]) <= 5
+    )
+    taken = {}
+    for _, index, position in near:
+        if position not in taken and index not in taken.values():
+            taken[position] = index
+    for position, index in sorted(taken.items()):
+        t, f = threads[position], findings[index]
+        of_thread = {
+            "thread": t["id"],
+            "thread_file": t["file"],
+            "thread_line": t["line"],
+            "comment": t["comment"][:200],
+        }
+        yield {**of_thread, "finding": index, "file": f["file"], "line": f["line"], "message": f["message"][:200]}
+
+
+class Batch:
+    def __init__(self, root):
+        self.root = Path(root)
+        self.out = self.root / "_judged"
+        self.threads = {}
+        (self.root / "_eval").mkdir(parents=True, exist_ok=True)
+
+    @property
+    def summary(self):
+        return get(self.out / "summary.json")
+
+    def gold(self, task):
+        return self.root / "_eval/content/tasks" / task / "gold.json"
+
+    def task(self, task, *threads):
+        self.threads[task] = threads
+        put(self.gold(task), threads)
+        put(self.gold(task).with_name("task.json"), {"id": task})
+
+    def cell(self, task, arm, findings, rep=1, model=MODEL, status="graded", **result):
+        """`findings=None` is an answer that the grader could not parse."""
+        folder = self.root / f"{task}__{arm.replace(':', '-')}__{model}__r{rep}"
+        threads, answer = self.threads[task], "No review."
+        grade = {"metrics": {"parse_error": True, "recall": 0.0}}
+        if findings is not None:
+            matches = list(_matches(threads, findings))
+            recall = round(len(matches) / len(threads), 3) if threads else None
+            metrics = {"n_findings": len(findings), "n_threads": len(threads), "recall": recall}
+            grade = {"metrics": metrics, "details": {"matches": matches}}
+            answer = "```json\n" + json.dumps(findings, indent=1).replace("`", "\\u0060") + "\n```\n"
+        put(folder / "task.json", {"id": task, "window": 5})
+        (folder / "answer.txt").write_text(answer)
+        put(
+            folder / "grade.json",
+            {"schema": "repo_grade.v1", "grader": "dokimi:review_replay", "pass": None, **grade, "errors": []},
+        )
+        who = {"task": task, "arm": arm, "model": model, "rep": rep}
+        put(folder / "result.json", {**who, "grade": {"status": status}, **result})
+        return folder
+
+    def pattern(self, task, arm, verdicts, note="", **more):
+        """A thread for each letter, with a finding that is judged the same point, related or unrelated; - has none."""
+        self.task(task, *(thread(f"t{i}", 20 * i + 20, f"[topic {i}] of {task}") for i in range(len(verdicts))))
+        words = {"s": "same", "r": "near", "u": "other"}
+        found = [finding(20 * i + 20, f"[{words[v]} {i}] {arm[-1]}{note}") for i, v in enumerate(verdicts) if v != "-"]
+        return self.cell(task, arm, found, **more)
+
+    def label(self, choose):
+        """`choose` gets a line of pairs.tsv, and gives a label or None."""
+        rows = [{"id": pair["id"], "label": choose(pair) or ""} for pair in read_table(self.out / "pairs.tsv")]
+        return write_table(self.out / "labels.tsv", rows)
+
+
+def sized_batch(root, cells, pairs):
+    """So many cells (two arms, three reps) and credited pairs, no two alike, with texts of a usual length."""
+    rng, batch = random.Random(0), Batch(root)
+    vocabulary = "the cache is not cleared when a request fails so later calls read stale rows from it".split()
+
+    def prose():
+        return " ".join(rng.choices(vocabulary, k=55))
+
+    credited = set(rng.sample(range(cells * 4), pairs))
+    for number in range(cells):
+        task, arm = f"pr{number // 6}", (OLD, NEW)[number % 2]
+        if number % 6 == 0:
+            batch.task(task, *(thread(f"t{i}", 40 * i + 40, f"[topic {i}] {prose()}") for i in range(4)))
+        kinds = {i: rng.choice(["same", "same", "near", "other"]) for i in range(4) if number * 4 + i in credited}
+        found = [finding(40 * i + 41, f"[{kind} {i}] {prose()}") for i, kind in kinds.items()]
+        found += [finding(line, prose(), "other.py") for line in range(1, 4 + number % 2)]
+        batch.cell(task, arm, found, rep=number % 6 // 2 + 1)
+    return batch

@@ -1,0 +1,197 @@
+"""A provider on loopback for the real SDKs: Messages, Message Batches and Chat Completions.
+
+It gives the verdict that a finding's text asks for: `[same 3]` is the same point as a thread with `[topic 3]`,
+`[near 3]` is related to it, and all else is unrelated. A test spoils replies by setting `script`.
+"""
+
+import json
+import re
+import threading
+import time
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+PRICES = {"price_in": 4, "price_out": 20}
+
+
+@dataclass
+class Says:
+    """A reply. `text=None` is the right verdict."""
+
+    text: str | None = None
+    stop: str = "end_turn"
+    tokens: int = 40
+    thinking: int = 0
+    model: str | None = None
+    hang: bool = False
+    drop: bool = False  # billed, but the connection closes before the reply
+
+
+@dataclass
+class Fails:
+    status: int
+    kind: str = "api_error"
+    message: str = "scripted failure"
+    headers: dict = field(default_factory=dict)
+
+
+def verdict(prompt):
+    topics = re.findall(r"\[topic (\d+)\]", prompt)
+    if any(f"[same {topic}]" in prompt for topic in topics):
+        return "same point"
+    return "related" if any(f"[near {topic}]" in prompt for topic in topics) else "unrelated"
+
+
+class Provider(ThreadingHTTPServer):
+    request_queue_size = 512
+
+    def __init__(self, latency=0.0):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.latency = latency
+        self.script = lambda prompt, number: None  # `number` counts the calls from 1
+        self.on_submit = lambda: None  # a Fails here is answered after the batch has been made
+        self.batches_end = True
+        self.requests, self.answered, self.batches = [], [], {}
+        self.billed = 0.0
+        self.in_flight = self.peak = 0
+        self.lock, self.wake = threading.Lock(), threading.Event()
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.wake.set()
+        self.shutdown()
+        self.server_close()
+
+    def handle_error(self, *_):
+        """Tests kill their clients."""
+
+    @property
+    def prompts(self):
+        return [_prompt(request) for request in self.requests]
+
+    def take(self):
+        prompts, self.requests = self.prompts, []
+        return prompts
+
+    def respond(self, request, discount=1.0):
+        """Returns what the script chose, and the message in Anthropic's shape."""
+        prompt = _prompt(request)
+        with self.lock:
+            self.requests.append(request)
+            action = self.script(prompt, len(self.requests)) or Says()
+        if isinstance(action, Fails):
+            return action, {"type": "error", "error": {"type": action.kind, "message": action.message}}
+        read = len(json.dumps(request)) // 4
+        with self.lock:
+            self.billed += discount * (read * PRICES["price_in"] + action.tokens * PRICES["price_out"]) / 1e6
+        text = json.dumps({"reason": "Scripted.", "label": verdict(prompt)}) if action.text is None else action.text
+        usage = {"input_tokens": read, "output_tokens": action.tokens}
+        return action, {
+            "id": "msg",
+            "type": "message",
+            "role": "assistant",
+            "model": action.model or request["model"],
+            "content": [{"type": "thinking", "thinking": "", "signature": ""}, {"type": "text", "text": text}],
+            "stop_reason": action.stop,
+            "usage": {**usage, "output_tokens_details": {"thinking_tokens": action.thinking}},
+        }
+
+    def describe(self, name):
+        size, ended = len(self.batches[name]), self.batches_end
+        counts = {
+            "processing": size * (not ended),
+            "succeeded": size * ended,
+            "errored": 0,
+            "canceled": 0,
+            "expired": 0,
+        }
+        return {
+            "id": name,
+            "processing_status": "ended" if ended else "in_progress",
+            "request_counts": counts,
+            "results_url": f"{self.url}/v1/messages/batches/{name}/results",
+        }
+
+
+def _prompt(request):
+    content = request["messages"][-1]["content"]
+    return content if isinstance(content, str) else content[0]["text"]
+
+
+def _as_chat(message, action):
+    read, finish = message["usage"]["input_tokens"], {"end_turn": "stop", "max_tokens": "length"}
+    choice = {
+        "message": {"content": message["content"][1]["text"]},
+        "finish_reason": finish.get(action.stop, action.stop),
+    }
+    # Thinking shows only in the total, as on some compatible servers.
+    usage = {"prompt_tokens": read, "completion_tokens": action.tokens - action.thinking}
+    return {"model": message["model"], "choices": [choice], "usage": {**usage, "total_tokens": read + action.tokens}}
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def log_message(self, *_):
+        pass
+
+    def _send(self, body, status=200, headers=()):
+        data = (body if isinstance(body, str) else json.dumps(body)).encode()
+        self.send_response(status)
+        for name, value in {"content-type": "application/json", "content-length": len(data), **dict(headers)}.items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        self.wfile.write(data)
+
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        if "/batches" in self.path:
+            self._submit(request["requests"])
+        else:
+            self._call(request)
+
+    def _call(self, request):
+        server = self.server
+        action, body = server.respond(request)
+        if isinstance(action, Fails):
+            self._send(body, action.status, action.headers)
+            return
+        with server.lock:
+            server.in_flight += 1
+            server.peak = max(server.peak, server.in_flight)
+        server.wake.wait(60 if action.hang else 0)
+        time.sleep(server.latency)
+        with server.lock:
+            server.in_flight -= 1
+        self.close_connection = action.drop
+        if not action.drop:
+            self._send(_as_chat(body, action) if "/chat/" in self.path else body)
+            server.answered.append((time.monotonic(), _prompt(request), action))
+
+    def _submit(self, requests):
+        server, results = self.server, []
+        for one in reversed(requests):
+            action, body = server.respond(one["params"], discount=0.5)
+            result = {"type": "succeeded", "message": body}
+            if isinstance(action, Fails):
+                result = {"type": "expired"} if action.kind == "expired" else {"type": "errored", "error": body}
+            results.append({"custom_id": one["custom_id"], "result": result})
+        name = f"batch{len(server.batches)}"
+        server.batches[name] = results
+        failure = server.on_submit()
+        self._send(server.describe(name), failure.status if failure else 200)
+
+    def do_GET(self):
+        server = self.server
+        name, _, results = self.path.partition("?")[0].removeprefix("/v1/messages/batches").strip("/").partition("/")
+        if not name:
+            self._send({"data": [server.describe(one) for one in reversed(server.batches)], "has_more": False})
+        elif name not in server.batches:
+            self._send({"error": {"type": "not_found_error", "message": name}}, 404)
+        else:
+            self._send("\n".join(map(json.dumps, server.batches[name])) if results else server.describe(name))
