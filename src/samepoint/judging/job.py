@@ -15,6 +15,7 @@ from samepoint.judging.judges.base import BatchJudge, Failure, JudgeOptions
 from samepoint.judging.ledger import Ledger, stop_for
 from samepoint.judging.live import LiveDelivery
 from samepoint.judging.order import Order, Stop, read_order, write_receipt
+from samepoint.memory import collect_garbage_rarely
 
 GRACE = 2.0  # seconds that replies in flight get to arrive after a signal
 CANNOT_WRITE = 2  # the exit status of a job that could not even leave a receipt
@@ -22,6 +23,7 @@ CANNOT_WRITE = 2  # the exit status of a job that could not even leave a receipt
 
 def judge(orders_file: str, shard: int, receipt_file: str, log_file: str) -> None:
     """The job succeeds even when it stops early, so that the tables are still written; the receipt says why."""
+    collect_garbage_rarely()
     try:
         with Path(log_file).open("w") as log, contextlib.redirect_stderr(log):
             order = read_order(Path(orders_file), shard)

@@ -1,6 +1,8 @@
 """report.html and label.html: each one file that works offline."""
 
+import importlib
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -38,7 +40,8 @@ def _p_value(p: float | None) -> str:
     return "< 0.001" if p is not None and p < 0.001 else wording.figure(p)
 
 
-def _render(template: str, **values: object) -> str:
+@cache
+def _template(name: str) -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("samepoint.report"),
         autoescape=True,
@@ -48,11 +51,21 @@ def _render(template: str, **values: object) -> str:
     )
     environment.filters |= {"title_of": _TITLES.get, "figures_of": _figures_of, "p_value": _p_value}
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    return environment.get_template(template).render(say=sentences, words=wording, definitions=DEFINITIONS, **values)
+    environment.globals |= {"say": sentences, "words": wording, "definitions": DEFINITIONS}
+    return environment.get_template(name)
+
+
+def warm_up() -> None:
+    """Do the part of writing a report that does not depend on its figures."""
+    _template("report.html")
+    importlib.import_module("matplotlib.backends.backend_svg")
+    importlib.import_module("matplotlib.figure")
 
 
 def label_page(rows: Sequence[SheetRow], destination: Path) -> str:
-    return _render("label.html", rows=[row.blind for row in rows], columns=list(COLUMNS), destination=destination)
+    return _template("label.html").render(
+        rows=[row.blind for row in rows], columns=list(COLUMNS), destination=destination
+    )
 
 
 def report_page(results: "Results", plot_memo: Path) -> str:
@@ -64,8 +77,7 @@ def report_page(results: "Results", plot_memo: Path) -> str:
     for contrast, plot in zip(plotted, delta_plots, strict=True):
         contrast["plot"] = plot
     near_misses = [pair for pair in results.pairs if not pair["credited"] and pair["verdict"] == "same point"]
-    return _render(
-        "report.html",
+    return _template("report.html").render(
         summary=summary,
         name=Path(summary["batch"]).name,
         wide=summary["settings"]["scope"] != "credited",

@@ -74,7 +74,7 @@ def outlook(plan: Json) -> str:
     now, tasks = figure(plan["width"]), figure(plan["width_twice_tasks"])
     reach = f"This batch would detect a gain of {figure(plan['detectable_gain'])} four times in five"
     if plan["measure"] == "recall_judged":
-        return f"Taking the judge as right, the interval is {now} wide, and twice the tasks would make it {tasks}. {reach}."
+        return f"If the judge is right, the interval is {now} wide, and {tasks} with twice the tasks. {reach}."
     helps = "labels" if plan["width_twice_labels"] < plan["width_twice_tasks"] else "tasks"
     return (
         f"More {helps} would help most: the interval is {now} wide, and would be {figure(plan['width_twice_labels'])} "

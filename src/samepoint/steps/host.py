@@ -71,5 +71,10 @@ class Host:
         """The steps share the run in memory, so they cannot be sent to new processes."""
         self._workflow.execution_settings.use_threads = True
 
+    def drop_rate_limit(self) -> None:
+        """Each round of scheduling starts a timer thread for it, and the last one delays the exit by a second."""
+        if self.runs_jobs_here:
+            self._workflow.scheduler.job_rate_limiter = None
+
     def job_counts(self) -> str:
         return str(self._workflow.dag.stats()[0])

@@ -1,6 +1,7 @@
 """The steps before and after the judge jobs."""
 
 import importlib
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -12,14 +13,6 @@ from samepoint.judging.judges import LocalKind, kind_of
 from samepoint.judging.order import read_receipt, split, write_orders
 from samepoint.steps.run import Run
 from samepoint.wording import count, usd
-
-_NEEDED_LATER = (
-    "samepoint.analysis.results",
-    "samepoint.report.pages",
-    "pandas",
-    "matplotlib.figure",
-    "matplotlib.backends.backend_svg",
-)
 
 
 def list_questions(run: Run, orders_file: str) -> None:
@@ -35,15 +28,18 @@ def list_questions(run: Run, orders_file: str) -> None:
         order = replace(order, controller=str(run.journal.path) if run.host.runs_jobs_here else None)
     if plan.shards:
         plan.cache.announce(run.id)
-        run.preloader = Thread(target=_preload, daemon=True)
+        run.preloader = Thread(target=_preload, args=(run,), daemon=True)
         run.preloader.start()
     write_orders(Path(orders_file), split(order, plan.shards, plan.submitted))
 
 
-def _preload() -> None:
-    """The controller has nothing else to do while the judge works."""
-    for module in _NEEDED_LATER:
-        importlib.import_module(module)
+def _preload(run: Run) -> None:
+    """Load what the tables need while the judge works, but not while the controller is still starting it."""
+    first_job = journal_path(run.plan.inputs.book.folder, run.id, "shard0")
+    while not first_job.exists() and "store" not in run.steps_done:
+        time.sleep(0.1)
+    importlib.import_module("samepoint.analysis.results")
+    importlib.import_module("samepoint.report.pages").warm_up()
 
 
 def store_verdicts(run: Run, receipts: Sequence[str], done_file: str) -> None:

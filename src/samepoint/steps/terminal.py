@@ -12,6 +12,7 @@ from pathlib import Path
 from samepoint.batch.lock import is_locked
 from samepoint.judging.job import GRACE
 from samepoint.judging.journal import read_header
+from samepoint.memory import collect_garbage_rarely
 from samepoint.steps.ending import SNAKEMAKE_LOGGER
 from samepoint.steps.run import Run
 
@@ -25,6 +26,7 @@ class Terminal:
     def start(self) -> None:
         """For `onstart`: Snakemake's scheduler has by then taken SIGTERM, with a handler that can deadlock."""
         self.take_signals()
+        self._run.host.drop_rate_limit()
         if sys.stderr.isatty() and self._run.ending.plan and self._run.plan.stale:
             self._bar = threading.Thread(target=self._show_progress, daemon=True)
             self._bar.start()
@@ -100,6 +102,7 @@ def own_terminal(run: Run) -> Terminal:
         run.host.pass_to_jobs(run.settings.batch)
         run.ending.alone, run.ending.before_last_words = True, terminal.close_bar
         terminal.take_signals()
+        collect_garbage_rarely()
         if not run.host.verbose:
             logging.raiseExceptions = False  # a full disk under Snakemake's own log is not worth a traceback
             logging.getLogger(SNAKEMAKE_LOGGER).addFilter(lambda record: _is_news(record, run))
