@@ -15,7 +15,7 @@ from samepoint.errors import Refusal
 
 _SEPARATORS = "\t,;|"
 _HEADER_WITHIN = 50  # rows of titles and blanks that may stand above the header
-_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")  # with the quotes, so that guarding can be undone
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 Grid = Iterator[list[str]]
@@ -33,15 +33,10 @@ class Line:
 
 
 def read_text(path: Path) -> str:
-    import charset_normalizer
+    """By its byte order mark, else UTF-8, else Windows-1252. Guessing from the content misreads short files."""
+    from bs4.dammit import UnicodeDammit
 
-    # Among all code pages a short text fits many; these are the ones that spreadsheets write.
-    match = charset_normalizer.from_bytes(
-        files.read_bytes(path), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100, preemptive_behaviour=False
-    ).best()
-    if match is None:
-        raise Refusal(f"{path}: is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-    return str(match).removeprefix("\ufeff")
+    return UnicodeDammit(files.read_bytes(path), user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
 
 
 def read_table(path: Path, required: Sequence[str]) -> list[Line]:

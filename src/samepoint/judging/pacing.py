@@ -5,13 +5,14 @@ import contextlib
 import random
 from collections.abc import AsyncIterator
 
+FIRST_BACKOFF = 0.5
 RETRY_AFTER_CEILING = 60.0
 ALIKE_IN_A_ROW = 3
 
 
 def backoff(setbacks: int, retry_after: float | None) -> float:
     """Seconds to wait after so many failed attempts. Never less than the provider asks, up to the ceiling."""
-    own: float = min(0.5 * 2 ** (setbacks - 1), 8.0) * random.uniform(0.5, 1.0)
+    own: float = min(FIRST_BACKOFF * 2 ** (setbacks - 1), 8.0) * random.uniform(0.5, 1.0)
     return own if retry_after is None else min(retry_after + own / 2, RETRY_AFTER_CEILING)
 
 

@@ -1,5 +1,8 @@
 """All that is read from or done to Snakemake's `workflow` object. Much of it is internal, hence the version cap."""
 
+import os
+import shlex
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -39,6 +42,13 @@ class Host:
         """A cluster job may start in another directory, where a relative path would be wrong."""
         arguments = self._workflow.config_settings.config_args
         arguments[:] = [one for one in arguments if not one.startswith("batch=")] + [f"batch={batch}"]
+
+    @staticmethod
+    def make_python_safe_to_name() -> None:
+        """Snakemake puts the interpreter's path into a shell command unquoted, which fails if it has a space."""
+        if shlex.quote(sys.executable) != sys.executable:
+            folder, sys.executable = os.path.split(sys.executable)
+            os.environ["PATH"] = os.pathsep.join([folder, os.environ.get("PATH", "")])
 
     # The rest is known only once Snakemake builds the DAG.
 

@@ -24,6 +24,7 @@ class Inputs:
     pairs: dict[str, tuple[Pair, ...]]  # in scope, by cell name
     labels: dict[str, str]
     labels_file: Path | None
+    model_labelled: int  # labels whose note says so
     draw: Draw | None
     books: dict[str, Book]
     book: Book  # this run's judge's
@@ -35,13 +36,15 @@ class Inputs:
 
 def read_inputs(root: Path, labels_file: Path | None, judge: JudgeId, scope: str) -> Inputs:
     batch = scan_batch(root)
-    labels = join_labels(read_marks(labels_file), batch) if labels_file else {}
+    marks = read_marks(labels_file) if labels_file else []
+    labels = join_labels(marks, batch)
+    by_model = len({mark.id for mark in marks if mark.label and "model-labelled" in mark.note.lower()})
     books = read_books(root)
     if judge.digest not in books:
         books[judge.digest] = Book(judge_folder(root, judge))
     pairs = {cell.name: pairs_in_scope(cell, scope) for cell in batch.cells}
     draw = read_draw(root) if labels else None
-    return Inputs(batch, pairs, labels, labels_file, draw, books, books[judge.digest], State.read(root))
+    return Inputs(batch, pairs, labels, labels_file, by_model, draw, books, books[judge.digest], State.read(root))
 
 
 def read_also(settings: Settings, judge: JudgeId) -> list[Inputs]:

@@ -100,6 +100,7 @@ def own_terminal(run: Run) -> Terminal:
     terminal = Terminal(run)
     if run.host.is_controller:
         run.host.pass_to_jobs(run.settings.batch)
+        run.host.make_python_safe_to_name()
         run.ending.alone, run.ending.before_last_words = True, terminal.close_bar
         terminal.take_signals()
         collect_garbage_rarely()

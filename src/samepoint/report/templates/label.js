@@ -1,7 +1,7 @@
 const { rows, columns } = JSON.parse(byId("data").textContent);
 const buttons = [...byId("choices").children];
 const LABELS = [...buttons.map((button) => button.value), "not same"];
-const FORMULA = /^(\s*[=+\-@]|[\t\r])/;
+const FORMULA = /^'*(\s*[=+\-@]|[\t\r])/;
 const PAGE_KEY = `samepoint.v1.page.${rows.length}.${rows[0]?.id}`;
 const say = (text) => (byId("message").textContent = text);
 

@@ -1,0 +1,162 @@
+import json
+
+import pytest
+from batches import Batch, edit, get, read_table, write_table
+from conftest import BIN, ROOT, execute
+
+from samepoint.cli import import_batch
+from samepoint.errors import Refusal
+from samepoint.steps import compare_judges
+
+EXAMPLES = ROOT / "examples"
+THREAD = {"task": "007", "file": "a.py", "line": "10", "comment": "[topic 1] naïve"}
+FINDING = {"task": "007", "arm": "new", "model": "m", "file": "./a.py", "line": "12.0", "message": "[same 1] ```json"}
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(*words):
+        load.said = "\n".join(import_batch([*map(str, words), "--out", str(tmp_path / "out")]))
+        return Batch(tmp_path / "out")
+
+    return load
+
+
+@pytest.fixture
+def tables(load, tmp_path):
+    def tables(threads, findings, *words):
+        paths = write_table(tmp_path / "t.csv", threads, ";", "cp1252"), write_table(tmp_path / "f.tsv", findings)
+        return load("table", "--threads", paths[0], "--findings", paths[1], *words)
+
+    return tables
+
+
+def test_tables_are_graded_by_location_and_a_row_with_no_message_is_a_zero(judge, tables):
+    batch = tables([THREAD], [FINDING, {**FINDING, "arm": "old", "file": "", "line": "", "message": ""}])
+    assert [row["recall_judged"] for row in judge(batch)["rows"]] == [1, 0]
+    assert [judge.results.pairs[0][key] for key in ("task", "comment", "finding_text")] == [
+        "007",
+        THREAD["comment"],
+        FINDING["message"],
+    ]
+    assert judge(tables([THREAD], [FINDING], "--window", 1))["rows"][0]["recall"] == 0
+
+
+def test_importing_again_rebuilds_only_what_changed(judge, tables):
+    rows = [{**FINDING, "arm": arm} for arm in "abc"]
+    judge(tables([THREAD], rows))
+    summary = judge(tables([THREAD], [{**rows[1], "message": "new"}, rows[0]]))
+    assert (summary["stale_cells"], summary["calls"], len(summary["rows"])) == (1, 1, 2)
+
+
+def test_names_from_the_data_stay_inside_and_apart(judge, tables, tmp_path):
+    names = ["../../x", "/etc/x", "..", "a/b", "a_b", "A_b", "x" * 300, "_eval"]
+    batch = tables(
+        [{**THREAD, "task": n} for n in names],
+        [{**FINDING, "task": n, "arm": a} for n in names for a in ("../日", "../本")],
+    )
+    assert judge(batch)["unjudged_cells"] == [] and sorted(cell["task"] for cell in judge.results.cells) == sorted(
+        names * 2
+    )
+    assert {path.name for path in tmp_path.iterdir()} == {"out", "t.csv", "f.tsv", "cache"}
+
+
+def test_a_directory_that_no_importer_wrote_is_left_alone(tmp_path):
+    (tmp_path / "notes.txt").touch()
+    done = execute([BIN / "samepoint", "import", "pairs", EXAMPLES / "pairs/pairs.csv", "--out", tmp_path], code=2)
+    assert "was not written by" in done.complaint and [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
+
+
+@pytest.mark.parametrize(
+    "change, message",
+    [
+        ({"line": "1.000"}, "row 2: line is `1.000`"),
+        ({"arm": ""}, "row 2: has no arm"),
+        ({"task": "7"}, "none of its tasks"),
+    ],
+)
+def test_an_ambiguous_row_is_refused(tables, tmp_path, change, message):
+    with pytest.raises(Refusal, match=message):
+        tables([THREAD], [FINDING | change])
+    assert not (tmp_path / "out").exists()
+
+
+def test_with_no_locations_recall_is_null_even_for_a_silent_review(judge, tables, load):
+    bare = {"task": "007", "arm": "new", "model": "m", "rep": 1, "message": "[same 1]"}
+    batch = tables([THREAD], [bare, {**bare, "rep": 2, "message": ""}])
+    summary = judge(batch, scope="file")
+    assert [summary["rows"][0][key] for key in ("recall", "recall_judged", "recall_found")] == [None] * 3
+    assert "scope=all" in load.said and "scope=all" in str(summary["notes"])
+    assert judge(batch, scope="all")["rows"][0]["recall_found"] == 0.5
+
+
+def test_martians_tools_are_arms_and_a_missing_entry_is_no_findings(judge, load):
+    folder = EXAMPLES / "martian"
+    batch = load("martian", "--golden", folder / "golden_comments", "--candidates", folder / "candidates.json")
+    summary = judge(batch, judge="local/words", scope="all", baseline="terse", with_report=True)
+    assert [(row["cells"], row["recall"], row["recall_matched"]) for row in summary["rows"]] == [
+        (2, None, 0.25),
+        (2, None, 0.5),
+    ]
+    assert "recall_matched differs by +0.250" in summary["conclusions"][0]["sentence"]
+    assert "uncorrected" in summary["conclusions"][0]["sentence"]
+
+
+def test_github_leaves_out_replies_commands_and_the_author(judge, load, tmp_path):
+    comments = get(EXAMPLES / "github/comments.json")
+    person = comments[2]
+    more = [
+        {**person, "id": 7, "body": "@bot review"},
+        {**person, "id": 8, "user": {"login": "Example-Author"}},
+        {**person, "id": 9, "body": "@example-author is this needed?", "line": 200, "user": None},
+        {"number": 412, "url": person["pull_request_url"], "user": {"login": "example-author"}},
+    ]
+    (tmp_path / "pages.json").write_text(json.dumps(comments) + json.dumps(comments[:2] + more))
+    batch = load("github", tmp_path / "pages.json")
+    assert "replies: 1; commands to a bot: 2; comments by the pull request's author: 1" in load.said
+    judge(batch)
+    assert [(pair["thread"], pair["thread_line"]) for pair in judge.results.pairs] == [(3, 48), (4, 73)]
+    assert [(cell["task"], cell["n_threads"], cell["n_findings"]) for cell in judge.results.cells] == [
+        ("example/shop#412", 3, 2)
+    ]
+
+
+def test_labelled_pairs_measure_judges_side_by_side(judge, load, provider, tmp_path):
+    kinds = [("same", "same point")] * 3 + [("other", "same point"), ("same", "not same")] + [("near", "Not Same")] * 3
+    rows = [
+        {"group": n % 4, "comment": f"[topic {n}]", "finding": f"[{kind} {n}]", "label": label}
+        for n, (kind, label) in enumerate(kinds)
+    ]
+    batch = load("pairs", write_table(tmp_path / "pairs.tsv", rows))
+    summary = judge(batch, scope="all")
+    quality = summary["judge_quality"]
+    assert [quality[key] for key in ("labelled", "groups", "kappa", "false_credit", "missed_credit")] == [
+        8,
+        4,
+        0.5,
+        0.25,
+        0.25,
+    ]
+    assert quality["usd_per_1000"] == pytest.approx(provider.billed / 8 * 1000) and summary["rows"][0]["recall"] is None
+    judge(batch, judge="local/words")
+    judge.target(compare_judges, batch, judge=None)
+    assert [line["kappa"] for line in read_table(batch.out / "judges.tsv")] == ["0.5", "0.0"] and len(
+        provider.requests
+    ) == 8
+    assert [get(batch.out / "judges.json")["between_judges"][0][key] for key in ("pairs", "agreement")] == [8, 0.5]
+
+
+def test_importing_pairs_again_loses_no_label_of_a_persons(load, tmp_path):
+    rows = [{"comment": "a", "finding": "b", "label": "related"}]
+    labels = load("pairs", write_table(tmp_path / "pairs.tsv", rows)).out / "labels.tsv"
+    edit(labels, "related", "same point")
+    edited = labels.read_bytes()
+    assert load("pairs", tmp_path / "pairs.tsv") and labels.read_bytes() == edited
+    load("pairs", write_table(tmp_path / "pairs.tsv", [*rows, {**rows[0], "finding": "c"}]))
+    assert [path.read_bytes() for path in labels.parent.glob("labels.20*")] == [edited] and "kept as" in load.said
+
+
+def test_the_example_batch_is_the_example_tables_imported(load):
+    batch = load("table", "--threads", EXAMPLES / "table/threads.csv", "--findings", EXAMPLES / "table/findings.csv")
+    for path in [*batch.root.rglob("*.json"), *batch.root.rglob("*.txt")]:
+        assert path.read_bytes() == (EXAMPLES / "batch" / path.relative_to(batch.root)).read_bytes()

@@ -1,0 +1,61 @@
+"""The openai/ judge against a real llama.cpp server. Skipped without it; docs/development.md says how to run this."""
+
+import json
+import os
+import socket
+import subprocess
+import urllib.request
+
+import pytest
+from conftest import wait_until
+
+from samepoint.records import LABELS
+
+SERVER, MODEL = os.environ.get("LLAMA_SERVER"), os.environ.get("LLAMA_MODEL")
+pytestmark = pytest.mark.skipif(not (SERVER and MODEL), reason="needs LLAMA_SERVER and LLAMA_MODEL")
+
+
+def fetch(url):
+    try:
+        with urllib.request.urlopen(url, timeout=5) as response:
+            return response.read().decode()
+    except OSError:
+        return None
+
+
+@pytest.fixture
+def address():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    command = [
+        SERVER,
+        "--model",
+        MODEL,
+        "--host",
+        "127.0.0.1",
+        "--port",
+        str(port),
+        "--offline",
+        "--no-webui",
+        "--metrics",
+    ]
+    with subprocess.Popen([*command, "--seed", "1", "--temp", "0"], stderr=subprocess.DEVNULL) as server:
+        try:
+            wait_until(lambda: fetch(f"http://127.0.0.1:{port}/health"))
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            server.terminate()
+
+
+def test_replies_have_the_shape_and_the_usage_that_the_server_counted(judge, small, address, monkeypatch):
+    monkeypatch.delenv("OPENAI_API_KEY")
+    prices = {"price_in": 1, "price_out": 2, "max_usd": 1}
+    summary = judge(small, judge="openai/smol", base_url=f"{address}/v1", max_tokens=200, concurrency=1, **prices)
+    (journal,) = small.out.glob("verdicts/*/*shard0.jsonl")
+    replies = [json.loads(line) for line in journal.read_text().splitlines()[1:]]
+    assert len(replies) == summary["calls"] >= 3 and any("label" in reply for reply in replies)
+    assert all(reply.get("label") in LABELS or "cut off" in reply["error"] for reply in replies)
+    assert summary["spent_usd"] == pytest.approx(sum(r["input_tokens"] + 2 * r["output_tokens"] for r in replies) / 1e6)
+    metrics = dict(line.split() for line in fetch(f"{address}/metrics").splitlines() if not line.startswith("#"))
+    assert sum(reply["output_tokens"] for reply in replies) == float(metrics["llamacpp:tokens_predicted_total"])

@@ -1,0 +1,63 @@
+"""A real one-node Slurm. Skipped without it; docs/development.md says how to run this."""
+
+import importlib.util
+import os
+import shutil
+import subprocess
+
+import pytest
+from batches import sized_batch
+from conftest import BIN, KEY, execute, wait_until
+from provider import Says
+from slurm import one_node
+
+pytestmark = pytest.mark.skipif(
+    not (
+        shutil.which("slurmctld") and importlib.util.find_spec("snakemake_executor_plugin_slurm") and os.geteuid() == 0
+    ),
+    reason="needs root, slurm-wlm, munge and the slurm extra",
+)
+
+
+def test_shards_on_slurm_equal_a_local_run_and_a_cancelled_one_costs_only_its_rest(
+    judge, provider, defaults, tmp_path, monkeypatch
+):
+    local, batch = (sized_batch(tmp_path / name, 12, 20) for name in ("local", "on slurm"))
+    judge(local, cache_dir=tmp_path / "local-cache")
+    provider.take()
+    provider.answered.clear()
+    settings = [f"{key}={value}" for key, value in defaults.items()]
+    command = [
+        BIN / "samepoint",
+        "-j8",
+        "--profile",
+        "profiles/slurm",
+        "--config",
+        "batch=on slurm",
+        "shards=2",
+        "concurrency=2",
+        *settings,
+    ]
+
+    with one_node() as conf:
+        monkeypatch.setenv("SLURM_CONF", conf)
+        provider.script = lambda _, number: Says(hang=number == 5)
+        with subprocess.Popen(
+            command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        ) as first:
+            wait_until(lambda: len(provider.requests) > 10, seconds=120)
+            wait_until(lambda: len(execute(["squeue", "--noheader"]).stdout.splitlines()) == 1)
+            job = execute(["squeue", "--noheader", "--format=%i"]).stdout.strip()
+            script = execute(["scontrol", "write", "batch_script", job, "-"]).stdout
+            execute(["scancel", job])
+            said = first.communicate(timeout=180)[0]
+        assert first.returncode == 1 and "samepoint: " in said and "Traceback" not in said, said
+        assert "snakemake" in script and KEY not in script + said
+        assert not any(KEY.encode() in path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
+
+        answered = set(provider.prompts) - {provider.prompts[4]}
+        provider.take()
+        provider.script = lambda *_: None
+        execute(command, cwd=tmp_path)
+    assert answered.isdisjoint(provider.prompts) and 0 < len(provider.requests) == 20 - len(answered)
+    assert (batch.out / "pairs.tsv").read_bytes() == (local.out / "pairs.tsv").read_bytes()

@@ -1,0 +1,168 @@
+"""The real command: exit codes, the screen, the lock, and Snakemake's traps."""
+
+import fcntl
+import json
+import os
+import pty
+import re
+import resource
+import shutil
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from batches import NEW, OLD, Batch, finding, get, sized_batch
+from conftest import BIN, ROOT, execute
+from provider import PRICES, Fails
+
+from samepoint.batch.lock import lock_batch
+from samepoint.errors import Refusal
+from samepoint.schemas import validator
+
+
+def test_a_dry_run_lists_and_prices_the_work_with_no_key(run, small, provider, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.delenv("ANTHROPIC_API_KEY")
+        listing, estimate = run(small, "-n").stdout, run.estimate(small)
+    validator("estimate").validate(estimate)
+    assert "extract_pairs" in listing and small.new.name in listing and "4 calls" in listing
+    assert provider.requests == [] and not small.out.exists() and not list(small.root.glob("*/*.jsonl"))
+    assert run.estimate(small, delivery="batch")["worst_case_usd"] == pytest.approx(
+        estimate["worst_case_usd"] / 2, abs=1e-6
+    )
+    assert json.loads(run(small, json="true").stdout) == small.summary
+    assert estimate["estimated_usd"] / 4 < provider.billed < estimate["worst_case_usd"]
+
+
+def test_moving_the_batch_and_forcing_everything_costs_nothing(run, small, provider, tmp_path):
+    screen = run(small).text
+    assert len(screen.splitlines()) < 20 and "uncalibrated" in screen and "snakemake sheet" in screen
+    sheet = small.label(lambda _: "related").read_bytes()
+    moved = Batch(small.root.rename(tmp_path / "007"))
+    execute(run.command("007", "--forceall", "-s", ROOT / "Snakefile", cache_dir="new"), cwd=tmp_path)
+    assert (len(provider.requests), moved.summary["stale_cells"]) == (4, 2) and (
+        moved.out / "labels.tsv"
+    ).read_bytes() == sheet
+
+
+def test_odd_names_and_dates_are_only_data(run, tmp_path):
+    batch = Batch(tmp_path / "run #2 {x}")
+    cells = [batch.pattern(task, "\x1b[31m[bold]", "s") for task in ("{cell} <x>", "a\nb", "~é $(x)", "plain")]
+    os.utime(cells[-1] / "grade.json", (4e9, 4e9))
+    screen = run(batch).text
+    assert "\x1b" not in screen and "[bold]" in screen
+    assert [get(cell / "hits_judged.json")["recall_judged"] for cell in cells] == [1.0] * 4
+
+
+def test_an_empty_batch_gives_empty_tables_and_another_directory_is_left_alone(run, batch, tmp_path):
+    assert "empty" in run(batch).stdout and batch.summary["rows"] == []
+    (tmp_path / "plain").mkdir()
+    assert "not a batch" in run(tmp_path / "plain", code=2).complaint and list((tmp_path / "plain").iterdir()) == []
+
+
+def test_bad_input_is_one_line_and_exit_2(run, small, provider):
+    with lock_batch(small.root):
+        assert "in use" in run(small, code=2).complaint
+    (small.new / "judged.jsonl").mkdir()
+    done = run(small, code=2)
+    assert str(small.new / "judged.jsonl") in done.complaint and len(done.text.splitlines()) == 2  # one is Snakemake's
+    assert "labels are read from" in run(small, "resheet", code=2, labels=ROOT / "LICENSE").complaint
+    assert provider.requests == []
+
+
+def test_a_file_system_that_cannot_lock_is_not_called_in_use(batch, monkeypatch):
+    def unsupported(*_):
+        raise OSError(37, "No locks available")
+
+    monkeypatch.setattr(fcntl, "flock", unsupported)
+    with pytest.raises(Refusal, match="cannot lock"):
+        lock_batch(batch.root)
+
+
+def test_a_stopped_run_writes_its_tables_and_exits_1(run, small, provider):
+    assert "The rest, 4 pairs" in run(small, code=1, max_usd=0.001).complaint
+    assert small.summary["budget_stopped"] == [small.old.name, small.new.name]
+    provider.script = lambda *_: Fails(401)
+    assert "401" in run(small, code=1).complaint and small.summary["rows"][0]["recall_judged"] is None
+
+
+def test_an_output_that_breaks_during_the_run_is_exit_2_with_the_spend(run, small, provider):
+    obstacle = small.new / "hits_judged.json"
+    provider.script = lambda *_: (obstacle / "x").mkdir(parents=True, exist_ok=True)
+    complaint = run(small, code=2).complaint
+    assert str(obstacle) in complaint and "4 calls, $0.0" in complaint
+    shutil.rmtree(obstacle)
+    run(small)
+    assert len(provider.requests) == 4
+
+
+def test_a_file_that_cannot_grow_is_exit_2(run, small):
+    run(small)
+    done = execute(
+        run.command(small), 2, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (15_000, 15_000))
+    )
+    assert "report.html" in done.complaint and not list(small.out.glob("*report*"))
+
+
+def test_two_sharded_runs_share_one_cache_and_each_keeps_its_limit(run, provider, tmp_path):
+    provider.latency = 0.1
+    batches = [sized_batch(tmp_path / str(pairs), 12, pairs) for pairs in (20, 24)]
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda batch: run(batch, shards=2, concurrency=3), batches))
+    assert provider.peak <= 6 and len(provider.take()) <= 44
+    for batch in batches:
+        shutil.rmtree(batch.out)
+        assert run.estimate(batch)["to_judge"] == 0
+
+
+def test_a_terminal_shows_one_bar(run, small, provider):
+    provider.latency = 0.5
+    ours, theirs = pty.openpty()
+    env = os.environ | {"TERM": "xterm"}
+    with (
+        subprocess.Popen(run.command(small), cwd=ROOT, stdout=theirs, stderr=theirs, env=env),
+        open(ours, "rb", 0) as terminal,
+    ):
+        shown = b""
+        while b"To check the judge" not in shown:
+            shown += terminal.read(9999)
+    os.close(theirs)
+    assert b"Judging pairs" in shown and b"Select jobs" not in shown
+
+
+def test_a_parent_workflow_gets_the_summary_the_lock_and_the_exit_codes(run, small, provider, tmp_path):
+    parent = (
+        "--snakefile",
+        ROOT / "examples/parent/Snakefile",
+        "--directory",
+        tmp_path / "out",
+        "--workflow-profile",
+        "none",
+    )
+    with lock_batch(small.root):
+        assert "in use" in run(small, *parent, code=2).complaint
+    assert "cap" in run(small, *parent, code=1, max_usd=0, **PRICES).complaint
+    run(small, *parent)
+    small.cell("a", NEW, [finding(10, "[same 1]"), finding(30, "[same 2]")])
+    run(small, *parent)
+    assert "+0.334" in (tmp_path / "out/headline.txt").read_text() and len(provider.requests) == 6
+
+
+def test_the_linter_finds_only_the_documented_exception(run, small):
+    lints = run(small, "--lint", code=1).text
+    assert set(re.findall(r"\* (.*):", lints)) == {"No log directive defined"} and "rule judge " not in lints
+
+
+def test_the_documented_rule_graph_is_the_workflows(run, small):
+    dot = run(small, "--rulegraph").stdout
+    names = dict(re.findall(r'(\d+)\[label = "(\w+)"', dot))
+    edges = {(names[a], names[b]) for a, b in re.findall(r"(\d+) -> (\d+)", dot)}
+    assert edges == set(re.findall(r"(\w+) --> (\w+)", (ROOT / "docs/architecture.md").read_text()))
+    assert not small.out.exists()
+
+
+def test_the_command_works_from_any_directory(small, tmp_path):
+    small.cell("a", OLD, [], rep=2, status="grader_failure")
+    settings = ["batch=batch", "judge=local/words", "cache_dir=cache", "shards=2"]
+    screen = execute([BIN / "samepoint", "-j2", "--config", *settings], cwd=tmp_path).stdout
+    assert "screening judge" in screen and "grader failure" in screen and "samepoint sheet" in screen
