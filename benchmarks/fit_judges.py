@@ -10,7 +10,7 @@ and `label` on each line. Martian's ids end in the candidate's number; the rest 
 import argparse
 import json
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -27,9 +27,14 @@ MAIN, SAME_LINES = "martian", "aacr_same_lines"
 FOLDS, SPLITS = 5, 20
 RIDGE = 1.0
 FALSE_CREDIT_IN_FITTING = 0.10
-WORDS = ["words", "prose_words", "identifiers", "phrases", "fragments", "comment_length", "finding_length"]
-SHIPPED = {"words": WORDS, "minilm": [*WORDS, "meaning", "prose_meaning", "comment_covered", "finding_covered"]}
-SIMPLER = {"word overlap alone": ["words"], "MiniLM cosine alone": ["meaning"]}
+OVERLAP = ["words", "prose_words", "identifiers", "phrases", "fragments"]
+ENCODER = ["meaning", "prose_meaning", "comment_covered", "finding_covered"]
+FOUND, LENGTHS = ["comment_words_found", "finding_words_found"], ["comment_length", "finding_length"]
+
+# Each judge's candidate sets of features. One is chosen inside each training fold.
+WORDS = [OVERLAP, OVERLAP + FOUND, OVERLAP + LENGTHS, OVERLAP + FOUND + LENGTHS]
+SHIPPED = {"words": WORDS, "minilm": [names + ENCODER for names in WORDS]}
+SIMPLER = {"word overlap alone": [["words"]], "MiniLM cosine alone": [["meaning"]]}
 
 
 @dataclass
@@ -39,6 +44,7 @@ class Pairs:
     same: np.ndarray
     unit: np.ndarray
     group: np.ndarray
+    features: dict = field(default_factory=dict)
 
     def by_unit(self, values, among):
         """Whether any pair of each unit has the value."""
@@ -65,8 +71,9 @@ def load(folder):
     )
 
 
-def fit(pairs, values, train):
-    """Weights, ceilings and both thresholds, from the training pairs alone."""
+def fit(pairs, names, train):
+    """A logistic head, from the training pairs alone. Returns every pair's score, and the head."""
+    values = np.column_stack([pairs.features[name] for name in names])
     mean, spread = values[train].mean(axis=0), values[train].std(axis=0)
     design, same = np.c_[np.ones(train.sum()), (values[train] - mean) / spread], pairs.same[train]
 
@@ -78,30 +85,50 @@ def fit(pairs, values, train):
     beta = minimize(loss, np.zeros(design.shape[1]), jac=True, method="L-BFGS-B").x
     weights, ceilings = beta[1:] / spread, values[train].max(axis=0)
     intercept = beta[0] - weights @ mean
-    scores = expit(intercept + np.minimum(values, ceilings) @ weights)
+    head = {
+        "intercept": round(intercept, 4),
+        "weights": dict(zip(names, weights.round(4).tolist(), strict=True)),
+        "ceilings": dict(zip(names, ceilings.round(4).tolist(), strict=True)),
+    }
+    return expit(intercept + np.minimum(values, ceilings) @ weights), head
 
+
+def folds(pairs, seed):
+    fold = np.random.default_rng(seed).permutation(pairs.group.max() + 1)[pairs.group] % FOLDS
+    return [fold == number for number in range(FOLDS)]
+
+
+def inner_loss(pairs, names, train):
+    total = 0.0
+    for held_out in folds(pairs, seed=SPLITS):
+        scores, _ = fit(pairs, names, train & ~held_out)
+        total -= np.log(np.where(pairs.same, scores, 1 - scores))[train & held_out].sum()
+    return total
+
+
+def build(pairs, candidates, train):
+    """Choose the features, the weights and both thresholds, all from the training pairs alone."""
+    scores, head = fit(pairs, min(candidates, key=lambda names: inner_loss(pairs, names, train)), train)
     decoys = scores[train & (pairs.source == SAME_LINES) & ~pairs.same]
     grid = [cut for cut in np.arange(0.1, 0.96, 0.01) if np.mean(decoys >= cut) <= FALSE_CREDIT_IN_FITTING] or [0.95]
     kappas = np.array([pairs.unit_kappa(scores >= cut, train & (pairs.source == MAIN)) for cut in grid])
     # The best of a jagged curve is mostly luck, so take the best of its running mean.
-    smooth = [kappas[max(index - 4, 0) : index + 5].mean() for index in range(len(grid))]
-    same_from = grid[int(np.argmax(smooth))]
+    same_from = grid[np.argmax([kappas[max(index - 4, 0) : index + 5].mean() for index in range(len(grid))])]
     related_from = min(np.quantile(scores[train & pairs.same], 0.05), same_from)
-    return scores, (intercept, weights, ceilings, same_from, related_from)
+    return scores, {**head, "same_from": round(same_from, 4), "related_from": round(related_from, 4)}
 
 
-def out_of_fold(pairs, values, seed):
-    fold = np.random.default_rng(seed).permutation(pairs.group.max() + 1)[pairs.group] % FOLDS
+def out_of_fold(pairs, candidates, seed):
     said = np.zeros(len(pairs.rows), dtype=bool)
-    for held_out in range(FOLDS):
-        scores, (*_, same_from, _) = fit(pairs, values, fold != held_out)
-        said[fold == held_out] = (scores >= same_from)[fold == held_out]
+    for held_out in folds(pairs, seed):
+        scores, head = build(pairs, candidates, ~held_out)
+        said[held_out] = scores[held_out] >= head["same_from"]
     return said
 
 
-def measure(name, pairs, values):
+def measure(name, pairs, candidates):
     main, decoys = pairs.source == MAIN, (pairs.source == SAME_LINES) & ~pairs.same
-    splits = [out_of_fold(pairs, values, seed) for seed in range(SPLITS)]
+    splits = [out_of_fold(pairs, candidates, seed) for seed in range(SPLITS)]
     kappas = [pairs.unit_kappa(said, main) for said in splits]
     middle = splits[np.argsort(kappas)[SPLITS // 2]]
     groups = pairs.group[main][np.unique(pairs.unit[main], return_index=True)[1]]
@@ -116,19 +143,6 @@ def measure(name, pairs, values):
         right = np.mean([(said == pairs.same)[among].sum() for said in splits])
         mean_kappa = np.mean([pairs.unit_kappa(said, among) for said in splits])
         print(f"  {source}: kappa {mean_kappa:.3f}, right on {right:.1f} of {among.sum()}")
-
-
-def write_head(name, pairs, values):
-    _, (intercept, weights, ceilings, same_from, related_from) = fit(pairs, values, np.ones(len(values), dtype=bool))
-    head = {
-        "schema_version": "samepoint_head.v1",
-        "intercept": round(intercept, 4),
-        "weights": dict(zip(SHIPPED[name], weights.round(4).tolist(), strict=True)),
-        "ceilings": dict(zip(SHIPPED[name], ceilings.round(4).tolist(), strict=True)),
-        "same_from": round(same_from, 4),
-        "related_from": round(related_from, 4),
-    }
-    (HEADS / f"{name}.json").write_text(json.dumps(head, indent=2) + "\n")
 
 
 def main():
@@ -146,18 +160,19 @@ def main():
         features = {index: compute(pairs.rows[index]["comment"], pairs.rows[index]["finding"]) for index in order}
         print(f"local/{name}: {len(order) / (time.perf_counter() - start):.0f} pairs a second")
 
-    def columns(names):
-        return np.array([[features[index][name] for name in names] for index in range(len(pairs.rows))])
+    pairs.features = {name: [features[index][name] for index in range(len(order))] for name in features[0]}
 
-    for name, names in (SIMPLER | SHIPPED).items():
-        measure(name, pairs, columns(names))
+    for name, candidates in (SIMPLER | SHIPPED).items():
+        measure(name, pairs, candidates)
     for path in args.extra:
-        tables = json.loads(path.read_text()).values()
-        extra = [[table[row["id"]] for table in tables] for row in pairs.rows]
-        measure(f"minilm with {path.stem}", pairs, np.c_[columns(SHIPPED["minilm"]), extra])
-    if args.write:
-        for name, names in SHIPPED.items():
-            write_head(name, pairs, columns(names))
+        extra = json.loads(path.read_text())
+        pairs.features |= {name: [by_id[row["id"]] for row in pairs.rows] for name, by_id in extra.items()}
+        measure(f"minilm with {path.stem}", pairs, [names + list(extra) for names in SHIPPED["minilm"]])
+    for name, candidates in SHIPPED.items() if args.write else ():
+        _, head = build(pairs, candidates, np.ones(len(pairs.rows), dtype=bool))
+        (HEADS / f"{name}.json").write_text(
+            json.dumps({"schema_version": "samepoint_head.v1", **head}, indent=2) + "\n"
+        )
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import json
+import math
 import os
 import re
 import shutil
@@ -58,10 +59,15 @@ def check_depth(path: Path, text: str) -> str:
     return text
 
 
+def _finite(text: str) -> float | None:
+    """NaN and infinities could not be written back as JSON."""
+    return float(text) if math.isfinite(float(text)) else None
+
+
 def parse_json(path: Path, data: bytes | str) -> Any:
     try:
         text = data if isinstance(data, str) else data.decode("utf-8-sig")
-        return json.loads(check_depth(path, text), parse_constant=lambda _: None)
+        return json.loads(check_depth(path, text), parse_constant=_finite, parse_float=_finite)
     except ValueError as error:
         raise Unreadable(path, f"not valid JSON ({error})") from None
 

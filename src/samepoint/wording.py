@@ -40,7 +40,7 @@ def figure(value: float | None, signed: bool = False) -> str:
 def with_interval(value: float | None, lo: float | None, hi: float | None, signed: bool = False) -> str:
     if value is None:
         return "null"
-    span = "no interval" if lo is None else f"{figure(lo, signed)} to {figure(hi, signed)}"
+    span = "no interval" if lo is None or lo == hi else f"{figure(lo, signed)} to {figure(hi, signed)}"
     return f"{figure(value, signed)} ({span})"
 
 

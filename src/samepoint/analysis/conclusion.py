@@ -47,6 +47,8 @@ def _amount(paired: Paired) -> str:
     estimate = paired.difference.estimate()
     lo, hi = estimate.interval()
     span = "no interval" if lo is None else f"95% interval {figure(lo, True)} to {figure(hi, True)}"
+    if lo is not None and hi is not None and hi - lo < TIE:  # a width of 0 would read as certainty
+        span = "the same in every task, so no interval"
     return f"{figure(estimate.value, True)} ({span}; {count(estimate.n_tasks, 'task')})"
 
 
@@ -70,7 +72,9 @@ def _judge(contrast: Contrast, alpha: float) -> tuple[str, str]:
     rows = zip((baseline, treatment), map(shortfall, contrast.sides), strict=True)
     if lacks := " and ".join(f"{arm} {lack}" for arm, lack in rows if lack):
         judged = contrast.paired["recall_judged"]
-        opinion = f"the uncalibrated judge puts the difference in recall at {_amount(judged)}, but " if judged else ""
+        opinion = f"the judge alone puts the difference in recall at {_amount(judged)}, but " if judged else ""
+        if judged and not contrast.evidence.has_labels:
+            lacks = "no label checks that judge"
         return UNCALIBRATED, f"{open_question}: {opinion}{lacks}"
 
     not_shown = f"this batch does not show that {treatment} catches more or fewer threads than {baseline}"

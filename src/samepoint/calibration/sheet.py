@@ -65,7 +65,7 @@ def _workbook(rows: Sequence[SheetRow]) -> bytes:
         for column, value in enumerate(row.blind.values(), 1):
             cell = sheet.cell(number, column)
             cell.alignment = wrapped
-            if value is None or isinstance(value, int | float):
+            if value is None or (isinstance(value, int | float) and abs(value) < 1e15):
                 cell.value = value
             else:
                 text = tabular.without_controls(str(value))

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _COLOURS = {"ink": "#010101", "rule": "#020202", "location": "#030303", "judged": "#040404", "corrected": "#050505"}
 _COLOURS |= {"good": "#060606", "bad": "#070707"}
 _MARKERS = {"location": "s", "judged": "o", "corrected": "D"}
-_WIDTH = 5.4
+_WIDTH = 4.8
 
 
 class Point(NamedTuple):
@@ -63,21 +63,21 @@ def _axes(height: float, left: float, right: float, bottom: float) -> tuple["Fig
 
 def _recalls(rows: Sequence[tuple[str, list[Point]]]) -> "Figure":
     lines = sum(len(points) + 1.6 for _, points in rows) or 1
-    plot, axes = _axes(0.21 * lines + 0.6, left=0.16, right=0.11, bottom=0.5)
+    plot, axes = _axes(0.21 * lines + 0.6, left=0.18, right=0.12, bottom=0.5)
     beside = axes.get_yaxis_transform()
     height = 0.0
     for name, points in rows:
-        label = printable(name if len(name) <= 60 else name[:59] + "…")
-        axes.text(-0.21, height, label, transform=beside, va="center", weight="bold", color=_COLOURS["ink"])
+        label = printable(name if len(name) <= 52 else name[:51] + "…")
+        axes.text(-0.25, height, label, transform=beside, va="center", weight="bold", color=_COLOURS["ink"])
         for point in points:
             height -= 1
             colour = _COLOURS[point.kind]
             if point.lo is not None and point.hi is not None:
                 axes.plot([point.lo, point.hi], [height, height], color=colour, linewidth=2)
             axes.plot(point.value, height, _MARKERS[point.kind], color=colour, markersize=5.5, clip_on=False)
-            axes.text(-0.21, height, point.kind, transform=beside, va="center", color=colour)
+            axes.text(-0.25, height, point.kind, transform=beside, va="center", color=colour)
             axes.text(
-                1.14, height, figure(point.value), transform=beside, va="center", ha="right", color=_COLOURS["ink"]
+                1.16, height, figure(point.value), transform=beside, va="center", ha="right", color=_COLOURS["ink"]
             )
         height -= 1.6
     reach = max((point.hi or point.value for _, points in rows for point in points), default=1)
@@ -88,7 +88,7 @@ def _recalls(rows: Sequence[tuple[str, list[Point]]]) -> "Figure":
 
 
 def _deltas(deltas: list[float]) -> "Figure":
-    plot, axes = _axes(1.6, left=0.11, right=0.02, bottom=0.28)
+    plot, axes = _axes(1.6, left=0.13, right=0.02, bottom=0.28)
     ordered = sorted(deltas, reverse=True)
     if len(ordered) <= 60:
         colours = [_COLOURS["good" if delta > 0 else "bad"] for delta in ordered]
@@ -98,7 +98,7 @@ def _deltas(deltas: list[float]) -> "Figure":
         axes.stairs([min(delta, 0) for delta in ordered], fill=True, color=_COLOURS["bad"])
     reach = max(0.05, *(abs(delta) * 1.1 for delta in ordered))
     axes.axhline(0, color=_COLOURS["ink"], linewidth=0.8)
-    axes.set(xlim=(0, len(ordered)), ylim=(-reach, reach), xticks=[])
+    axes.set(xlim=(0, max(len(ordered), 12)), ylim=(-reach, reach), xticks=[])
     axes.set_xlabel("tasks, from the largest gain to the largest loss", color=_COLOURS["ink"])
     axes.grid(axis="y", color=_COLOURS["rule"])
     return plot

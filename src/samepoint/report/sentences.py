@@ -55,7 +55,7 @@ def uncalibrated(summary: Json) -> str | None:
         return None
     if len(rows) == len(summary["rows"]) > 1:
         return "Judged recall is uncalibrated in every row: it is one judge's opinion, and no person has checked it."
-    return f"Judged recall is uncalibrated for {some(rows, 12)}: no pair there has both a label and a verdict."
+    return f"Judged recall is uncalibrated for {some(rows, len(rows))}: no pair there has both a label and a verdict."
 
 
 def judge_quality(quality: Json) -> str:

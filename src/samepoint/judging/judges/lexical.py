@@ -60,7 +60,10 @@ def _overlap(first: Set[object], second: Set[object]) -> float:
 
 def lexical_features(comment: str, finding: str) -> dict[str, float]:
     a, b = wording_of(comment), wording_of(finding)
+    shared = len(a.spelling.keys() & b.spelling.keys())
     return {
+        "comment_words_found": shared / max(len(a.spelling), 1),
+        "finding_words_found": shared / max(len(b.spelling), 1),
         "words": _overlap(a.spelling.keys(), b.spelling.keys()),
         "prose_words": _overlap(a.prose_stems, b.prose_stems),
         "identifiers": _overlap(a.identifiers.keys(), b.identifiers.keys()),

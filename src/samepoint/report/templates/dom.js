@@ -17,6 +17,6 @@ function side(title, file, line, text) {
 function sides(pair) {
   return [
     side("Person", pair.thread_file, pair.thread_line, pair.comment),
-    side("Reviewer", pair.file, pair.line, pair.finding_text),
+    side("AI reviewer", pair.file, pair.line, pair.finding_text),
   ];
 }
