@@ -5,6 +5,8 @@
 
 import contextlib
 import os
+import shlex
+import shutil
 import signal
 import socket
 import subprocess
@@ -48,14 +50,18 @@ def _configuration(home):
 
 @contextlib.contextmanager
 def one_node():
-    """Yields the value for SLURM_CONF."""
+    """Yields the environment variables that lead to it."""
     with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as daemons:
         home = Path(folder)
         home.chmod(0o755)
         (home / "munge.key").write_bytes(os.urandom(128))
         (home / "munge.key").chmod(0o600)
         (home / "slurm.conf").write_text(_configuration(home))
-        env = os.environ | {"SLURM_CONF": str(home / "slurm.conf")}
+        # The executor plugin hides SLURM_CONF from srun, which then looks only in /etc.
+        (home / "srun").write_text(f'#!/bin/sh\nSLURM_CONF={home}/slurm.conf exec {shutil.which("srun")} "$@"\n')
+        (home / "srun").chmod(0o755)
+        variables = {"SLURM_CONF": str(home / "slurm.conf"), "PATH": f"{home}:{os.environ['PATH']}"}
+        env = os.environ | variables
         munge = [f"--{name}-file={home}/munge.{name}" for name in ("key", "pid", "seed")]
         for command in (
             ["munged", "--foreground", f"--socket={home}/munge.socket", *munge],
@@ -72,10 +78,10 @@ def one_node():
         else:
             raise RuntimeError("the Slurm node did not come up")
         daemons.callback(subprocess.run, ["scancel", "--user=root"], env=env)
-        yield env["SLURM_CONF"]
+        yield variables
 
 
 if __name__ == "__main__":
-    with one_node() as conf, contextlib.suppress(KeyboardInterrupt):
-        print(f"export SLURM_CONF={conf}", flush=True)
+    with one_node() as variables, contextlib.suppress(KeyboardInterrupt):
+        print("export", *(f"{name}={shlex.quote(value)}" for name, value in variables.items()), flush=True)
         signal.pause()

@@ -3,7 +3,6 @@
 from batches import NEW, OLD, finding, read_table, thread, write_table
 from playwright.sync_api import expect
 
-
 HOSTILE = '=1+1 </script><img src=x onerror="alert(1)"> {{ x }} $x^$\t"q"'
 
 

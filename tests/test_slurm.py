@@ -39,8 +39,9 @@ def test_shards_on_slurm_equal_a_local_run_and_a_cancelled_one_costs_only_its_re
         *settings,
     ]
 
-    with one_node() as conf:
-        monkeypatch.setenv("SLURM_CONF", conf)
+    with one_node() as variables:
+        for name, value in variables.items():
+            monkeypatch.setenv(name, value)
         provider.script = lambda _, number: Says(hang=number == 5)
         with subprocess.Popen(
             command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
@@ -53,11 +54,11 @@ def test_shards_on_slurm_equal_a_local_run_and_a_cancelled_one_costs_only_its_re
             said = first.communicate(timeout=180)[0]
         assert first.returncode == 1 and "samepoint: " in said and "Traceback" not in said, said
         assert "snakemake" in script and KEY not in script + said
-        assert not any(KEY.encode() in path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
 
         answered = set(provider.prompts) - {provider.prompts[4]}
         provider.take()
         provider.script = lambda *_: None
-        execute(command, cwd=tmp_path)
+        execute([*command, "--verbose", "--slurm-keep-successful-logs"], cwd=tmp_path)
+    assert not any(KEY.encode() in path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
     assert answered.isdisjoint(provider.prompts) and 0 < len(provider.requests) == 20 - len(answered)
     assert (batch.out / "pairs.tsv").read_bytes() == (local.out / "pairs.tsv").read_bytes()

@@ -12,7 +12,7 @@ from samepoint.errors import Refusal, describe
 from samepoint.importers import SOURCES
 from samepoint.importers.writer import write_batch
 from samepoint.schemas import PIPELINE
-from samepoint.wording import PROGRAM_VARIABLE, count, printable, program_name
+from samepoint.wording import PROGRAM_VARIABLE, complain, count, program_name, show
 
 USAGE = f"""\
 Judge whether an AI code reviewer's findings make the points that people made.
@@ -42,9 +42,9 @@ def main() -> None:
         try:
             lines = import_batch(words[1:])
         except (Refusal, OSError) as error:
-            print(f"samepoint: {printable(describe(error))}", file=sys.stderr)
+            complain(describe(error))
             raise SystemExit(2) from None
-        print("\n".join(map(printable, lines)))
+        show(lines)
     else:
         os.execve(sys.executable, snakemake_command(words), {**os.environ, PROGRAM_VARIABLE: program_name()})
 
@@ -102,6 +102,12 @@ def import_batch(words: list[str]) -> list[str]:
             f"{count(written.unlocated, 'cell')} without locations: location recall is null, so use scope=all."
         )
         settings.append("scope=all")
+    elif vague := sum(
+        not (one.file and one.line) for one in {one for r in reviews for one in (*r.threads, *r.findings)}
+    ):
+        lines.append(
+            f"{count(vague, 'comment')} with no file or no line can earn no credit by location: see scope=all."
+        )
     if len(arms) > 1:
         lines.append(f"To compare the arms, add baseline= and one of: {', '.join(arms)}.")
     return [*lines, f"Next: {shlex.join([program_name(), '-j8', '--config', *settings])}"]

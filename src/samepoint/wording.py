@@ -1,4 +1,4 @@
-"""Small pieces of the sentences that a person reads."""
+"""Small pieces of the sentences that a person reads, and safe ways to print them."""
 
 import difflib
 import os
@@ -53,3 +53,12 @@ def usd(amount: float | None) -> str:
 def printable(text: str) -> str:
     """One line that cannot steer a terminal."""
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def show(lines: Sequence[str]) -> None:
+    text = "\n".join(map(printable, lines))
+    print(text.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding), flush=True)
+
+
+def complain(message: str) -> None:
+    print(f"samepoint: {printable(message)}", file=sys.stderr, flush=True)

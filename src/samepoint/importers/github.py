@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from samepoint import files
+from samepoint.batch.findings import parse_line
 from samepoint.errors import Refusal
 from samepoint.importers.imported import UNSPECIFIED, Comment, Imported, ImportedReview, plain_text, pull_request_name
 from samepoint.records import Json, Row, Thread
@@ -105,10 +106,8 @@ def _read_files(paths: list[Path]) -> tuple[list[_Posted], dict[str, str]]:
             if "number" in record and "path" not in record:
                 authors[task] = login.lower()
             elif isinstance(record.get("path"), str) and isinstance(record.get("id"), int | str):
-                line = record.get("line") or record.get("original_line")
-                comment = Comment(
-                    record["path"], line if type(line) is int else None, plain_text(str(record.get("body") or ""))
-                )
+                line = parse_line(record.get("line")) or parse_line(record.get("original_line"))
+                comment = Comment(record["path"], line, plain_text(str(record.get("body") or "")))
                 by_bot = user.get("type") == "Bot" or login.endswith("[bot]")
                 is_reply = record.get("in_reply_to_id") is not None
                 posted[task, record["id"]] = _Posted(task, record["id"], login, by_bot, is_reply, comment)
@@ -120,6 +119,8 @@ def _read_files(paths: list[Path]) -> tuple[list[_Posted], dict[str, str]]:
 def _records(path: Path) -> Iterator[Json]:
     """gh writes its pages one after another, or with --slurp inside one more list."""
     text, position = files.check_depth(path, read_text(path)), 0
+    if not text.strip():  # a pull request with no comment gives [], so this is an export that failed
+        raise Refusal(f"{path}: {_NOT_COMMENTS} again; this file is empty.")
     decoder, next_value = json.JSONDecoder(), re.compile(r"\S")
     while start := next_value.search(text, position):
         try:

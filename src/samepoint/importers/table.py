@@ -31,6 +31,8 @@ def read(args: argparse.Namespace) -> Imported:
         findings = reviews[_required(line, "task"), row, 1 if rep is None else rep]
         if line["message"]:
             findings.append(Comment(line["file"], _whole_number(line, "line") or None, plain_text(line["message"])))
+        elif line["file"]:
+            imported.left_out["findings with a file and no message"] += 1
 
     tasks, rows = {task for task, _, _ in reviews}, {row for _, row, _ in reviews}
     if not tasks & threads.keys():
@@ -64,6 +66,8 @@ def _threads(path: Path, imported: Imported) -> dict[str, tuple[Thread, ...]]:
         threads[task].append(
             Thread(line["id"], line["file"], _whole_number(line, "line") or None, plain_text(line["comment"]))
         )
+    if not threads:
+        raise Refusal(f"{path}: holds no thread. Give each a row with its task and its comment.")
     return {task: with_ids(found) for task, found in threads.items()}
 
 
@@ -79,4 +83,6 @@ def _whole_number(line: Line, column: str) -> int | None:
     # 12.0 is what a column with blanks becomes in pandas; 1.000 could be one or a thousand.
     if match := re.fullmatch(r"(\d{1,9})(?:[.,]00?)?", line[column]):
         return int(match[1])
+    if re.fullmatch(r"\d(\.\d+)?[eE]\+?0?\d", line[column]) and float(line[column]).is_integer():
+        return int(float(line[column]))
     raise Refusal(f"{line.where}: {column} is `{line[column][:40]}`. Write one whole number in plain digits.")

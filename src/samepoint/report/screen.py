@@ -1,6 +1,5 @@
 """The terminal. Nothing is printed as markup, and no name or review text can carry an escape sequence."""
 
-import sys
 from collections.abc import Sequence
 
 from rich.cells import cell_len
@@ -10,11 +9,6 @@ from samepoint.report import sentences
 from samepoint.wording import count, figure, printable, some, usd, with_interval
 
 MOST_REASONS = 6
-
-
-def show(lines: Sequence[str]) -> None:
-    text = "\n".join(map(printable, lines))
-    print(text.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding), flush=True)
 
 
 def _table(header: Sequence[str], rows: Sequence[Sequence[object]], names: int = 2) -> list[str]:

@@ -20,13 +20,14 @@ from samepoint.judging.job import CANNOT_WRITE
 from samepoint.report import screen, sentences
 from samepoint.steps.host import Host
 from samepoint.steps.plan import Plan
-from samepoint.wording import printable
+from samepoint.wording import complain, show
 
 SNAKEMAKE_LOGGER = "snakemake.logging"
 
 
-def complain(message: str) -> None:
-    print(f"samepoint: {printable(message)}", file=sys.stderr, flush=True)
+def keep_environment_out_of_logs() -> None:
+    """Under --verbose, Slurm's job step logs the whole environment, and the key with it."""
+    logging.getLogger(SNAKEMAKE_LOGGER).addFilter(lambda record: "environ(" not in str(record.msg))
 
 
 @contextlib.contextmanager
@@ -73,6 +74,9 @@ class Ending(logging.Filter):
             if self._explain(error):
                 return self.host.verbose
             error = error.__cause__ or error.__context__
+        if self.alone and getattr(record, "rule_name", None) == "judge":  # on a cluster there is no exception
+            logs = ", ".join(map(str, getattr(record, "log", ())))
+            self.fail(1, f"A judge job failed or was cancelled; in the batch, see {logs}. Run again to go on.")
         return self.host.verbose or not (self._failed and self.alone)
 
     def _explain(self, error: BaseException) -> bool:
@@ -101,7 +105,7 @@ class Ending(logging.Filter):
             print(json.dumps(self.plan.estimate()))
         elif self.plan and self.host.dry_run:
             jobs = self.host.job_counts().splitlines() if self.alone else []
-            screen.show([*jobs, "", *screen.estimate_lines(self.plan.estimate(), self.plan.stale)])
+            show([*jobs, "", *screen.estimate_lines(self.plan.estimate(), self.plan.stale)])
 
     def leave(self) -> NoReturn:
         code, message = self._last_words or (1, "Stopped.")

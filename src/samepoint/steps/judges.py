@@ -14,6 +14,7 @@ from samepoint.judging.prompt import Question
 from samepoint.report import screen
 from samepoint.report.tables import write_table
 from samepoint.steps.run import Run
+from samepoint.wording import show
 
 
 def compare_judges(run: Run) -> None:
@@ -42,6 +43,4 @@ def compare_judges(run: Run) -> None:
         print(json.dumps(comparison))
     else:
         damage = [line for book in books.values() for line in book.damage]
-        screen.show(
-            screen.judges_lines(comparison) + damage + ["No pair has a label: see the sheet target."] * (not labels)
-        )
+        show(screen.judges_lines(comparison) + damage + ["No pair has a label: see the sheet target."] * (not labels))

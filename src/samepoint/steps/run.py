@@ -17,7 +17,7 @@ from samepoint.judging.journal import Journal, refuse_live_jobs
 from samepoint.judging.order import Stop
 from samepoint.records import Cell
 from samepoint.settings import Settings, load_settings
-from samepoint.steps.ending import Ending, refusing_at_once
+from samepoint.steps.ending import Ending, keep_environment_out_of_logs, refusing_at_once
 from samepoint.steps.host import Host
 from samepoint.steps.plan import Plan, make_plan
 
@@ -123,6 +123,7 @@ def open_run(config: Mapping[str, Any], workflow: Any) -> Run:
     host = Host(workflow)
     with refusing_at_once():
         run = Run(_settings(config, host), host)
+    keep_environment_out_of_logs()
     if host.is_controller:
         run.ending.install()
     return run

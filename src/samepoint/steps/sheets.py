@@ -12,10 +12,9 @@ from samepoint.calibration.draw import Draw, make_draw, read_draw
 from samepoint.calibration.labels import Mark, find_pairs, labels_path, read_marks
 from samepoint.calibration.sheet import SheetRow, sheet_format
 from samepoint.errors import Refusal
-from samepoint.report import screen
 from samepoint.settings import Settings
 from samepoint.steps.run import Run
-from samepoint.wording import count, program_name
+from samepoint.wording import count, program_name, show
 
 
 def draw_sheet(run: Run) -> None:
@@ -79,7 +78,7 @@ def _write(settings: Settings, path: Path, marks: list[Mark], earlier: Draw | No
         paths = {"sheet": str(path), "page": str(page), "copy": copy and str(copy)}
         print(json.dumps({"schema_version": "samepoint_sheet_result.v1", **paths, **counts}))
     else:
-        screen.show(_lines(settings, path, page, copy, counts))
+        show(_lines(settings, path, page, copy, counts))
 
 
 def _labelled_elsewhere(settings: Settings) -> set[str]:

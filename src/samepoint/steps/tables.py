@@ -11,6 +11,7 @@ from samepoint.report import screen
 from samepoint.report.tables import flatten_counts, write_table
 from samepoint.steps.run import Run
 from samepoint.steps.summary import gather_results
+from samepoint.wording import show
 
 if TYPE_CHECKING:
     from samepoint.analysis.results import Results
@@ -69,4 +70,4 @@ def show_summary(run: Run) -> None:
     if run.settings.json:
         print(json.dumps(summary), flush=True)
     else:
-        screen.show(screen.summary_lines(summary, str(_report_path(run))))
+        show(screen.summary_lines(summary, str(_report_path(run))))
