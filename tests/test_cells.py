@@ -188,6 +188,7 @@ def test_a_model_never_judges_its_own_answers(judge, small, provider):
         ({"judge": "anthropic/claude-typo", "max_usd": 1}, "no known price"),
         ({"base_url": "http://me:secret@127.0.0.1"}, "holds a password"),
         ({"baseline": "none"}, f"{OLD}, {NEW}"),
+        ({"cache_dir": __file__}, "another cache_dir"),
         ({"tasks": "aa"}, "Did you mean a"),
     ],
 )

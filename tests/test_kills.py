@@ -49,7 +49,8 @@ def test_a_job_that_outlives_its_controller_starts_no_call_and_is_named(run, jud
 @pytest.mark.parametrize("id_recorded", [True, False])
 def test_a_submitted_batch_is_collected_whatever_delivery_now_says(run, judge, small, provider, id_recorded):
     provider.batches_end = False
-    provider.on_submit = lambda: None if id_recorded or provider.wake.wait(60) else None
+    if not id_recorded:
+        provider.on_submit = lambda: provider.wake.wait(60) and None
     with run.started(small, delivery="batch"):
         wait_until(lambda: provider.batches)
         wait_until(lambda: not id_recorded or any('"submitted"' in path.read_text() for path in journals_in_use(small)))

@@ -213,7 +213,8 @@ def test_replies_that_a_full_disk_refuses_are_kept_beside_the_cache(judge, small
     with monkeypatch.context() as patch, pytest.raises(Refusal, match=r"shard0\.jsonl: No space"):
         patch.setattr(Journal, "append", full)
         judge(small, concurrency=2)
-    assert len(provider.requests) < 4 and judge(small)["unjudged_cells"] == [] and len(provider.requests) == 4
+    assert len(provider.requests) < 4
+    assert judge(small)["spent_usd_total"] == pytest.approx(provider.billed) and len(provider.requests) == 4
 
 
 def test_a_providers_batch_is_joined_by_id_and_only_its_failures_are_sent_again(judge, small, provider, monkeypatch):

@@ -121,7 +121,7 @@ def test_a_terminal_shows_one_bar(run, small, provider):
     env = os.environ | {"TERM": "xterm"}
     with (
         subprocess.Popen(run.command(small), cwd=ROOT, stdout=theirs, stderr=theirs, env=env),
-        open(ours, "rb", 0) as terminal,
+        os.fdopen(ours, "rb", 0) as terminal,
     ):
         shown = b""
         while b"To check the judge" not in shown:

@@ -102,12 +102,8 @@ def import_batch(words: list[str]) -> list[str]:
             f"{count(written.unlocated, 'cell')} without locations: location recall is null, so use scope=all."
         )
         settings.append("scope=all")
-    elif vague := sum(
-        not (one.file and one.line) for one in {one for r in reviews for one in (*r.threads, *r.findings)}
-    ):
-        lines.append(
-            f"{count(vague, 'comment')} with no file or no line can earn no credit by location: see scope=all."
-        )
+    elif vague := {one for r in reviews for one in (*r.threads, *r.findings) if not (one.file and one.line)}:
+        lines.append(f"{count(len(vague), 'comment')} with no file or line can earn credit only under scope=all.")
     if len(arms) > 1:
         lines.append(f"To compare the arms, add baseline= and one of: {', '.join(arms)}.")
     return [*lines, f"Next: {shlex.join([program_name(), '-j8', '--config', *settings])}"]

@@ -1,5 +1,7 @@
 """The failures that a person is told about in one line."""
 
+from pathlib import Path
+
 
 class Refusal(Exception):
     """Bad input, or an output that cannot be written. The message names the file, the cause and the way out."""
@@ -8,5 +10,5 @@ class Refusal(Exception):
 def describe(error: Refusal | OSError) -> str:
     if isinstance(error, Refusal):
         return str(error)
-    place = f"{error.filename}: " if error.filename else ""
+    place = f"{Path(str(error.filename)).absolute()}: " if error.filename else ""
     return f"{place}{error.strerror or error}. Make room there or mend the path's permissions, then run again."

@@ -1,5 +1,6 @@
 """Small pieces of the sentences that a person reads, and safe ways to print them."""
 
+import contextlib
 import difflib
 import os
 import shutil
@@ -57,7 +58,8 @@ def printable(text: str) -> str:
 
 def show(lines: Sequence[str]) -> None:
     text = "\n".join(map(printable, lines))
-    print(text.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding), flush=True)
+    with contextlib.suppress(BrokenPipeError):  # as after `| head`; the results are on disk
+        print(text.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding), flush=True)
 
 
 def complain(message: str) -> None:

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from samepoint.analysis.calibration import shortfall
 from samepoint.analysis.comparison import Contrast, Paired
 from samepoint.analysis.evidence import rounded
+from samepoint.importers.imported import UNSPECIFIED
 from samepoint.records import Json
 from samepoint.stats.correction import Corrected, outlook
 from samepoint.stats.paired import TIE, signs
@@ -77,7 +78,7 @@ def _judge(contrast: Contrast, alpha: float) -> tuple[str, str]:
             lacks = "no label checks that judge"
         return UNCALIBRATED, f"{open_question}: {opinion}{lacks}"
 
-    not_shown = f"this batch does not show that {treatment} catches more or fewer threads than {baseline}"
+    not_shown = f"the evidence does not show that {treatment} catches more or fewer threads than {baseline}"
     paired = contrast.paired["recall_corrected"]
     if paired is None:
         lacking = "labelled pair" if contrast.paired["recall_judged"] else "judged cell"
@@ -110,7 +111,7 @@ def _warnings(contrast: Contrast) -> list[str]:
 
 
 def conclude(contrast: Contrast, n_conclusions: int) -> Json:
-    alpha = 0.05 / n_conclusions
+    alpha, model = 0.05 / n_conclusions, contrast.treatment.model
     conclusion, clause = _judge(contrast, alpha)
     basis = "recall_judged" if conclusion == UNCALIBRATED else "recall_corrected"
     paired = contrast.paired[basis]
@@ -118,7 +119,7 @@ def conclude(contrast: Contrast, n_conclusions: int) -> Json:
     return {
         **contrast.names,
         "conclusion": conclusion,
-        "sentence": f"With model {contrast.treatment.model}, {clause}.",
+        "sentence": f"{'In this batch' if model == UNSPECIFIED else f'With model {model}'}, {clause}.",
         "warnings": _warnings(contrast),
         "outlook": {"measure": basis, **{key: rounded(value) for key, value in asdict(plan).items()}} if plan else None,
     }

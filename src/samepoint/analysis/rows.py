@@ -15,11 +15,13 @@ def summarise_rows(evidence: Evidence) -> list[Json]:
     rows = []
     for row, cells in evidence.by_row.items():
         counts = Counter(outcome.label or "unjudged" for scored in cells for _, outcome in scored.judged.credited)
+        matched = sum(scored.figures.get("recall_matched") is not None for scored in cells)
         rows.append(
             {
                 **row._asdict(),
                 "cells": len(cells),
                 "cells_judged": sum(scored.figures["recall_judged"] is not None for scored in cells),
+                **({"cells_matched": matched} if evidence.wide else {}),
                 "pairs": counts.total(),
                 "counts": {label: counts[label] for label in (*LABELS, "unjudged")},
                 **{measure: mean_or_none(scored.figures[measure] for scored in cells) for measure in measures},

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import diskcache
 
+from samepoint import files
 from samepoint.errors import Refusal
 from samepoint.judging.book import Book, parse_entry
 from samepoint.judging.identity import JudgeId
@@ -35,6 +36,12 @@ class VerdictCache:
         self._judge = judge.digest
         self._batch = batch
 
+    def check_writable(self) -> None:
+        try:
+            files.check_writable(self._folder / diskcache.core.DBNAME)
+        except Refusal:
+            raise Refusal(f"{self._folder}: the cache cannot be written there. Give another cache_dir.") from None
+
     def look_up(self, keys: Iterable[str]) -> dict[str, Entry]:
         wanted = set(keys)
         found = {key: entry for key, entry in Book(self._rescued).verdicts.items() if key in wanted}
@@ -48,6 +55,13 @@ class VerdictCache:
 
     def rescued(self, run: str) -> list[Entry]:
         return Book(self._rescued).entries(run)
+
+    def return_rescued(self, book: Book) -> None:
+        """Move replies that a full disk kept out of this batch's journals back beside them."""
+        for path in self._rescued.glob("*.jsonl"):
+            if book.folder / path.name in book.journals:
+                files.write(book.folder / f"{path.stem}-rescued.jsonl", path.read_bytes())
+                path.unlink()
 
     def announce(self, run: str) -> None:
         """Remember a run as this user's, so that its replies are stored even if it is killed before `store`."""

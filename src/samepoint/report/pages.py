@@ -106,7 +106,7 @@ def _contrast(conclusion: Json, results: "Results") -> Json:
         **conclusion,
         "comparisons": comparisons,
         "shown": measured.get(shown),
-        "deltas": [line[shown] for line in tasks if line.get(shown or "")],
+        "deltas": [line[shown] for line in tasks if shown and line.get(shown)],
         "changed_tasks": sorted(changed, key=lambda line: -line.get(shown or "", 0)),
         "threads": own(results.threads),
         "plot": None,

@@ -44,11 +44,11 @@ def _rows(summary: Json) -> list[str]:
     measures = ["recall", "recall_judged"]
     measures += ["recall_found", "recall_matched", "precision_matched"] * (summary["settings"]["scope"] != "credited")
     rows = [
-        [r["arm"], r["model"], f"{r['cells_judged']}/{r['cells']}", r["pairs"], r["counts"]["same point"]]
+        [r["arm"], r["model"], sentences.cells_read(r), r["pairs"], r["counts"]["same point"]]
         + [figure(r[measure]) for measure in measures]
         for r in summary["rows"]
     ]
-    return _table(["arm", "model", "cells read", "pairs", "same point", *measures], rows) if rows else []
+    return _table(["arm", "model", "cells read", "credited", "same point", *measures], rows) if rows else []
 
 
 def _calibration(summary: Json) -> list[str]:

@@ -44,6 +44,12 @@ def left_out(summary: Json) -> dict[str, list[str]]:
     return {reason: names for reason, names in groups.items() if names}
 
 
+def cells_read(row: Json) -> str:
+    """With no locations there is no judged recall, and the cells that count are those of the wider scope."""
+    read = row.get("cells_matched", 0) if row["recall"] is None else row["cells_judged"]
+    return f"{read} of {row['cells']}"
+
+
 def unread(entry: Json) -> str | None:
     parts = [f"{entry[fate]:,} {words}" for fate, words in _FATES.items() if entry[fate]]
     return ", ".join(parts) or None

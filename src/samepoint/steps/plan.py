@@ -69,6 +69,8 @@ class Plan:
         paths += [root / RESULTS / name for name in ("summary.json", "report.html", *(f"{t}.tsv" for t in TABLES))]
         for path in (*paths, *self.leftovers, root / STATE_FILE, self.inputs.book.folder / JUDGE_FILE):
             files.check_writable(path)
+        if self.shards:
+            self.cache.check_writable()
 
 
 def make_plan(settings: Settings, run: str, force_all: bool) -> Plan:

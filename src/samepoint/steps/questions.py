@@ -26,6 +26,7 @@ def list_questions(run: Run, orders_file: str) -> None:
         for entry in plan.from_cache:  # so that a copy of the batch is complete
             run.journal.append(entry)
         order = replace(order, controller=str(run.journal.path) if run.host.runs_jobs_here else None)
+    plan.cache.return_rescued(plan.inputs.book)
     if plan.shards:
         plan.cache.announce(run.id)
         run.preloader = Thread(target=_preload, args=(run,), daemon=True)

@@ -90,8 +90,10 @@ def _notes(run: Run, results: "Results") -> list[str]:
                 f"Warning: {count(foreign, 'text')} may not be in English, the only language that this judge knows."
             )
     if unlocated := sum(entry["no_locations"] for entry in results.summary["coverage"]):
-        advice = "The figures of scope=all are uncorrected" if run.settings.scope == "all" else "Use scope=all"
-        notes.append(f"With no locations, recall and recall_judged are null in {count(unlocated, 'cell')}. {advice}.")
+        advice = " Use scope=all." * (run.settings.scope != "all")
+        notes.append(f"With no locations, recall and recall_judged are null in {count(unlocated, 'cell')}.{advice}")
+    if run.settings.scope != "credited":
+        notes.append("recall_found, recall_matched and precision_matched are uncorrected: labels do not change them.")
     compared = {(entry["treatment"], entry["model"]) for entry in results.summary["conclusions"]}
     for row in results.summary["rows"]:
         if plan.baseline not in (None, row["arm"]) and (row["arm"], row["model"]) not in compared:
