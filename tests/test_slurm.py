@@ -3,11 +3,12 @@
 import importlib.util
 import os
 import shutil
+import signal
 import subprocess
 
 import pytest
 from batches import sized_batch
-from conftest import BIN, KEY, execute, wait_until
+from conftest import BIN, KEY, ROOT, execute, wait_until
 from provider import Says
 from slurm import one_node
 
@@ -62,3 +63,17 @@ def test_shards_on_slurm_equal_a_local_run_and_a_cancelled_one_costs_only_its_re
     assert not any(KEY.encode() in path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
     assert answered.isdisjoint(provider.prompts) and 0 < len(provider.requests) == 20 - len(answered)
     assert (batch.out / "pairs.tsv").read_bytes() == (local.out / "pairs.tsv").read_bytes()
+
+
+def test_ctrl_c_cancels_the_submitted_jobs(run, small, provider, monkeypatch):
+    provider.script = lambda *_: Says(hang=True)
+    with one_node() as variables:
+        for name, value in variables.items():
+            monkeypatch.setenv(name, value)
+        command = run.command(small, "--profile", "profiles/slurm")
+        with subprocess.Popen(command, cwd=ROOT, stderr=subprocess.PIPE, text=True) as process:
+            wait_until(lambda: provider.requests)
+            process.send_signal(signal.SIGINT)
+            said = process.communicate(timeout=40)[1]
+        assert process.returncode == 1 and "Stopped by SIGINT" in said and "Traceback" not in said, said
+        wait_until(lambda: not execute(["squeue", "--noheader"]).stdout, seconds=15)  # the calls would hang for 60

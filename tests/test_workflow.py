@@ -148,6 +148,14 @@ def test_a_parent_workflow_gets_the_summary_the_lock_and_the_exit_codes(run, sma
     assert "+0.334" in (tmp_path / "out/headline.txt").read_text() and len(provider.requests) == 6
 
 
+def test_a_parent_can_name_the_summary_by_the_batchs_relative_path(run, small, tmp_path):
+    (tmp_path / "Snakefile").write_text(
+        f'module judging:\n    snakefile: "{ROOT}/workflow/pipeline.smk"\n    config: config\nuse rule * from judging\n'
+    )
+    execute(run.command("batch", "batch/_judged/summary.json", judge="local/words"), cwd=tmp_path)
+    assert small.summary["calls"] == 4
+
+
 def test_the_linter_finds_only_the_documented_exception(run, small):
     lints = run(small, "--lint", code=1).text
     assert set(re.findall(r"\* (.*):", lints)) == {"No log directive defined"} and "rule judge " not in lints

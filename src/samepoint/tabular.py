@@ -41,7 +41,7 @@ def read_text(path: Path) -> str:
 
 def read_table(path: Path, required: Sequence[str]) -> list[Line]:
     """The rows below the first header that has the required columns."""
-    if path.suffix.lower() in (".jsonl", ".ndjson"):
+    if path.suffix.lower() in (".jsonl", ".ndjson", ".json"):
         return _json_lines(path, required)
     found = []
     closest: set[str] = set()

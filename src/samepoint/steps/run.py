@@ -29,7 +29,7 @@ _AWKWARD = re.compile(r"[{}<>\\\x00-\x1f\ud800-\udfff]|^[\s~]|\s$")
 
 
 class Run:
-    def __init__(self, settings: Settings, host: Host) -> None:
+    def __init__(self, settings: Settings, host: Host, as_written: str = "") -> None:
         self.settings = settings
         self.host = host
         self.id = f"{datetime.now(UTC):%Y%m%dT%H%M%S%f}-{secrets.token_hex(3)}"
@@ -40,8 +40,9 @@ class Run:
         self.preloader: Thread | None = None
         self.steps_done: list[str] = []
         self._lock: IO[bytes] | None = None
-        # Inside a parent workflow the working directory is the parent's.
-        self._prefix = "" if Path.cwd() == settings.batch else f"{settings.batch}/"
+        # A parent workflow has its own working directory, and names results by the batch's path as it wrote it.
+        spelling = Path(as_written) if Path(as_written).resolve() == settings.batch else settings.batch
+        self._prefix = "" if Path.cwd() == settings.batch else f"{spelling}/"
         if _AWKWARD.search(self._prefix):
             raise Refusal(f"{settings.batch}: a parent workflow cannot name a path with braces in it. Rename it.")
 
@@ -122,7 +123,7 @@ def batch_directory(config: Mapping[str, Any], workflow: Any) -> Path:
 def open_run(config: Mapping[str, Any], workflow: Any) -> Run:
     host = Host(workflow)
     with refusing_at_once():
-        run = Run(_settings(config, host), host)
+        run = Run(_settings(config, host), host, as_written=str(host.as_typed(config)["batch"]))
     keep_environment_out_of_logs()
     if host.is_controller:
         run.ending.install()

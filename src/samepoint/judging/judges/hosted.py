@@ -18,7 +18,9 @@ CUT_OFF = "the reply was cut off at max_tokens"
 REFUSED = "the judge refused"
 
 _BILLING_CODE = re.compile(r"billing|insufficient_?quota|credit_?balance|spend_?limit|usage_?limit", re.IGNORECASE)
-_BILLING_TEXT = re.compile(r"credit balance is too low|reached your specified", re.IGNORECASE)  # 400s with no code
+_BILLING_TEXT = re.compile(
+    r"credit balance is too low|reached your specified", re.IGNORECASE
+)  # these come with no code
 _NEVER_SENT = ("ConnectError", "ConnectTimeout", "PoolTimeout", "UnsupportedProtocol", "LocalProtocolError")
 _MAY_HAVE_RUN = (408, 504, 524)
 
@@ -75,7 +77,7 @@ class Sdk:
         }.get(status)
         if "model_not_found" in codes:
             way_out = "The model is unknown: check judge."
-        if status == 402 or _BILLING_CODE.search(codes) or (status == 400 and _BILLING_TEXT.search(message)):
+        if status == 402 or _BILLING_CODE.search(codes) or (status in (400, 429) and _BILLING_TEXT.search(message)):
             way_out = "This is a billing stop: add credit or raise the account's limit, then run again."
         transient = (status >= 500 or status in (408, 409, 429)) and headers.get("x-should-retry") != "false"
         return Failure(
