@@ -56,7 +56,7 @@ def test_every_file_fits_its_schema(judge, batch, provider, tmp_path, capsys):
 def test_what_the_first_release_stored_still_opens(judge, small):
     """tests/stored/v1 must never be written again: it stands for what users have paid for and labelled."""
     shutil.copytree(ROOT / "tests/stored/v1", small.out)
-    summary = judge(small, base_url="http://127.0.0.1:9")
+    summary = judge(small, base_url="http://127.0.0.1:9", max_usd=0)
     assert (summary["calls"], summary["unjudged_cells"]) == (0, []) and summary["spent_usd_total"] > 0
     assert [entry["counted"] for entry in summary["calibration"]] == [2, 2]
 
