@@ -54,7 +54,9 @@ def test_the_report_puts_the_conclusion_first_and_keeps_review_text_as_text(page
     run(small)
     page.goto((small.out / "report.html").as_uri())
     expect(page.locator("main > section").first).to_contain_text("it is not known whether")
-    assert page.locator("img").count() == 0 and page.locator("svg").count() == 3
+    assert page.locator("img").count() == 0 and page.locator("#recall svg").count() == 1
+    assert page.locator("#differences h3").count() == 2
+    assert page.locator("#differences svg").count() == 1  # the other contrast has only a tie to draw
     assert "[same 3] " + HOSTILE in page.locator("#threads .text").all_text_contents()
     page.select_option("#arm", NEW)
     page.select_option("#verdict", "same point")
@@ -73,6 +75,8 @@ def test_the_report_puts_the_conclusion_first_and_keeps_review_text_as_text(page
     page.emulate_media(media="screen")
     page.set_viewport_size({"width": 360, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    difference = page.get_by_role("columnheader", name="95% interval").first.bounding_box()
+    assert difference["x"] + difference["width"] <= 360
 
 
 def test_twenty_thousand_pairs_put_one_page_of_cards_in_the_document(page, run, batch):
