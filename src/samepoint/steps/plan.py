@@ -181,7 +181,7 @@ def _notes(settings: Settings, judge: JudgeId, everything: list[Inputs], shards:
             f"{judge.name} is a screening judge: it compares wording, and cannot tell opposite requests apart."
         )
     if by_model := sum(inputs.model_labelled for inputs in everything):
-        notes.append(f"By their notes, {count(by_model, 'label')} are model-labelled, and not a person's.")
+        notes.append(f"The notes mark {count(by_model, 'label')} as model-labelled, and not a person's.")
     if note := guards.vendor_note(judge, own.batch):
         notes.append(note)
     if 0 < shards < settings.shards:
