@@ -61,6 +61,19 @@ def test_several_conclusions_are_each_held_to_a_stricter_level(judge, batch):
     assert first["lo"] > 0 and first["p_holm"] == pytest.approx(3 * first["p"], abs=1e-5)
 
 
+@pytest.mark.parametrize("name", ["recall", "recall_judged", "recall_matched"])
+def test_a_cells_rounding_makes_no_task_differ_and_no_p_smaller(judge, batch, name):
+    level = [("---", "ss-"), ("s--", "s--")]  # a third in both arms, but 0.3335 against 0.333 once rounded
+    up, down = [("s--", "s--"), ("s--", "ss-")], [("s--", "---"), ("---", "---")]
+    for number, arms in enumerate([level, up, up, up, up, up, down]):
+        for arm, reps in zip((OLD, NEW), arms, strict=True):
+            for rep, marks in enumerate(reps, 1):
+                batch.pattern(f"t{number}", arm, marks, rep=rep)
+    entry = measure(judge(batch, scope="file"), name)
+    # Six differences of one size, five of them up: 14 of the 64 sign patterns are as lopsided.
+    assert [entry[key] for key in ("up", "down", "tied", "p")] == [5, 1, 1, 14 / 64]
+
+
 def test_unjudged_pairs_that_could_undo_a_gain_do(judge, batch, provider):
     gain(batch, range(6))
     for task in ("t1x", "t2x", "t3x"):

@@ -50,6 +50,14 @@ class Scored:
     def name(self) -> str:
         return self.source.prefix + self.cell.name
 
+    def unrounded(self, measure: str) -> float:
+        """The fraction behind a three-decimal figure. A grader's figure that is no such fraction is kept."""
+        figure = self.figures[measure]
+        assert figure is not None
+        whole = self.cell.n_findings if measure == "precision_matched" else self.cell.n_threads
+        fraction = round(figure * whole) / whole if whole else figure
+        return fraction if round(fraction, 3) == figure else figure
+
 
 @dataclass(frozen=True)
 class Evidence:
@@ -116,7 +124,8 @@ def by_task(cells: Iterable[Scored], measure: str) -> dict[str, list[Scored]]:
 
 
 def task_means(cells: Iterable[Scored], measure: str) -> dict[str, float]:
-    return {task: fmean(s.figures[measure] or 0 for s in reps) for task, reps in by_task(cells, measure).items()}
+    """Rounding would part equal values, and ties and the sign-flip test both rest on equality."""
+    return {task: fmean(s.unrounded(measure) for s in reps) for task, reps in by_task(cells, measure).items()}
 
 
 def rounded(value: float | None, places: int = 4) -> float | None:
