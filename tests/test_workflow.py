@@ -145,7 +145,7 @@ def test_a_parent_workflow_gets_the_summary_the_lock_and_the_exit_codes(run, sma
     run(small, *parent)
     small.cell("a", NEW, [finding(10, "[same 1]"), finding(30, "[same 2]")])
     run(small, *parent)
-    assert "+0.334" in (tmp_path / "out/headline.txt").read_text() and len(provider.requests) == 6
+    assert "+0.333" in (tmp_path / "out/headline.txt").read_text() and len(provider.requests) == 6
 
 
 def test_a_parent_can_name_the_summary_by_the_batchs_relative_path(run, small, tmp_path):
