@@ -1,22 +1,20 @@
 # samepoint on its own. A larger workflow imports workflow/pipeline.smk instead; see docs/embedding.md.
 from snakemake.utils import min_version
 
-from samepoint import steps
+from samepoint.workflow.terminal import own_terminal
+from samepoint.workflow.wiring import batch_directory
 
 min_version("9.27")
 
 
 # No pattern then holds the batch's path, in which Snakemake would read braces as wildcards.
-workdir: steps.batch_directory(config, workflow)
+workdir: batch_directory(config, workflow)
 
 
 include: "workflow/pipeline.smk"
 
 
-TERMINAL = steps.own_terminal(RUN)
-
-# A judge job that is still starting up would meet Ctrl-C with a traceback. It sets its own handler when ready.
-shell.prefix("trap '' INT; ")
+TERMINAL = own_terminal(RUN)
 
 
 onstart:
@@ -26,7 +24,7 @@ onstart:
 rule all:
     default_target: True
     input:
-        rules.summarise.output,
+        RUN.result("summary.json"),
     localrule: True
     run:
-        steps.show_summary(RUN)
+        TERMINAL.show_summary()

@@ -5,53 +5,77 @@ batch: null
 
 # anthropic/MODEL, openai/MODEL (any compatible server), local/minilm or local/words.
 judge: local/minilm
+
 # The provider's address; null or `default` is the SDK's. Keys come from the SDK's usual variables.
 base_url: null
+
 # Most tokens in one reply, thinking included.
 max_tokens: 2048
+
 # The request field that carries max_tokens to an openai/ judge. Some servers know only `max_tokens`.
 max_tokens_field: max_completion_tokens
+
 # Reasoning effort, such as low; null or `default` is the model's own.
 effort: null
+
 # Seconds to wait for one reply.
 timeout: 300
-# Ask again the pairs whose replies gave no verdict in two runs.
+
+# Ask again what gave no verdict in two runs.
 retry: false
+
 # A folder that holds local/minilm's model; null downloads it into the Hugging Face cache.
 model_dir: null
 
 # Most calls in flight, over all shards.
 concurrency: 32
+
 # Judge jobs; the unit sent to a cluster.
 shards: 1
-# live, or batch for Anthropic's Message Batches at half price.
+
+# live, or batch for the provider's batches at half price.
 delivery: live
-# Hard cap for this run, in USD.
+
+# The cap for this run, in USD.
 max_usd: null
-# USD per million tokens; null looks the model up in genai-prices.
+
+# USD per million tokens read; null looks the model up in genai-prices.
 price_in: null
+
+# USD per million tokens written.
 price_out: null
+
 # Verdicts shared by all batches; null is the user's cache directory.
 cache_dir: null
 
-# credited; file adds every pair on one file; all adds every pair of the cell.
+# credited; file adds every pair on one file; all adds every pair of the review.
 scope: credited
 
 # A person's labels; null reads _judged/labels.tsv if it is there, and `none` runs without.
 labels: null
+
 # Where `sheet` writes; null is _judged/labels.tsv. The extension chooses the format.
 sheet: null
-# Pairs drawn for each (arm, model), and the draw's seed.
+
+# Pairs drawn for each (arm, model).
 per_arm: 25
+
+# The draw's seed.
 seed: 0
 
 # The arm that the others are compared with; null is guidance:none, if it is there.
 baseline: null
-# Other judged batches to read into the tables, as a list or comma-separated.
+
+# Other judged batches to read into the tables.
 also: null
-# Narrow the tables, as lists or comma-separated.
+
+# Keep only these tasks in the tables.
 tasks: null
+
+# Leave these tasks out of the tables.
 skip_tasks: null
+
+# Keep only these models in the tables.
 models: null
 
 # Print the estimate or the summary as one line of JSON on stdout.

@@ -11,8 +11,10 @@ from pathlib import Path
 import pytest
 from batches import NEW, OLD, Batch, finding, thread
 from hypothesis import settings
-from inprocess import InProcess
 from provider import Provider
+
+import samepoint
+from samepoint.settings import load_settings
 
 ROOT = Path(__file__).resolve().parents[1]
 BIN = Path(sys.executable).parent
@@ -80,11 +82,29 @@ def execute(command, code=0, cwd=ROOT, **options):
     return done
 
 
-def wait_until(condition, seconds=90):
+def wait_until(condition, seconds=45):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)
+
+
+class Api:
+    """Runs the Python API, which takes milliseconds. It returns the summary; `table` then gives the long tables."""
+
+    def __init__(self, defaults):
+        self.defaults = defaults
+
+    def __call__(self, batch, **config):
+        self.results = samepoint.run(batch.root if isinstance(batch, Batch) else batch, **self.defaults | config)
+        return self.results.summary
+
+    def table(self, name):
+        frame = self.results.table(name)
+        return frame.astype(object).where(frame.notna(), None).to_dict("records")
+
+    def target(self, step, batch, **config):
+        return step(load_settings({"batch": batch.root, **self.defaults, **config}, Path.cwd()))
 
 
 @pytest.fixture
@@ -95,7 +115,7 @@ def run(defaults):
 @pytest.fixture
 def judge(defaults, monkeypatch):
     monkeypatch.setattr("samepoint.judging.pacing.FIRST_BACKOFF", 0.002)
-    return InProcess(defaults)
+    return Api(defaults)
 
 
 @pytest.fixture

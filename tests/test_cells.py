@@ -51,12 +51,12 @@ def test_two_threads_with_one_text_are_two_pairs(judge, batch):
     batch.task("a", thread(1, 10, "[topic 1]"), thread(2, 90, "[topic 1]"))
     cell = batch.cell("a", OLD, [finding(10, "[same 1]"), finding(90, "[same 1]")])
     judge(batch)
-    assert hits(cell)["recall_judged"] == 1.0 and len({pair["id"] for pair in judge.results.pairs}) == 2
+    assert hits(cell)["recall_judged"] == 1.0 and len({pair["id"] for pair in judge.table("pairs")}) == 2
 
 
 def test_identical_pairs_are_asked_once(judge, small):
     small.cell("a", NEW, [finding(30, "[same 2] misses the last item")], rep=2)
-    assert (judge(small)["calls"], len(judge.results.pairs)) == (4, 5)
+    assert (judge(small)["calls"], len(judge.table("pairs"))) == (4, 5)
 
 
 def test_a_parse_error_is_zero_and_a_task_with_no_thread_is_null(judge, small):
@@ -180,6 +180,7 @@ def test_a_model_never_judges_its_own_answers(judge, small, provider):
     "config, message",
     [
         ({"max_usb": 1}, "Did you mean max_usd"),
+        ({"zzz": 1}, "is not a setting. Remove it"),
         ({"max_usd": "inf"}, "max_usd=inf"),
         ({"concurrency": 0}, "from 1 to"),
         ({"price_in": 1}, "Give both"),

@@ -4,8 +4,8 @@ import pytest
 from batches import NEW, OLD, Batch, edit, finding, read_table, thread
 from provider import Says
 
+from samepoint.core.sheets import draw_sheet
 from samepoint.errors import Refusal
-from samepoint.steps import draw_sheet
 
 
 def measure(summary, name):
@@ -93,7 +93,7 @@ def test_unreadable_replies_in_one_of_two_identical_arms_are_no_gain(judge, batc
         batch.pattern(f"t{number}", NEW, "s-")
     provider.script = lambda prompt, _: Says("?") if "odd" in prompt else None
     summary = judge(batch)
-    assert [entry["unjudged"] for entry in summary["coverage"]] == [3, 0] and judge.results.threads == []
+    assert [entry["unjudged"] for entry in summary["coverage"]] == [3, 0] and judge.table("threads") == []
     assert [measure(summary, "recall_judged")[key] for key in ("n_tasks", "delta")] == [5, 0]
 
 
@@ -155,8 +155,8 @@ def test_other_batches_are_read_never_written_and_need_their_own_labels(judge, b
 def test_a_selection_narrows_the_tables_and_touches_no_cell(judge, batch):
     gain(batch, range(4))
     judge(batch)
-    summary = judge(batch, tasks="t0,t1,t2", skip_tasks="t0", with_report=True)
-    assert (summary["stale_cells"], measure(summary, "recall")["n_tasks"], len(judge.results.cells)) == (0, 2, 4)
+    summary = judge(batch, tasks="t0,t1,t2", skip_tasks="t0")
+    assert (summary["stale_cells"], measure(summary, "recall")["n_tasks"], len(judge.table("cells"))) == (0, 2, 4)
     assert "without the tasks t0" in (batch.out / "report.html").read_text()
 
 
@@ -189,7 +189,7 @@ def test_a_wider_scope_finds_the_finding_that_the_grader_passed_over(judge, batc
     cell = batch.cell("a", OLD, [finding(10, "other"), finding(12, "[same 1]"), finding(1, "far", "b.py")][::step])
     judge(batch)
     before = (cell / "hits_judged.json").read_bytes()
-    on_file, everything = judge(batch, scope="file"), judge(batch, scope="all", with_report=True)
+    on_file, everything = judge(batch, scope="file"), judge(batch, scope="all")
     assert wide(on_file) == wide(everything) == [1, 1, 0.333] and (on_file["calls"], everything["calls"]) == (1, 1)
     assert (cell / "hits_judged.json").read_bytes() == before and "2 lines away" in (
         batch.out / "report.html"

@@ -1,20 +1,32 @@
 """Every stored format fits its schema, and the docs name every setting."""
 
-import dataclasses
 import json
 import re
 import shutil
 
-import yaml
+import pytest
 from batches import NEW, OLD, get
 from conftest import ROOT
+from jsonschema import Draft202012Validator
 from provider import Fails, Says
 
 from samepoint.cli import import_batch
+from samepoint.core.judges import compare_judges
+from samepoint.core.sheets import draw_sheet
+from samepoint.formats import generated_files
 from samepoint.judging.judges.head import HEADS
-from samepoint.schemas import schema, validator
-from samepoint.settings import Settings
-from samepoint.steps import compare_judges, draw_sheet
+from samepoint.settings import READINGS
+from samepoint.stored import plain
+
+
+def validator(name):
+    return Draft202012Validator(get(ROOT / f"schemas/{name}.schema.json"))
+
+
+@pytest.mark.parametrize("name", generated_files())
+def test_a_generated_file_is_up_to_date(name):
+    assert (ROOT / name).read_text() == generated_files()[name], "run python -m samepoint.formats"
+
 
 WHERE = {
     "hits_judged": "*/hits_judged.json",
@@ -23,22 +35,22 @@ WHERE = {
     "judge": "_judged/verdicts/*/judge.json",
     "journal": "_judged/verdicts/*/*.jsonl",
     "order": "_judged/run/*/orders.jsonl",
-    "plan": "_judged/run/*/plan.json",
+    "plan": "_judged/run/plan.json",
     "receipt": "_judged/run/*/receipt-*.json",
     **{name: f"_judged/{name}.json" for name in ("summary", "draw", "state", "judges", "sheet")},
 }
 
 
-def test_every_file_fits_its_schema(judge, batch, provider, tmp_path, capsys):
+def test_every_file_fits_its_schema(run, judge, batch, provider, tmp_path):
     for task in "abc":
         batch.pattern(task, OLD, "su-")
         batch.pattern(task, NEW, "ssr" if task == "a" else "s--")
     provider.script = lambda prompt, number: Says("?") if "[near" in prompt else Fails(500) if number == 2 else None
     judge(batch, delivery="batch")
-    judge.target(draw_sheet, batch, sheet=batch.out / "sheet.json", json=True)
-    validator("sheet_result").validate(json.loads(capsys.readouterr().out))
+    validator("sheet_result").validate(plain(judge.target(draw_sheet, batch, sheet=batch.out / "sheet.json")))
     batch.label(lambda _: "same point")
-    judge(batch, scope="all")
+    validator("estimate").validate(run.estimate(batch))
+    run(batch, scope="all")
     judge.target(compare_judges, batch)
     for name, pattern in WHERE.items():
         paths = list(batch.root.glob(pattern))
@@ -61,15 +73,9 @@ def test_what_the_first_release_stored_still_opens(judge, small):
     assert [entry["counted"] for entry in summary["calibration"]] == [2, 2]
 
 
-def test_the_defaults_the_schema_the_code_and_the_docs_have_the_same_settings():
-    keys = set(yaml.safe_load((ROOT / "config/config.yaml").read_text()))
+def test_the_docs_name_every_setting():
     documented = re.findall(r"^\| (`.*?) \|", (ROOT / "docs/settings.md").read_text(), re.MULTILINE)
-    assert (
-        keys
-        == set(schema("config")["properties"])
-        == {field.name for field in dataclasses.fields(Settings)} - {"given"}
-    )
-    assert keys <= set(re.findall(r"\w+", " ".join(documented)))
+    assert set(READINGS) <= set(re.findall(r"\w+", " ".join(documented)))
 
 
 def test_links_in_the_docs_lead_somewhere():

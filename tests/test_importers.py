@@ -5,8 +5,8 @@ from batches import Batch, edit, get, read_table, write_table
 from conftest import BIN, ROOT, execute
 
 from samepoint.cli import import_batch
+from samepoint.core.judges import compare_judges
 from samepoint.errors import Refusal
-from samepoint.steps import compare_judges
 
 EXAMPLES = ROOT / "examples"
 THREAD = {"task": "007", "file": "a.py", "line": "10", "comment": "[topic 1] naïve"}
@@ -34,7 +34,7 @@ def tables(load, tmp_path):
 def test_tables_are_graded_by_location_and_a_row_with_no_message_is_a_zero(judge, tables):
     batch = tables([THREAD], [FINDING, {**FINDING, "arm": "old", "file": "", "line": "", "message": ""}])
     assert [row["recall_judged"] for row in judge(batch)["rows"]] == [1, 0]
-    assert [judge.results.pairs[0][key] for key in ("task", "comment", "finding_text")] == [
+    assert [judge.table("pairs")[0][key] for key in ("task", "comment", "finding_text")] == [
         "007",
         THREAD["comment"],
         FINDING["message"],
@@ -55,7 +55,7 @@ def test_names_from_the_data_stay_inside_and_apart(judge, tables, tmp_path):
         [{**THREAD, "task": n} for n in names],
         [{**FINDING, "task": n, "arm": a} for n in names for a in ("../日", "../本")],
     )
-    assert judge(batch)["unjudged_cells"] == [] and sorted(cell["task"] for cell in judge.results.cells) == sorted(
+    assert judge(batch)["unjudged_cells"] == [] and sorted(cell["task"] for cell in judge.table("cells")) == sorted(
         names * 2
     )
     assert {path.name for path in tmp_path.iterdir()} == {"out", "t.csv", "f.tsv", "cache"}
@@ -93,7 +93,7 @@ def test_with_no_locations_recall_is_null_even_for_a_silent_review(judge, tables
 def test_martians_tools_are_arms_and_a_missing_entry_is_no_findings(judge, load):
     folder = EXAMPLES / "martian"
     batch = load("martian", "--golden", folder / "golden_comments", "--candidates", folder / "candidates.json")
-    summary = judge(batch, judge="local/words", scope="all", baseline="terse", with_report=True)
+    summary = judge(batch, judge="local/words", scope="all", baseline="terse")
     assert [(row["cells"], row["recall"], row["recall_matched"]) for row in summary["rows"]] == [
         (2, None, 0.25),
         (2, None, 0.5),
@@ -115,8 +115,8 @@ def test_github_leaves_out_replies_commands_and_the_author(judge, load, tmp_path
     batch = load("github", tmp_path / "pages.json")
     assert "replies: 1; commands to a bot: 2; comments by the pull request's author: 1" in load.said
     judge(batch)
-    assert [(pair["thread"], pair["thread_line"]) for pair in judge.results.pairs] == [(3, 48), (4, 73)]
-    assert [(cell["task"], cell["n_threads"], cell["n_findings"]) for cell in judge.results.cells] == [
+    assert [(pair["thread"], pair["thread_line"]) for pair in judge.table("pairs")] == [("3", 48), ("4", 73)]
+    assert [(cell["task"], cell["n_threads"], cell["n_findings"]) for cell in judge.table("cells")] == [
         ("example/shop#412", 3, 2)
     ]
 

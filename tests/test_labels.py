@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from samepoint import tabular
-from samepoint.calibration.labels import read_marks
+from samepoint.core.sheets import draw_sheet, redraw_sheet
 from samepoint.errors import Refusal
-from samepoint.steps import draw_sheet, redraw_sheet
+from samepoint.labelling.labels import read_marks
 
 NAMES = {"s": "same point", "r": "related", "u": "unrelated"}
 
@@ -36,7 +36,7 @@ def test_the_draw_is_blind_even_seeded_and_can_grow(judge, provider, tmp_path):
     shown = (tmp_path / "other.tsv").read_text() + (batch.out / "label.html").read_text()
     assert provider.requests == [] and "guidance" not in shown and MODEL not in shown
     judge(batch)
-    arms = [{pair["id"]: pair["arm"] for pair in judge.results.pairs}[name] for name in sheets["ten"]]
+    arms = [{pair["id"]: pair["arm"] for pair in judge.table("pairs")}[name] for name in sheets["ten"]]
     assert Counter(arms) == {OLD: 10, NEW: 10} and len(set(arms[:10])) == 2
 
 
@@ -108,7 +108,7 @@ def test_labels_that_cannot_be_trusted_are_refused_by_row(tmp_path, text, messag
         read_marks(tmp_path / "labels.csv")
 
 
-def test_an_edit_past_the_cut_orphans_its_labels_and_resheet_keeps_the_rest(judge, small, provider, capsys):
+def test_an_edit_past_the_cut_orphans_its_labels_and_resheet_keeps_the_rest(judge, small, provider):
     judge(small)
     judge.target(draw_sheet, small)
     before = fill(small, note="-see above").read_bytes()
@@ -116,8 +116,8 @@ def test_an_edit_past_the_cut_orphans_its_labels_and_resheet_keeps_the_rest(judg
     with pytest.raises(Refusal, match=r"labels\.tsv, row \d.*resheet.*labels=none"):
         judge(small)
     assert len(provider.take()) == 4
-    judge.target(redraw_sheet, small)
-    assert "2 kept, 2 dropped, 2 left to do" in capsys.readouterr().out
+    result = judge.target(redraw_sheet, small)
+    assert (result.kept, result.dropped, result.to_label) == (2, 2, 2)
     assert [path.read_bytes() for path in small.out.glob("labels.20*.tsv")] == [before]
     assert [mark.note for mark in read_marks(small.out / "labels.tsv")] == ["-see above"] * 2
     summary = judge(small)

@@ -154,9 +154,9 @@ def test_a_hopeless_failure_stops_at_once_and_keeps_nine_verdicts(
     judge, many, provider, tmp_path, name, failure, words
 ):
     provider.script = lambda _, number: failure if number >= 10 else None
-    summary = judge(many, judge=name, concurrency=1, with_report=True)
+    summary = judge(many, judge=name, concurrency=1)
     assert words in summary["stop"] and len(provider.requests) == 10
-    assert sum(pair["verdict"] is not None for pair in judge.results.pairs) == 9
+    assert sum(pair["verdict"] is not None for pair in judge.table("pairs")) == 9
     assert not any(KEY.encode() in path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
 
 
@@ -224,7 +224,7 @@ def test_a_providers_batch_is_joined_by_id_and_only_its_failures_are_sent_again(
     assert list(map(len, provider.batches.values())) == [3, 1, 2] and summary["spent_usd"] == pytest.approx(
         provider.billed
     )
-    assert [pair["verdict"] for pair in judge.results.pairs] == ["unrelated", "same point", "same point", "related"]
+    assert [pair["verdict"] for pair in judge.table("pairs")] == ["unrelated", "same point", "same point", "related"]
 
 
 def test_a_providers_batch_is_reserved_whole_before_it_is_sent(judge, many, provider):

@@ -11,20 +11,19 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from batches import NEW, OLD, Batch, finding, get, sized_batch
+from batches import NEW, OLD, Batch, edit, finding, get, read_table, sized_batch
 from conftest import BIN, ROOT, execute
 from provider import PRICES, Fails
 
 from samepoint.batch.lock import lock_batch
+from samepoint.cli import snakemake_command
 from samepoint.errors import Refusal
-from samepoint.schemas import validator
 
 
 def test_a_dry_run_lists_and_prices_the_work_with_no_key(run, small, provider, monkeypatch):
     with monkeypatch.context() as patch:
         patch.delenv("ANTHROPIC_API_KEY")
         listing, estimate = run(small, "-n").stdout, run.estimate(small)
-    validator("estimate").validate(estimate)
     assert "extract_pairs" in listing and small.new.name in listing and "4 calls" in listing
     assert provider.requests == [] and not small.out.exists() and not list(small.root.glob("*/*.jsonl"))
     assert run.estimate(small, delivery="batch")["worst_case_usd"] == pytest.approx(
@@ -98,6 +97,7 @@ def test_an_output_that_breaks_during_the_run_is_exit_2_with_the_spend(run, smal
 
 def test_a_file_that_cannot_grow_is_exit_2(run, small):
     run(small)
+    (small.out / "report.html").unlink()
     done = execute(
         run.command(small), 2, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (15_000, 15_000))
     )
@@ -142,6 +142,7 @@ def test_a_parent_workflow_gets_the_summary_the_lock_and_the_exit_codes(run, sma
     with lock_batch(small.root):
         assert "in use" in run(small, *parent, code=2).complaint
     assert "cap" in run(small, *parent, code=1, max_usd=0, **PRICES).complaint
+    assert small.summary["stop"] and not (tmp_path / "out/headline.txt").exists()
     run(small, *parent)
     small.cell("a", NEW, [finding(10, "[same 1]"), finding(30, "[same 2]")])
     run(small, *parent)
@@ -174,3 +175,75 @@ def test_the_command_works_from_any_directory(small, tmp_path):
     settings = ["batch=batch", "judge=local/words", "cache_dir=cache", "shards=2"]
     screen = execute([BIN / "samepoint", "-j2", "--config", *settings], cwd=tmp_path).stdout
     assert "screening judge" in screen and "grader failure" in screen and "samepoint sheet" in screen
+
+
+def written(batch):
+    return {path.name: path.stat().st_mtime_ns for path in batch.out.iterdir() if path.suffix in (".tsv", ".html")}
+
+
+def test_a_run_that_changes_nothing_rewrites_only_its_summary_and_a_changed_label_is_seen(run, small):
+    run(small)
+    labels = small.label(lambda _: "related")
+    run(small)
+    before = written(small)
+    run(small)
+    assert (written(small), small.summary["stale_cells"]) == (before, 0)
+    edit(labels, "related", "same point")
+    os.utime(labels, (1, 1))
+    run(small)
+    assert [line["agreement"] for line in read_table(small.out / "calibration.tsv")] == ["0.5", "0.5"]
+
+
+def test_the_rules_declare_the_cells_the_labels_and_the_draw(run, small, tmp_path):
+    run(small, "sheet")
+    run(small)
+    shown = run(small, "-n", "--forcerun", "tabulate", "--verbose", "--quiet", "host").text
+    assert f"{small.old.name}/hits_judged.json" in shown and "_judged/labels.tsv, _judged/draw.json" in shown
+
+
+def test_a_dry_run_on_a_judged_batch_refuses_what_the_run_would(run, judge, small):
+    judge(small)
+    assert "is not an arm" in run(small, "-n", code=2, baseline="nobody").complaint
+
+
+def test_one_cell_as_the_target_pays_for_that_cell_and_shows_its_spend(run, judge, small):
+    target = f"{small.old.name}/hits_judged.json"
+    assert "2 calls to" in run(small, target, "-n").stdout
+    assert "2 calls, $0.0" in run(small, target).stdout and not (small.new / "pairs.jsonl").exists()
+    assert judge(small)["stale_cells"] == 1
+
+
+PARENT = """
+import atexit
+atexit.register(open("exited", "w").write, "yes")
+module judging:
+    snakefile: "{root}/workflow/pipeline.smk"
+    config: config
+use rule * from judging as j_*
+use rule report from judging as j_report with:
+    threads: 1
+rule publish:
+    default_target: True
+    input: rules.j_tabulate.output.summary, rules.j_report.output.page
+    output: "published"
+    shell: "touch {{output}}; echo published >> events"
+onsuccess:
+    shell("echo success >> events")
+onerror:
+    shell("echo error >> events")
+"""
+
+
+def test_a_parent_overrides_rules_keeps_its_own_ending_and_is_not_rerun_for_nothing(run, small, tmp_path):
+    (tmp_path / "Snakefile").write_text(PARENT.format(root=ROOT))
+    execute(run.command(small, max_usd=0, **PRICES), 1, cwd=tmp_path)
+    assert (tmp_path / "exited").read_text() == "yes"
+    for _ in range(2):
+        execute(run.command(small), cwd=tmp_path)
+    assert (tmp_path / "events").read_text().split() == ["error", "published", "success", "success"]
+
+
+@pytest.mark.parametrize("words", [["--profile", "profiles/slurm"], ["--profile=profiles/slurm"]])
+def test_a_packaged_profile_is_found_in_either_form(words, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert snakemake_command(words)[-2:] == ["--profile", str(ROOT / "profiles/slurm")]

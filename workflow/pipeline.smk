@@ -1,8 +1,16 @@
 # Every rule of samepoint. This is the file that `module` imports.
-from samepoint import steps
+#
+# Rules name each other's files by path, since `rules.NAME` is not there when a parent overrides one rule.
+from samepoint.workflow import steps
+from samepoint.workflow.wiring import wire
 
-RUN = steps.open_run(config, workflow)
+RUN = wire(config, workflow)
 CELL = RUN.in_batch("{cell}")
+
+# Both are made anew in every run, so only stale cells depend on them.
+PLAN = RUN.scratch("plan.json")
+STORED = RUN.scratch("verdicts.stored")
+
 # Given rule by rule, since a global constraint would also bind a parent workflow's `cell`.
 CELL_NAMES = r"[^/]+|_judged/run/[^/]+/cell-\d+"
 

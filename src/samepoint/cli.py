@@ -4,10 +4,10 @@ import argparse
 import os
 import shlex
 import sys
-from importlib.metadata import version
 from pathlib import Path
 from typing import NoReturn
 
+from samepoint import __version__
 from samepoint.errors import Refusal, describe
 from samepoint.importers import SOURCES
 from samepoint.importers.writer import write_batch
@@ -37,7 +37,7 @@ def main() -> None:
     if words in ([], ["-h"], ["--help"]):
         print(USAGE)
     elif words == ["--version"]:
-        print(version("samepoint"))
+        print(__version__)
     elif words[0] == "import":
         try:
             lines = import_batch(words[1:])
@@ -52,11 +52,11 @@ def main() -> None:
 def snakemake_command(words: list[str]) -> list[str]:
     # Named outright, since Snakemake would prefer a profiles/default in the current directory.
     own = ["--snakefile", str(PIPELINE / "Snakefile"), "--workflow-profile", str(PIPELINE / "profiles" / "default")]
-    rest = list(words)
-    for position, word in enumerate(words[1:], 1):
-        packaged = PIPELINE / "profiles" / word.removeprefix("profiles/")
-        if words[position - 1] == "--profile" and word.startswith("profiles/") and not Path(word).exists():
-            rest[position] = str(packaged)
+    rest = []
+    for word in words:
+        rest += word.split("=", 1) if word.startswith("--profile=") else [word]
+        if rest[-2:-1] == ["--profile"] and rest[-1].startswith("profiles/") and not Path(rest[-1]).exists():
+            rest[-1] = str(PIPELINE / rest[-1])
     return [sys.executable, "-P", "-m", "snakemake", *own, *rest]
 
 

@@ -12,3 +12,7 @@ def describe(error: Refusal | OSError) -> str:
         return str(error)
     place = f"{Path(str(error.filename)).absolute()}: " if error.filename else ""
     return f"{place}{error.strerror or error}. Make room there or mend the path's permissions, then run again."
+
+
+class Stopped(Exception):
+    """The run could not finish. What was judged is kept."""

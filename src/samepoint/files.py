@@ -9,7 +9,6 @@ import re
 import shutil
 import stat
 import time
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -76,13 +75,16 @@ def read_json(path: Path) -> Any:
     return parse_json(path, read_bytes(path))
 
 
+def _as_bytes(content: bytes | str) -> bytes:
+    return content if isinstance(content, bytes) else content.encode("utf-8", "backslashreplace")
+
+
 def write(path: Path, content: bytes | str) -> None:
     """Replace the file in one step, so that a kill leaves the old content or the new."""
-    data = content if isinstance(content, bytes) else content.encode("utf-8", "backslashreplace")
     partial = path.with_name(f".{path.name}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        partial.write_bytes(data)
+        partial.write_bytes(_as_bytes(content))
         partial.replace(path)
     except OSError as error:
         with contextlib.suppress(OSError):
@@ -94,12 +96,9 @@ def write_json(path: Path, value: object) -> None:
     write(path, json.dumps(value, indent=2, allow_nan=False) + "\n")
 
 
-def write_lines(path: Path, values: Iterable[object]) -> None:
-    write(path, "".join(json.dumps(value, allow_nan=False) + "\n" for value in values))
-
-
-def read_lines(path: Path) -> list[Any]:
-    return [json.loads(line) for line in path.read_bytes().splitlines()]
+def holds(path: Path, content: bytes | str) -> bool:
+    data = _as_bytes(content)
+    return path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data
 
 
 def check_writable(path: Path) -> None:

@@ -2,15 +2,20 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import Field
 
 from samepoint.errors import Refusal
 
 Json = dict[str, Any]
+Line = int | float | None  # 7 must not become 7.0 when it is read back, since keys are made of it
 
 SAME, RELATED, UNRELATED = LABELS = ("same point", "related", "unrelated")
+Verdict = Annotated[str, Field(pattern=f"^({'|'.join(LABELS)})$")]
 NOT_SAME = "not same"  # a person's two-way label: related or unrelated
 
+UNSPECIFIED = "unspecified"  # the model, where the source does not say; one name, so that arms can be compared
 DEFINITIONS = {
     SAME: "The finding names the problem that the person raised, or asks for the same change.",
     RELATED: "The finding is about the same code and touches the person's concern, but argues something else.",
@@ -26,6 +31,14 @@ def parse_label(text: str, where: str) -> str | None:
     return label or None
 
 
+class JudgeName(NamedTuple):
+    provider: str
+    model: str
+
+    def __str__(self) -> str:
+        return f"{self.provider}/{self.model}"
+
+
 class Row(NamedTuple):
     arm: str
     model: str
@@ -38,7 +51,7 @@ class Row(NamedTuple):
 class Thread:
     id: int | str
     file: str
-    line: float | None
+    line: Line
     comment: str | None
 
 
@@ -59,7 +72,7 @@ class Pair:
     finding: Any
     credited: bool
     thread_file: str
-    thread_line: float | None
+    thread_line: Line
     file: str
     line: int | None
     comment: str | None
@@ -71,7 +84,7 @@ class Pair:
 class Outcome:
     """A verdict, or with `label` None the reason that there is none."""
 
-    label: str | None = None
+    label: Verdict | None = None
     reason: str | None = None
     error: str | None = None
     model: str | None = None

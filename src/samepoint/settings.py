@@ -1,56 +1,142 @@
-"""Settings: defaults from config/config.yaml, checked against schemas/config.schema.json."""
+"""The settings, each declared once. config/config.yaml and its schema are generated from this record."""
 
-import math
 import shlex
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import MISSING, dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal, TypeVar, cast
 from urllib.parse import urlsplit
 
 import platformdirs
 import yaml
+from pydantic import ConfigDict, Field, ValidationError, with_config
 
+from samepoint import stored
 from samepoint.errors import Refusal
 from samepoint.records import Json
-from samepoint.schemas import PIPELINE, schema, validator
-from samepoint.wording import nearest
+from samepoint.schemas import PIPELINE
+from samepoint.wording import did_you_mean
 
-_BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+T = TypeVar("T")
+Scope = Literal["credited", "file", "all"]
+Names = tuple[str, ...] | None
+Amount = Annotated[float, Field(ge=0)] | None
+
+_AMOUNT = "a number of USD, 0 or more, such as 5 or 0.50"
+_UP_TO_1000 = "a whole number from 1 to 1000"
 
 
 @dataclass(frozen=True)
-class Settings:
-    """A field per key of config/config.yaml. `given` holds what the person set, with absolute paths."""
+class _Reading:
+    """How a setting's text is read."""
 
-    batch: Path
-    judge: str
-    base_url: str | None
-    max_tokens: int
-    max_tokens_field: str
-    effort: str | None
-    timeout: float
-    retry: bool
-    model_dir: Path | None
-    concurrency: int
-    shards: int
-    delivery: str
-    max_usd: float | None
-    price_in: float | None
-    price_out: float | None
-    cache_dir: Path
-    scope: str
-    labels: Path | None
-    sheet: Path | None
-    per_arm: int
-    seed: int
-    baseline: str | None
-    also: tuple[Path, ...]
-    tasks: tuple[str, ...]
-    skip_tasks: tuple[str, ...]
-    models: tuple[str, ...]
-    json: bool
-    given: Json
+    give: str  # completes the refusal "Give ..."
+    off: str | None = None  # the word that makes it null on purpose
+    path: bool = False
+    many: bool = False
+    guard: bool = False  # empty, as from an unset shell variable, it would silently protect nothing
+
+
+def _setting(default: T, description: str, give: str, **reading: Any) -> T:
+    return field(default=default, metadata={"description": description, "reading": _Reading(give, **reading)})
+
+
+@with_config(ConfigDict(allow_inf_nan=False, extra="forbid"))
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """The settings of a run."""
+
+    batch: Path = _setting(cast(Path, MISSING), "The batch directory. Required.", "a directory", path=True)
+    judge: Annotated[str, Field(pattern=r"^[^/\s]+/\S+$")] = _setting(
+        "local/minilm",
+        "anthropic/MODEL, openai/MODEL (any compatible server), local/minilm or local/words.",
+        "PROVIDER/MODEL, such as local/minilm",
+    )
+    base_url: Annotated[str, Field(pattern=r"^(https?://[^/\s]\S*|default)$")] | None = _setting(
+        None,
+        "The provider's address; null or `default` is the SDK's. Keys come from the SDK's usual variables.",
+        "an address that starts with http:// or https://",
+        off="default",
+    )
+    max_tokens: Annotated[int, Field(ge=1, le=1_000_000)] = _setting(
+        2048, "Most tokens in one reply, thinking included.", "a whole number from 1 to 1000000"
+    )
+    max_tokens_field: Literal["max_completion_tokens", "max_tokens"] = _setting(
+        "max_completion_tokens",
+        "The request field that carries max_tokens to an openai/ judge. Some servers know only `max_tokens`.",
+        "max_completion_tokens or max_tokens",
+    )
+    effort: Literal["none", "minimal", "low", "medium", "high", "xhigh", "max", "default"] | None = _setting(
+        None,
+        "Reasoning effort, such as low; null or `default` is the model's own.",
+        "none, minimal, low, medium, high, xhigh, max or default",
+        off="default",
+    )
+    timeout: Annotated[float, Field(gt=0)] = _setting(
+        300, "Seconds to wait for one reply.", "a number of seconds above 0"
+    )
+    retry: bool = _setting(False, "Ask again what gave no verdict in two runs.", "true or false")
+    model_dir: Path | None = _setting(
+        None,
+        "A folder that holds local/minilm's model; null downloads it into the Hugging Face cache.",
+        "a directory",
+        path=True,
+    )
+    concurrency: Annotated[int, Field(ge=1, le=1000)] = _setting(
+        32, "Most calls in flight, over all shards.", _UP_TO_1000
+    )
+    shards: Annotated[int, Field(ge=1, le=1000)] = _setting(1, "Judge jobs; the unit sent to a cluster.", _UP_TO_1000)
+    delivery: Literal["live", "batch"] = _setting(
+        "live", "live, or batch for the provider's batches at half price.", "live or batch"
+    )
+    max_usd: Amount = _setting(None, "The cap for this run, in USD.", _AMOUNT, off="none", guard=True)
+    price_in: Amount = _setting(
+        None, "USD per million tokens read; null looks the model up in genai-prices.", _AMOUNT, off="none"
+    )
+    price_out: Amount = _setting(None, "USD per million tokens written.", _AMOUNT, off="none")
+    cache_dir: Path | None = _setting(
+        None, "Verdicts shared by all batches; null is the user's cache directory.", "a directory", path=True
+    )
+    scope: Scope = _setting(
+        "credited",
+        "credited; file adds every pair on one file; all adds every pair of the review.",
+        "credited, file or all",
+    )
+    labels: Path | None = _setting(
+        None,
+        "A person's labels; null reads _judged/labels.tsv if it is there, and `none` runs without.",
+        "a file, or none",
+        path=True,
+        off="none",
+    )
+    sheet: Path | None = _setting(
+        None, "Where `sheet` writes; null is _judged/labels.tsv. The extension chooses the format.", "a file", path=True
+    )
+    per_arm: Annotated[int, Field(ge=1)] = _setting(
+        25, "Pairs drawn for each (arm, model).", "a whole number, 1 or more"
+    )
+    seed: int = _setting(0, "The draw's seed.", "a whole number")
+    baseline: str | None = _setting(
+        None, "The arm that the others are compared with; null is guidance:none, if it is there.", "an arm's name"
+    )
+    also: tuple[Path, ...] | None = _setting(
+        None, "Other judged batches to read into the tables.", "directories, comma-separated", path=True, many=True
+    )
+    tasks: Names = _setting(None, "Keep only these tasks in the tables.", "task ids, comma-separated", many=True)
+    skip_tasks: Names = _setting(None, "Leave these tasks out of the tables.", "task ids, comma-separated", many=True)
+    models: Names = _setting(None, "Keep only these models in the tables.", "names, comma-separated", many=True)
+    json: bool = _setting(False, "Print the estimate or the summary as one line of JSON on stdout.", "true or false")
+
+    # What the person set, with absolute paths.
+    given: Annotated[Json, stored.HIDDEN] = field(default_factory=dict)
+
+    @property
+    def wide(self) -> bool:
+        return self.scope != "credited"
+
+    @property
+    def cache(self) -> Path:
+        return self.cache_dir or platformdirs.user_cache_path("samepoint")
 
     @property
     def without_labels(self) -> bool:
@@ -67,70 +153,48 @@ class Settings:
         return shlex.join([program, *target.split(), "-j8", "--config", *words])
 
 
+READINGS: dict[str, _Reading] = {one.name: one.metadata["reading"] for one in fields(Settings) if one.metadata}
+
+
 def load_settings(config: Mapping[str, Any], start: Path) -> Settings:
     """`start` is the directory that relative paths are read from."""
-    defaults = yaml.safe_load((PIPELINE / "config" / "config.yaml").read_bytes())
-    for key in config:
-        if key not in defaults:
-            raise Refusal(f"{key} is not a setting. Did you mean {nearest(str(key), defaults)}?")
-    given = {key: typed for key, value in config.items() if (typed := _typed(key, value)) is not None}
-    _validate({**defaults, **given})
-
-    def absolute(path: str) -> str:
-        return str((start / Path(path).expanduser()).resolve())
-
-    for key in given.keys() & {"batch", "model_dir", "cache_dir", "sheet", "labels"}:
-        given[key] = "none" if (key, given[key].lower()) == ("labels", "none") else absolute(given[key])
-    if "also" in given:
-        given["also"] = [absolute(path) for path in given["also"]]
-
-    values = {**defaults, **given}
-    for key in ("batch", "model_dir", "cache_dir", "sheet", "labels"):
-        values[key] = None if values[key] in (None, "none") else Path(values[key])
-    for key in ("base_url", "effort"):
-        values[key] = None if values[key] == "default" else values[key]
-    for key in ("tasks", "skip_tasks", "models"):
-        values[key] = tuple(values[key] or ())
-    values["also"] = tuple(map(Path, values["also"] or ()))
-    values["cache_dir"] = values["cache_dir"] or platformdirs.user_cache_path("samepoint")
-    return Settings(**values, given=given)
-
-
-def _typed(key: str, value: Any) -> Any:
-    """The value in the type that the schema wants, or unchanged for the schema to refuse."""
-    kinds = schema("config")["properties"][key]["type"]
-    if "array" in kinds and isinstance(value, list):
-        return [str(item) for item in value]
-    if value is None or isinstance(value, list | dict):
-        return value
-    text = str(value)
-    if not text:
-        return None
-    if "array" in kinds:
-        return [item.strip() for item in text.split(",") if item.strip()]
-    if "string" in kinds:
-        return text
-    if "boolean" in kinds:
-        return _BOOLEANS.get(text.lower(), text)
-    if text.lower() == "none" and "null" in kinds:
-        return None
-    try:
-        number = int(text) if "integer" in kinds else float(text)
-    except ValueError:
-        return text
-    return number if isinstance(number, int) or math.isfinite(number) else text
-
-
-def _validate(values: Json) -> None:
-    if values["batch"] is None:
+    defaults = _read_all(yaml.safe_load((PIPELINE / "config" / "config.yaml").read_bytes()), start)
+    given = _read_all(config, start)
+    values = {key: value for key, value in (defaults | given).items() if value != READINGS[key].off}
+    if "batch" not in values:
         raise Refusal("No batch was named. Add --config batch=DIR.")
-    if _holds_credentials(values["base_url"]):
+    if _holds_credentials(values.get("base_url")):
         raise Refusal("base_url holds a password or a query, which would be stored. Give the key in its variable.")
-    for error in validator("config").iter_errors(values):
-        key = str(error.path[0])
-        raise Refusal(f"{key}={values[key]} is not valid. Give {schema('config')['properties'][key]['description']}.")
-    if (values["price_in"] is None) != (values["price_out"] is None):
+    try:
+        settings = stored.parse(Settings, values)
+    except ValidationError as error:
+        key = str(error.errors()[0]["loc"][0])
+        raise Refusal(f"{key}={values[key]} is not valid. Give {READINGS[key].give}.") from None
+    if (settings.price_in is None) != (settings.price_out is None):
         raise Refusal("Only one of price_in and price_out is set. Give both, in USD per million tokens.")
+    return replace(settings, given=given)
+
+
+def _read_all(config: Mapping[str, Any], start: Path) -> Json:
+    for key, value in config.items():
+        if key not in READINGS:
+            raise Refusal(f"{key} is not a setting. {did_you_mean(str(key), READINGS) or 'Remove it.'}")
+        if READINGS[key].guard and not str(value).strip():
+            raise Refusal(f"{key} is empty, as when a shell variable is not set. Give {READINGS[key].give}, or none.")
+    return {key: _read(value, READINGS[key], start) for key, value in config.items() if value not in (None, "")}
+
+
+def _read(value: object, reading: _Reading, start: Path) -> object:
+    """Everything becomes text, so that the command line, a config file and Python are read alike."""
+
+    def text(one: object) -> str:
+        return str((start / Path(str(one)).expanduser()).resolve() if reading.path else one)
+
+    if isinstance(value, list | tuple | dict):
+        return list(map(text, value)) if reading.many and not isinstance(value, dict) else value
+    if str(value).lower() == reading.off:
+        return reading.off
+    return [text(one.strip()) for one in str(value).split(",") if one.strip()] if reading.many else text(value)
 
 
 def _holds_credentials(url: object) -> bool:

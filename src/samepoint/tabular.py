@@ -6,12 +6,17 @@ import io
 import itertools
 import re
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from samepoint import files
 from samepoint.errors import Refusal
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 _SEPARATORS = "\t,;|"
 _HEADER_WITHIN = 50  # rows of titles and blanks that may stand above the header
@@ -32,6 +37,20 @@ class Line:
         return self.values.get(column, "").strip()
 
 
+@dataclass(frozen=True)
+class Frame:
+    """A table that is already in memory."""
+
+    name: str
+    rows: "DataFrame"
+
+    def __str__(self) -> str:
+        return self.name
+
+
+Table = Path | Frame
+
+
 def read_text(path: Path) -> str:
     """By its byte order mark, else UTF-8, else Windows-1252. Guessing from the content misreads short files."""
     from bs4.dammit import UnicodeDammit
@@ -39,8 +58,14 @@ def read_text(path: Path) -> str:
     return UnicodeDammit(files.read_bytes(path), user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
 
 
-def read_table(path: Path, required: Sequence[str]) -> list[Line]:
+def read_table(path: Table, required: Sequence[str]) -> list[Line]:
     """The rows below the first header that has the required columns."""
+    if isinstance(path, Frame):
+        header = [str(name).strip().lower() for name in path.rows.columns]
+        if missing := [name for name in required if name not in header]:
+            raise _lacks(path.name, missing, required)
+        rows = path.rows.astype(object).where(path.rows.notna(), None).itertuples(index=False, name=None)
+        return list(_below_header(path.name, 0, header, ([_text(one) for one in row] for row in rows), required))
     if path.suffix.lower() in (".jsonl", ".ndjson", ".json"):
         return _json_lines(path, required)
     found = []
@@ -155,11 +180,12 @@ def unguard(text: str) -> str:
     return text[1:] if text.startswith("'") and _FORMULA.match(text, 1) else text
 
 
-def format_table(rows: Sequence[Mapping[str, object]], columns: Sequence[str], separator: str = "\t") -> str:
+def format_table(rows: Iterable[Mapping[str, object]], columns: Sequence[str], separator: str = "\t") -> str:
     """A null is an empty field."""
-    import pandas as pd
-
-    frame = pd.DataFrame(
-        [[guard(row.get(name)) for name in columns] for row in rows], columns=list(columns), dtype=object
-    )
-    return frame.to_csv(sep=separator, index=False, lineterminator="\n")
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=separator, lineterminator="\n")
+    guarded = lru_cache(maxsize=4096, typed=True)(guard)  # a text stands in many pairs
+    writer.writerow(map(guard, columns))
+    for row in rows:
+        writer.writerow([guarded(one) if isinstance(one, str) else one for one in map(row.get, columns)])
+    return text.getvalue()

@@ -28,8 +28,9 @@ def some(names: Sequence[object], most: int = 3) -> str:
     return ", ".join(map(str, names[:most])) + rest
 
 
-def nearest(word: str, known: Iterable[str]) -> str:
-    return next(iter(difflib.get_close_matches(word, list(known), n=1, cutoff=0)), "")
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """Empty unless one of them is near."""
+    return "".join(f"Did you mean {near}?" for near in difflib.get_close_matches(word, list(known), n=1, cutoff=0.65))
 
 
 def figure(value: float | None, signed: bool = False) -> str:

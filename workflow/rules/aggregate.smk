@@ -1,57 +1,61 @@
-# Needs every cell's result; makes the tables, the report and, last of all, summary.json.
+# Needs every cell's result, the labels and the draw; makes the tables, the report and, last of all, summary.json.
 
 
 rule tabulate:
     input:
-        hits=lambda wildcards: RUN.of_stale_cells("hits_judged.json"),
-        verdicts=rules.store_verdicts.output.done,
+        hits=lambda wildcards: RUN.hits(),
+        labels=lambda wildcards: RUN.labels(),
     output:
         summary=RUN.result("summary.tsv"),
         cells=RUN.result("cells.tsv"),
         pairs=RUN.result("pairs.tsv"),
     localrule: True
     run:
-        steps.tabulate(RUN)
+        steps.write_files(RUN, output)
 
 
 rule calibrate:
     input:
-        rules.tabulate.output,
+        pairs=RUN.result("pairs.tsv"),
+        labels=lambda wildcards: RUN.labels(),
+        draw=lambda wildcards: RUN.draw(),
     output:
         calibration=RUN.result("calibration.tsv"),
         disagreements=RUN.result("disagreements.tsv"),
     localrule: True
     run:
-        steps.calibrate(RUN)
+        steps.write_files(RUN, output)
 
 
 rule compare:
     input:
-        rules.calibrate.output,
+        cells=RUN.result("cells.tsv"),
+        calibration=RUN.result("calibration.tsv"),
     output:
         comparisons=RUN.result("compare.tsv"),
         tasks=RUN.result("tasks.tsv"),
         caught=RUN.result("threads.tsv"),
     localrule: True
     run:
-        steps.compare(RUN)
+        steps.write_files(RUN, output)
 
 
 rule report:
     input:
-        rules.compare.output,
+        comparisons=RUN.result("compare.tsv"),
     output:
-        page=RUN.result("report.html"),
+        page=report(RUN.result("report.html"), category="samepoint"),
     localrule: True
     run:
-        steps.report(RUN)
+        steps.write_files(RUN, output)
 
 
 rule summarise:
     input:
-        rules.report.output,
+        page=RUN.result("report.html"),
+        verdicts=STORED,
     output:
         summary=RUN.result("summary.json"),
     localrule: True
     run:
-        steps.summarise(RUN)
+        steps.summarise(RUN, output.summary)

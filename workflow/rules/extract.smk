@@ -4,10 +4,9 @@
 # of their cost, and one round of scheduling can then start them all.
 
 
-# New in every run, so that the cells that depend on it are rebuilt whatever their timestamps say.
 rule plan_run:
     output:
-        plan=RUN.scratch("plan.json"),
+        plan=PLAN,
     localrule: True
     run:
         steps.plan_run(RUN, output.plan)
@@ -16,7 +15,7 @@ rule plan_run:
 rule extract_pairs:
     input:
         graded=lambda wildcards: RUN.graded_files(wildcards.cell),
-        plan=rules.plan_run.output.plan,
+        plan=lambda wildcards: RUN.if_stale(wildcards.cell, PLAN),
     output:
         pairs=f"{CELL}/pairs.jsonl",
     wildcard_constraints:
@@ -24,4 +23,4 @@ rule extract_pairs:
     localrule: True
     threads: 0
     run:
-        steps.extract_pairs(RUN, wildcards.cell)
+        steps.extract_pairs(RUN, wildcards.cell, output.pairs)

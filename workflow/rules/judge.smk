@@ -1,39 +1,38 @@
-# Needs the stale cells' pairs; makes verdicts. Those go to the journals, which are no rule's output,
+# Needs the plan; makes verdicts. Those go to the journals, which are no rule's output,
 # because Snakemake deletes outputs before a job and after a failure.
 
 
+# Each run has a directory of its own, so a job of an earlier run can never pick up this one's questions.
 rule list_questions:
     input:
-        pairs=lambda wildcards: RUN.of_stale_cells("pairs.jsonl"),
-        plan=rules.plan_run.output.plan,
+        plan=PLAN,
     output:
-        orders=RUN.scratch("orders.jsonl"),
+        orders=RUN.scratch(f"{RUN.run.id}/orders.jsonl"),
     localrule: True
+    priority: 1
     run:
-        steps.list_questions(RUN, output.orders)
+        steps.list_questions(RUN, input.plan, output.orders)
 
 
 # The only rule that calls a model or leaves this machine. `run` is a wildcard since a cluster job cannot know it.
 rule judge:
     input:
-        orders=RUN.scratch("orders.jsonl", run="{run}"),
+        orders=RUN.scratch("{run}/orders.jsonl"),
     output:
-        receipt=RUN.scratch("receipt-{shard}.json", run="{run}"),
+        receipt=RUN.scratch("{run}/receipt-{shard}.json"),
     log:
-        RUN.scratch("judge-{shard}.log", run="{run}"),
-    conda:
-        "../../environment.yml"
+        RUN.scratch("{run}/judge-{shard}.log"),
     threads: 1
-    script:
-        "../../scripts/judge.py"
+    run:
+        steps.judge(RUN, input.orders, wildcards.shard, output.receipt, log[0])
 
 
 rule store_verdicts:
     input:
         receipts=lambda wildcards: RUN.receipts(),
-        orders=rules.list_questions.output.orders,
+        orders=RUN.scratch(f"{RUN.run.id}/orders.jsonl"),
     output:
-        done=RUN.scratch("verdicts.stored"),
+        done=STORED,
     localrule: True
     run:
         steps.store_verdicts(RUN, input.receipts, output.done)

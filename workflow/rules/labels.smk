@@ -6,7 +6,7 @@ rule sheet:
         lambda wildcards: RUN.begin(),
     localrule: True
     run:
-        steps.draw_sheet(RUN)
+        steps.draw_sheet(RUN, again=False)
 
 
 rule resheet:
@@ -14,7 +14,7 @@ rule resheet:
         lambda wildcards: RUN.begin(),
     localrule: True
     run:
-        steps.redraw_sheet(RUN)
+        steps.draw_sheet(RUN, again=True)
 
 
 rule judges:

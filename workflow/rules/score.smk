@@ -4,7 +4,7 @@
 rule collect_verdicts:
     input:
         pairs=f"{CELL}/pairs.jsonl",
-        verdicts=rules.store_verdicts.output.done,
+        verdicts=lambda wildcards: RUN.verdicts_for(wildcards.cell),
     output:
         judged=f"{CELL}/judged.jsonl",
     wildcard_constraints:
@@ -12,7 +12,7 @@ rule collect_verdicts:
     localrule: True
     threads: 0
     run:
-        steps.collect_verdicts(RUN, wildcards.cell)
+        steps.collect_verdicts(RUN, input.pairs, output.judged)
 
 
 rule score_cell:
@@ -25,4 +25,4 @@ rule score_cell:
     localrule: True
     threads: 0
     run:
-        steps.score_cell(RUN, wildcards.cell)
+        steps.score_cell(RUN, wildcards.cell, input.judged, output.hits)

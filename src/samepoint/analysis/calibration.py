@@ -2,19 +2,72 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+from typing import Annotated
 
-from samepoint.analysis.evidence import Evidence, Scored, Source, by_task, rounded
-from samepoint.records import LABELS, NOT_SAME, SAME, Json, Outcome, Pair
+from samepoint.analysis.evidence import Evidence, Scored, Source, by_task
+from samepoint.measures import RECALL_JUDGED
+from samepoint.records import LABELS, NOT_SAME, SAME, Outcome, Pair, Row
 from samepoint.stats.agreement import agreement, kappa
 from samepoint.stats.correction import Corrected, Credit, correct
-from samepoint.wording import count
+from samepoint.stored import HIDDEN, SPLICED, THREE_PLACES, Bounded, Count, Figure
 
 ENOUGH_LABELS = 10
+
+Ratings = Sequence[tuple[str, str]]  # a label and a verdict
+
+
+class Lack(Enum):
+    NEW_PAIRS = auto()
+    NEW_LABELS = auto()
+    VERDICTS = auto()
+    ENOUGH_LABELS = auto()
+    COUNTING_LABELS = auto()
+    JUDGED_RECALL = auto()
+    INTERVAL = auto()
+    DRAW = auto()
+
+
+@dataclass(frozen=True)
+class Shortfall:
+    """What keeps a row's corrected recall from being whole."""
+
+    lack: Lack
+    number: int = 0
+    needed: int = 0
+    batch: Path | None = None  # set if it is not this run's
+
+
+@dataclass(frozen=True)
+class Calibration:
+    row: Annotated[Row, SPLICED]
+    labelled: Count
+    agreement: Annotated[Bounded, THREE_PLACES]
+    kappa: Annotated[float | None, THREE_PLACES]
+    two_way: bool
+    same_point_agreement: Annotated[Bounded, THREE_PLACES]
+    same_point_kappa: Annotated[float | None, THREE_PLACES]
+    confusion: dict[str, dict[str, Count]]
+    same_point_confusion: dict[str, dict[str, Count]]
+    recall_corrected: Figure
+    corrected_lo: Figure
+    corrected_hi: Figure
+    counted: Count
+    uncredited_labelled: Count
+    uncredited_agreement: Annotated[Bounded, THREE_PLACES]
+    uncredited_kappa: Annotated[float | None, THREE_PLACES]
+    caveat: Annotated[Shortfall | None, HIDDEN]
+
+    @property
+    def corrected(self) -> Bounded:
+        return Bounded(self.recall_corrected, self.corrected_lo, self.corrected_hi)
 
 
 def labelled_pairs(cells: Sequence[Scored]) -> Iterator[tuple[Scored, Pair, Outcome, str]]:
     for scored in cells:
-        for pair, outcome in scored.judged.pairs:
+        for pair, outcome in scored.judged.pairs if scored.source.labels else ():
             if label := scored.source.labels.get(pair.id):
                 yield scored, pair, outcome, label
 
@@ -26,35 +79,34 @@ def _by_source(cells: Sequence[Scored]) -> dict[Source, list[tuple[Pair, Outcome
     return pairs
 
 
-def outdated_draw(cells: Sequence[Scored]) -> str | None:
+def _elsewhere(source: Source) -> Path | None:
+    return source.batch.root if source.prefix else None
+
+
+def outdated_draw(cells: Sequence[Scored]) -> Shortfall | None:
     """Why a row's labels are not a random sample of today's pairs."""
     for source, pairs in _by_source(cells).items():
         if draw := source.draw_in_force:
             ids = {pair.id for pair, _ in pairs}
-            where = f" in {source.batch.root}" if source.prefix else ""
             if gained := ids - draw.population:
-                return (
-                    f"has gained {count(len(gained), 'pair')}{where} since its labels were drawn, so it needs resheet"
-                )
+                return Shortfall(Lack.NEW_PAIRS, len(gained), batch=_elsewhere(source))
             older_labels = (ids & draw.pairs) - draw.awaited
             if (awaited := (ids & draw.awaited) - source.labels.keys()) and older_labels & source.labels.keys():
-                return f"still needs labels{where} on {count(len(awaited), 'new pair')} that resheet added"
+                return Shortfall(Lack.NEW_LABELS, len(awaited), batch=_elsewhere(source))
     return None
 
 
-def shortfall(cells: Sequence[Scored]) -> str | None:
+def shortfall(cells: Sequence[Scored]) -> Shortfall | None:
     """Why a row is not calibrated well enough for a conclusion."""
     if outdated := outdated_draw(cells):
         return outdated
     for source, pairs in _by_source(cells).items():
         judged = [pair for pair, outcome in pairs if outcome.label]
         if pairs and not judged:
-            return "has no verdict"
+            return Shortfall(Lack.VERDICTS)
         have, need = sum(bool(source.counting_label(pair.id)) for pair in judged), min(ENOUGH_LABELS, len(judged))
         if have < need:
-            return f"has {have} of the {need} labels that it needs" + (
-                f" in {source.batch.root}" if source.prefix else ""
-            )
+            return Shortfall(Lack.ENOUGH_LABELS, have, need, _elsewhere(source))
     return None
 
 
@@ -65,93 +117,83 @@ def corrected(
     credits = []
     for task, reps in enumerate(tasks):
         for scored in reps:
+            share = 1 / (len(reps) * (scored.cell.n_threads or 1))
             for pair, outcome in scored.judged.credited:
-                share = 1 / (len(reps) * (scored.cell.n_threads or 1))
+                said = outcome.label == SAME if outcome.label else unjudged_as
                 if outcome.label is None or not with_labels:
-                    credits.append(
-                        Credit(task, share, outcome.label == SAME if outcome.label else unjudged_as, None, None)
-                    )
+                    credits.append(Credit(task, share, said, None, None))
                 else:
                     label = scored.source.counting_label(pair.id)
-                    credits.append(
-                        Credit(task, share, outcome.label == SAME, label == SAME if label else None, scored.source)
-                    )
+                    credits.append(Credit(task, share, said, label == SAME if label else None, scored.source))
     return correct(credits, len(tasks)) if tasks else None
 
 
-def _agreement(ratings: Sequence[tuple[str, str]], prefix: str, two_way: bool = False) -> Json:
+def _is_two_way(ratings: Ratings) -> bool:
     """A `not same` label cannot be set against three verdicts, so one makes the whole comparison two-way."""
-    two_way = two_way or any(label == NOT_SAME for label, _ in ratings)
-    person, judge = ([one[side] == SAME if two_way else one[side] for one in ratings] for side in (0, 1))
-    share, lo, hi = agreement(person, judge)
-    figures = {"agreement": share, "agreement_lo": lo, "agreement_hi": hi, "kappa": kappa(person, judge)}
-    return {prefix + name: rounded(value, 3) for name, value in figures.items()}
+    return any(label == NOT_SAME for label, _ in ratings)
 
 
-def _calibrate_row(cells: Sequence[Scored]) -> Json:
+def _two_way(ratings: Ratings) -> Ratings:
+    return [(SAME if label == SAME else NOT_SAME, SAME if verdict == SAME else NOT_SAME) for label, verdict in ratings]
+
+
+def _agreement(ratings: Ratings) -> tuple[Bounded, float | None]:
+    compared = _two_way(ratings) if _is_two_way(ratings) else ratings
+    person, judge = [label for label, _ in compared], [verdict for _, verdict in compared]
+    return agreement(person, judge), kappa(person, judge)
+
+
+def _confusion(ratings: Ratings, labels: Sequence[str], verdicts: Sequence[str]) -> dict[str, dict[str, int]]:
+    table = Counter(ratings)
+    return {label: {verdict: table[label, verdict] for verdict in verdicts} for label in labels}
+
+
+def _calibrate_row(row: Row, cells: Sequence[Scored]) -> Calibration:
     joint = [(pair, label, outcome.label) for _, pair, outcome, label in labelled_pairs(cells) if outcome.label]
     ratings = [(label, verdict) for pair, label, verdict in joint if pair.credited]
     uncredited = [(label, verdict) for pair, label, verdict in joint if not pair.credited]
-    table = Counter(ratings)
-    two_way = any(label == NOT_SAME for label, _ in ratings)
-    entry: Json = {"labelled": len(ratings), **_agreement(ratings, ""), "two_way": two_way}
-    entry["kappa_note"] = (
-        None if entry["kappa"] is not None else "both used one label throughout" if ratings else "no pair"
-    )
-    entry |= _agreement(ratings, "same_point_", two_way=True)
-    entry["confusion"] = {
-        label: {verdict: table[label, verdict] for verdict in LABELS} for label in (*LABELS, *[NOT_SAME] * two_way)
-    }
-    entry["same_point_confusion"] = {
-        label: {
-            verdict: sum((a == SAME, b == SAME) == (label == SAME, verdict == SAME) for a, b in ratings)
-            for verdict in (SAME, NOT_SAME)
-        }
-        for label in (SAME, NOT_SAME)
-    }
-    return (
-        entry
-        | _corrected_recall(cells)
-        | {"uncredited_labelled": len(uncredited), **_agreement(uncredited, "uncredited_")}
+    recall, counted, caveat = _corrected_recall(cells)
+    return Calibration(
+        row,
+        len(ratings),
+        *_agreement(ratings),
+        _is_two_way(ratings),
+        *_agreement(_two_way(ratings)),
+        _confusion(ratings, (*LABELS, NOT_SAME) if _is_two_way(ratings) else LABELS, LABELS),
+        _confusion(_two_way(ratings), (SAME, NOT_SAME), (SAME, NOT_SAME)),
+        *recall,
+        counted,
+        len(uncredited),
+        *_agreement(uncredited),
+        caveat,
     )
 
 
-def _corrected_recall(cells: Sequence[Scored]) -> Json:
-    tasks, outdated = list(by_task(cells, "recall_judged").values()), outdated_draw(cells)
-    note: str | None
+def _corrected_recall(cells: Sequence[Scored]) -> tuple[Bounded, int, Shortfall | None]:
+    """The figure, the labels that it rests on, and what it lacks."""
+    tasks, outdated = list(by_task(cells, RECALL_JUDGED).values()), outdated_draw(cells)
     result = None if outdated else corrected(tasks)
     if result is None:
-        note = outdated or ("has no label that counts" if tasks else "has no judged recall to correct")
-        return dict.fromkeys(("recall_corrected", "corrected_lo", "corrected_hi")) | {
-            "counted": 0,
-            "corrected_note": note,
-        }
-    estimate = result.estimate()
-    lo, hi = estimate.share_interval()
-    assumed = any(scored.source.labels and not scored.source.draw_in_force for scored in cells)
-    note = "has labels from no recorded draw, which are taken as random" if assumed else None
-    return {
-        "recall_corrected": rounded(min(max(estimate.value, 0), 1)),
-        "corrected_lo": rounded(lo),
-        "corrected_hi": rounded(hi),
-        "counted": sum(sample.size for sample in result.samples),
-        "corrected_note": "has only one task or one label, so no interval" if lo is None else note,
-    }
+        return Bounded(), 0, outdated or Shortfall(Lack.COUNTING_LABELS if tasks else Lack.JUDGED_RECALL)
+    recall = result.estimate().as_share()
+    assumed = Shortfall(Lack.DRAW) if any(scored.source.taken_as_random for scored in cells) else None
+    caveat = Shortfall(Lack.INTERVAL) if recall.lo is None else assumed
+    return recall, sum(sample.size for sample in result.samples), caveat
 
 
-def calibrate(evidence: Evidence) -> Json:
-    entries = {row: _calibrate_row(cells) for row, cells in evidence.by_row.items() if any(labelled_pairs(cells))}
+def calibrate(evidence: Evidence) -> dict[Row, Calibration]:
+    return {row: _calibrate_row(row, cells) for row, cells in evidence.by_row.items() if any(labelled_pairs(cells))}
 
-    def is_checked(entry: Json | None, cells: Sequence[Scored]) -> bool:
-        counted = "labelled" if any(scored.cell.credited for scored in cells) else "uncredited_labelled"
-        return bool(entry and entry[counted])
 
-    return {
-        "calibration": [{**row._asdict(), **entry} for row, entry in entries.items()] if evidence.has_labels else None,
-        "uncalibrated_rows": [
-            row._asdict() for row, cells in evidence.by_row.items() if not is_checked(entries.get(row), cells)
-        ],
-    }
+def unchecked_rows(evidence: Evidence, calibration: dict[Row, Calibration]) -> list[Row]:
+    def is_checked(entry: Calibration, cells: Sequence[Scored]) -> bool:
+        return bool(entry.labelled if any(scored.cell.credited for scored in cells) else entry.uncredited_labelled)
+
+    return [
+        row
+        for row, cells in evidence.by_row.items()
+        if not (row in calibration and is_checked(calibration[row], cells))
+    ]
 
 
 def differ(label: str, verdict: str | None) -> bool:

@@ -1,22 +1,49 @@
 """How much of location recall is chance: by the judge's account, by window, and at equal volume."""
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 from statistics import fmean
+from typing import Annotated
 
-from samepoint.analysis.comparison import Contrast
-from samepoint.analysis.evidence import Evidence, Scored, by_task, mean_or_none, rounded
+from samepoint.analysis.calibration import Calibration
+from samepoint.analysis.comparison import Matchup, Sides
+from samepoint.analysis.evidence import Scored, by_task, mean_or_none
 from samepoint.batch.matching import accept, candidates
 from samepoint.batch.pairs import scope_problem
-from samepoint.records import Cell, Json, Row
+from samepoint.measures import RECALL, RECALL_CORRECTED, RECALL_JUDGED, Measure
+from samepoint.records import Cell, Row
 from samepoint.stats.paired import mean_over_tasks
+from samepoint.stored import FOUR_PLACES, SPLICED, Bounded, Count, Figure
 
 WINDOWS = (0, 2, 5, 10)
 THINNINGS = 50
 
 
-def _over_tasks(tasks: Sequence[Sequence[Scored]], value: Callable[[Scored], float]) -> float | None:
-    return mean_or_none(fmean(map(value, reps)) for reps in tasks)
+@dataclass(frozen=True)
+class ChanceCredit:
+    """Every figure is over the same cells, those with a judged recall, averaged by task."""
+
+    row: Annotated[Row, SPLICED]
+    n_tasks: Count
+    recall: Annotated[Bounded, FOUR_PLACES]
+    recall_judged: Annotated[Bounded, FOUR_PLACES]
+    findings_per_review: Figure
+    chance_credit: Figure
+    chance_credit_basis: Measure
+    recall_at_window: Annotated[dict[int, float | None], FOUR_PLACES]
+
+
+@dataclass(frozen=True)
+class EqualVolume:
+    """Location recall after thinning, in each task, the arm with more findings to the other's number."""
+
+    sides: Annotated[Sides, SPLICED]
+    n_tasks: Count
+    delta_as_graded: Figure
+    baseline_mean: Figure
+    treatment_mean: Figure
+    delta: Figure
 
 
 def _can_rematch(tasks: Sequence[Sequence[Scored]]) -> bool:
@@ -30,43 +57,31 @@ def _window_recalls(cell: Cell) -> list[float]:
     return [round(len(accept(one for one in near if one.distance <= w)) / len(cell.threads), 3) for w in WINDOWS]
 
 
-def _with_interval(tasks: Sequence[Sequence[Scored]], measure: str) -> Json:
-    values = [fmean(scored.figures[measure] or 0 for scored in reps) for reps in tasks]
-    lo, hi = mean_over_tasks(values).share_interval() if values else (None, None)
-    return {measure: mean_or_none(values), f"{measure}_lo": rounded(lo), f"{measure}_hi": rounded(hi)}
+def _over_tasks(tasks: Sequence[Sequence[Scored]], measure: Measure) -> Bounded:
+    values = [fmean(scored.figure(measure) or 0 for scored in reps) for reps in tasks]
+    return mean_over_tasks(values).as_share() if values else Bounded()
 
 
-def chance_credit(evidence: Evidence, calibration: Sequence[Json]) -> list[Json]:
-    """Every figure of a row is over the same cells, those with a judged recall, averaged by task."""
-    corrections = {Row(entry["arm"], entry["model"]): entry["recall_corrected"] for entry in calibration}
-    entries = []
-    for row, cells in evidence.by_row.items():
-        tasks = list(by_task(cells, "recall_judged").values())
-        entry = {
-            **row._asdict(),
-            "n_tasks": len(tasks),
-            **_with_interval(tasks, "recall"),
-            **_with_interval(tasks, "recall_judged"),
-        }
-        basis = "recall_judged" if corrections.get(row) is None else "recall_corrected"
-        real = entry["recall_judged"] if basis == "recall_judged" else corrections[row]
-        windows = [[_window_recalls(scored.cell) for scored in reps] for reps in tasks if _can_rematch([reps])]
-        complete = len(windows) == len(tasks)
-        entries.append(
-            entry
-            | {
-                "findings_per_review": _over_tasks(tasks, lambda scored: scored.cell.n_findings or 0),
-                "chance_credit": None if real is None else rounded(entry["recall"] - real),
-                "chance_credit_basis": basis,
-                "recall_at_window": {
-                    str(window): mean_or_none(fmean(rep[index] for rep in reps) for reps in windows)
-                    if complete
-                    else None
-                    for index, window in enumerate(WINDOWS)
-                },
-            }
-        )
-    return entries
+def chance_credit(row: Row, cells: Sequence[Scored], calibration: Calibration | None) -> ChanceCredit:
+    tasks = list(by_task(cells, RECALL_JUDGED).values())
+    located, judged = _over_tasks(tasks, RECALL), _over_tasks(tasks, RECALL_JUDGED)
+    corrected = calibration.recall_corrected if calibration else None
+    basis, real = (RECALL_JUDGED, judged.value) if corrected is None else (RECALL_CORRECTED, corrected)
+    windows = [[_window_recalls(scored.cell) for scored in reps] for reps in tasks] if _can_rematch(tasks) else []
+    return ChanceCredit(
+        row=row,
+        n_tasks=len(tasks),
+        recall=located,
+        recall_judged=judged,
+        findings_per_review=mean_or_none(fmean(scored.tally.findings for scored in reps) for reps in tasks),
+        # Of the stored figures, so that the three of them add up.
+        chance_credit=None if real is None or located.value is None else round(located.value, 4) - round(real, 4),
+        chance_credit_basis=basis,
+        recall_at_window={
+            window: mean_or_none(fmean(rep[index] for rep in reps) for reps in windows)
+            for index, window in enumerate(WINDOWS)
+        },
+    )
 
 
 def _thinned_recall(cell: Cell, keep: float, rng: random.Random) -> float:
@@ -80,9 +95,8 @@ def _thinned_recall(cell: Cell, keep: float, rng: random.Random) -> float:
     return credited / THINNINGS / len(cell.threads)
 
 
-def equal_volume(contrast: Contrast, seed: int) -> Json:
-    """Location recall after thinning, in each task, the arm with more findings to the other's number."""
-    _, sides = contrast.shared("recall")
+def equal_volume(matchup: Matchup, seed: int) -> EqualVolume:
+    _, sides = matchup.shared(RECALL)
     usable = [both for both in zip(*sides, strict=True) if _can_rematch(both)]
     rng = random.Random(seed)
     full, thinned = [], []
@@ -93,11 +107,11 @@ def equal_volume(contrast: Contrast, seed: int) -> Json:
         thinned.append(
             [fmean(_thinned_recall(s.cell, keep, rng) for s in reps) for reps, keep in zip(both, shares, strict=True)]
         )
-    return {
-        **contrast.names,
-        "n_tasks": len(usable),
-        "delta_as_graded": mean_or_none(theirs - ours for ours, theirs in full),
-        "baseline_mean": mean_or_none(ours for ours, _ in thinned),
-        "treatment_mean": mean_or_none(theirs for _, theirs in thinned),
-        "delta": mean_or_none(theirs - ours for ours, theirs in thinned),
-    }
+    return EqualVolume(
+        sides=matchup.sides,
+        n_tasks=len(usable),
+        delta_as_graded=mean_or_none(theirs - ours for ours, theirs in full),
+        baseline_mean=mean_or_none(ours for ours, _ in thinned),
+        treatment_mean=mean_or_none(theirs for _, theirs in thinned),
+        delta=mean_or_none(theirs - ours for ours, theirs in thinned),
+    )

@@ -1,4 +1,4 @@
-"""The cells that enter the tables, each with its figures and the labels of its own batch."""
+"""The cells that enter the tables, each with its counts and the labels of its own batch."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -8,12 +8,11 @@ from statistics import fmean
 
 from samepoint.batch.pairs import scope_problem
 from samepoint.batch.scan import Batch
-from samepoint.calibration.draw import Draw
+from samepoint.labelling.draw import Draw
+from samepoint.measures import Measure, Tally, Use, measures
 from samepoint.records import SAME, Cell, JudgedCell, Row
 from samepoint.settings import Settings
 from samepoint.stats.assignment import largest_matching
-
-WIDE_MEASURES = ("recall_found", "recall_matched", "precision_matched")
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +30,10 @@ class Source:
         """None where the labels are taken as random."""
         return self.draw if self.draw and not self.draw.pairs.isdisjoint(self.labels) else None
 
+    @property
+    def taken_as_random(self) -> bool:
+        return bool(self.labels) and not self.draw_in_force
+
     def counting_label(self, pair_id: str) -> str | None:
         draw = self.draw_in_force
         return self.labels.get(pair_id) if draw is None or pair_id in draw.pairs else None
@@ -40,7 +43,7 @@ class Source:
 class Scored:
     judged: JudgedCell
     source: Source
-    figures: dict[str, float | None]
+    tally: Tally
 
     @property
     def cell(self) -> Cell:
@@ -50,13 +53,13 @@ class Scored:
     def name(self) -> str:
         return self.source.prefix + self.cell.name
 
-    def unrounded(self, measure: str) -> float:
-        """The fraction behind a three-decimal figure. A grader's figure that is no such fraction is kept."""
-        figure = self.figures[measure]
-        assert figure is not None
-        whole = self.cell.n_findings if measure == "precision_matched" else self.cell.n_threads
-        fraction = round(figure * whole) / whole if whole else figure
-        return fraction if round(fraction, 3) == figure else figure
+    def exact(self, measure: Measure) -> float | None:
+        return measure.of(self.tally)
+
+    def figure(self, measure: Measure) -> float | None:
+        """To three places, as dokimi's files hold it."""
+        value = self.exact(measure)
+        return None if value is None else round(value, 3)
 
 
 @dataclass(frozen=True)
@@ -66,22 +69,26 @@ class Evidence:
 
     @property
     def wide(self) -> bool:
-        return self.settings.scope != "credited"
+        return self.settings.wide
 
     @property
     def has_labels(self) -> bool:
         return any(source.labels for source in self.sources)
 
+    @cached_property
+    def cell_measures(self) -> tuple[Measure, ...]:
+        return measures(Use.ALWAYS, Use.WIDE) if self.wide else measures(Use.ALWAYS)
+
     def selects(self, task: str | None, model: str | None) -> bool:
         """What is not known of an unfinished cell does not exclude it."""
-        chosen = self.settings
-        wrong_task = task is not None and (task in chosen.skip_tasks or (chosen.tasks and task not in chosen.tasks))
-        return not wrong_task and (model is None or not chosen.models or model in chosen.models)
+        tasks, skipped, models = self.settings.tasks, self.settings.skip_tasks or (), self.settings.models
+        wrong_task = task is not None and (task in skipped or (tasks and task not in tasks))
+        return not wrong_task and (model is None or not models or model in models)
 
     @cached_property
     def cells(self) -> list[Scored]:
         return [
-            Scored(judged, source, _figures(judged, self.settings.scope))
+            Scored(judged, source, tally_of(judged, self.settings.scope))
             for source in self.sources
             for judged in source.cells
             if self.selects(judged.cell.task, judged.cell.model)
@@ -95,43 +102,34 @@ class Evidence:
         return dict(sorted(rows.items()))
 
 
-def _figures(judged: JudgedCell, scope: str) -> dict[str, float | None]:
+def tally_of(judged: JudgedCell, scope: str) -> Tally:
     cell = judged.cell
-    figures = {"recall": cell.recall, "recall_judged": judged.recall_judged}
-    if scope == "credited":
-        return figures
-    if scope_problem(cell, scope) or any(outcome.label is None for _, outcome in judged.pairs):
-        return figures | dict.fromkeys(("found", "matched", *WIDE_MEASURES))
-    edges = [(repr(pair.thread), pair.finding) for pair, outcome in judged.pairs if outcome.label == SAME]
-    found, matched = len({thread for thread, _ in edges}), largest_matching(edges)
-    threads = 1 if cell.parse_error else cell.n_threads
-    return figures | {
-        "found": found,
-        "matched": matched,
-        "recall_found": round(found / threads, 3) if threads else None,
-        "recall_matched": round(matched / threads, 3) if threads else None,
-        "precision_matched": round(matched / cell.n_findings, 3) if cell.n_findings and threads else None,
-    }
+    threads = (len(cell.threads or ()) or 1) if cell.parse_error else cell.n_threads or 0
+    located = None if cell.recall is None else cell.recall * (threads or 1)
+    if located is not None and threads and round(round(located) / threads, 3) == cell.recall:
+        located = round(located)  # the count behind the grader's three places
+    confirmed = None if judged.recall_judged is None else located if cell.parse_error else judged.counts[SAME]
+    found = matched = None
+    if scope != "credited" and not scope_problem(cell, scope) and all(outcome.label for _, outcome in judged.pairs):
+        edges = [(repr(pair.thread), pair.finding) for pair, outcome in judged.pairs if outcome.label == SAME]
+        found, matched = len({thread for thread, _ in edges}), largest_matching(edges)
+    return Tally(threads, cell.n_findings or 0, located, confirmed, found, matched)
 
 
-def by_task(cells: Iterable[Scored], measure: str) -> dict[str, list[Scored]]:
+def by_task(cells: Iterable[Scored], measure: Measure) -> dict[str, list[Scored]]:
     """The cells that report the measure."""
     tasks = defaultdict(list)
     for scored in cells:
-        if scored.figures[measure] is not None:
+        if scored.exact(measure) is not None:
             tasks[scored.cell.task].append(scored)
     return dict(sorted(tasks.items()))
 
 
-def task_means(cells: Iterable[Scored], measure: str) -> dict[str, float]:
+def task_means(cells: Iterable[Scored], measure: Measure) -> dict[str, float]:
     """Rounding would part equal values, and ties and the sign-flip test both rest on equality."""
-    return {task: fmean(s.unrounded(measure) for s in reps) for task, reps in by_task(cells, measure).items()}
-
-
-def rounded(value: float | None, places: int = 4) -> float | None:
-    return None if value is None else round(value, places) + 0.0
+    return {task: fmean(s.exact(measure) or 0 for s in reps) for task, reps in by_task(cells, measure).items()}
 
 
 def mean_or_none(values: Iterable[float | None]) -> float | None:
     known = [value for value in values if value is not None]
-    return rounded(fmean(known)) if known else None
+    return fmean(known) if known else None

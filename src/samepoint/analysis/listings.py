@@ -2,99 +2,137 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, NamedTuple
 
-from samepoint.analysis.calibration import differ
-from samepoint.analysis.comparison import Contrast
-from samepoint.analysis.evidence import Evidence, Scored, rounded
+from samepoint.analysis.comparison import Matchup, Sides
+from samepoint.analysis.evidence import Evidence, Scored
+from samepoint.analysis.rows import CellFigures
 from samepoint.batch.findings import normalise_path
-from samepoint.records import SAME, Json, Outcome, Pair
+from samepoint.measures import RECALL, RECALL_FOUND, RECALL_JUDGED, Measure
+from samepoint.records import SAME, Line, Outcome, Pair
+from samepoint.stored import SPLICED
 
 
-def _whose(scored: Scored) -> Json:
-    cell = scored.cell
-    return {"cell": scored.name, "task": cell.task, "arm": cell.arm, "model": cell.model, "rep": cell.rep}
+@dataclass(frozen=True, slots=True)
+class CellLine:
+    cell: str
+    task: str
+    arm: str
+    model: str
+    rep: int
+    n_threads: int | None
+    n_findings: int | None
+    found: int | None
+    matched: int | None
+    figures: CellFigures
 
 
-def list_cells(evidence: Evidence) -> list[Json]:
+class PairLine(NamedTuple):
+    id: str
+    cell: str
+    task: str
+    arm: str
+    model: str
+    rep: int
+    thread: Any
+    finding: Any
+    credited: bool
+    verdict: str | None
+    reason: str | None
+    error: str | None
+    label: str | None
+    thread_file: str
+    thread_line: Line
+    file: str
+    line: int | None
+    distance: float | None
+    comment: str | None
+    finding_text: str | None
+
+
+@dataclass(frozen=True)
+class ThreadLine:
+    pair: Annotated[PairLine, SPLICED]
+    sides: Annotated[Sides, SPLICED]
+    caught_by: str
+    treatment_caught: int
+    treatment_reps: int
+    baseline_caught: int
+    baseline_reps: int
+
+
+@dataclass(frozen=True)
+class TaskLine:
+    sides: Annotated[Sides, SPLICED]
+    task: str
+    deltas: CellFigures
+
+
+def list_cells(evidence: Evidence) -> list[CellLine]:
     return [
-        {**_whose(scored), "n_threads": scored.cell.n_threads, "n_findings": scored.cell.n_findings, **scored.figures}
+        CellLine(
+            *(scored.name, scored.cell.task, scored.cell.arm, scored.cell.model, scored.cell.rep),
+            *(scored.cell.n_threads, scored.cell.n_findings, scored.tally.found, scored.tally.matched),
+            {measure: scored.figure(measure) for measure in evidence.cell_measures},
+        )
         for scored in evidence.cells
     ]
 
 
-def _pair_line(scored: Scored, pair: Pair, outcome: Outcome) -> Json:
+def _pair_line(scored: Scored, pair: Pair, outcome: Outcome) -> PairLine:
+    cell = scored.cell
     one_file = pair.thread_file == "*" or (pair.file and pair.file == normalise_path(pair.thread_file))
     distance = None
     if one_file and pair.thread_line is not None and pair.line is not None and abs(pair.line) < 10**12:
         distance = abs(pair.thread_line - pair.line)
-    return {
-        "id": pair.id,
-        **_whose(scored),
-        "thread": pair.thread,
-        "finding": pair.finding,
-        "credited": pair.credited,
-        "verdict": outcome.label,
-        "reason": outcome.reason,
-        "error": outcome.error,
-        "label": scored.source.labels.get(pair.id),
-        "thread_file": pair.thread_file,
-        "thread_line": pair.thread_line,
-        "file": pair.file,
-        "line": pair.line,
-        "distance": distance,
-        "comment": pair.comment,
-        "finding_text": pair.finding_text,
-    }
+    whose = scored.name, cell.task, cell.arm, cell.model, cell.rep
+    said = outcome.label, outcome.reason, outcome.error, scored.source.labels.get(pair.id)
+    places = pair.thread_file, pair.thread_line, pair.file, pair.line, distance
+    which = pair.thread, pair.finding, pair.credited
+    return PairLine._make((pair.id, *whose, *which, *said, *places, pair.comment, pair.finding_text))
 
 
-def list_pairs(evidence: Evidence) -> list[Json]:
+def list_pairs(evidence: Evidence) -> list[PairLine]:
     return [_pair_line(scored, pair, outcome) for scored in evidence.cells for pair, outcome in scored.judged.pairs]
 
 
-def disagreements(pairs: Sequence[Json]) -> list[Json]:
-    return [pair for pair in pairs if pair["label"] and differ(pair["label"], pair["verdict"])]
-
-
-def list_threads(contrast: Contrast) -> list[Json]:
+def list_threads(matchup: Matchup) -> list[ThreadLine]:
     """Threads that one arm caught in some rep and the other in none.
 
     A catch is a credited `same point` verdict; where nothing is credited, any `same point` verdict in scope.
     """
-    credited = any(scored.cell.credited for side in contrast.sides for scored in side) and contrast.paired["recall"]
-    measure = "recall_judged" if credited or not contrast.evidence.wide else "recall_found"
-    tasks, sides = contrast.shared(measure)
-    # In a null cell the other arm may well have caught the thread, so that is no miss.
-    in_doubt = [
-        {
-            (s.cell.task, repr(pair.thread))
-            for s in side
-            if s.figures[measure] is None
-            for pair, outcome in s.judged.pairs
-            if outcome.label in (SAME, None)
-        }
-        for side in contrast.sides
-    ]
+    credited = any(scored.cell.credited for side in matchup.cells for scored in side) and matchup.paired[RECALL]
+    measure = RECALL_JUDGED if credited or not matchup.evidence.wide else RECALL_FOUND
+    tasks, sides = matchup.shared(measure)
+    in_doubt = [_in_doubt(side, measure) for side in matchup.cells]
     lines = []
     for task, both in zip(tasks, zip(*sides, strict=True), strict=True):
-        catches = [_catches(reps, credited_only=measure == "recall_judged") for reps in both]
+        catches = [_catches(reps, credited_only=measure is RECALL_JUDGED) for reps in both]
         for side, name in ((1, "treatment"), (0, "baseline")):
             for thread, found in catches[side].items():
                 if thread in catches[1 - side] or (task, thread) in in_doubt[1 - side]:
                     continue
                 reps = len({scored.name for scored, _, _ in found})
                 shown = max(found, key=lambda one: one[1].id in one[0].source.labels)  # prefer one that a person read
+                caught = (0, reps) if side else (reps, 0)
                 lines.append(
-                    {
-                        **_pair_line(*shown),
-                        **contrast.names,
-                        "caught_by": name,
-                        "treatment_caught": reps * side,
-                        "treatment_reps": len(both[1]),
-                        "baseline_caught": reps * (1 - side),
-                        "baseline_reps": len(both[0]),
-                    }
+                    ThreadLine(
+                        _pair_line(*shown), matchup.sides, name, caught[1], len(both[1]), caught[0], len(both[0])
+                    )
                 )
     return lines
+
+
+def _in_doubt(cells: Sequence[Scored], measure: Measure) -> set[tuple[str, str]]:
+    """In a null cell the arm may well have caught the thread, so that is no miss."""
+    return {
+        (scored.cell.task, repr(pair.thread))
+        for scored in cells
+        if scored.exact(measure) is None
+        for pair, outcome in scored.judged.pairs
+        if outcome.label in (SAME, None)
+    }
 
 
 def _catches(reps: Sequence[Scored], credited_only: bool) -> dict[str, list[tuple[Scored, Pair, Outcome]]]:
@@ -106,11 +144,11 @@ def _catches(reps: Sequence[Scored], credited_only: bool) -> dict[str, list[tupl
     return found
 
 
-def list_tasks(contrast: Contrast) -> list[Json]:
+def list_tasks(matchup: Matchup) -> list[TaskLine]:
     """The difference in each paired task, by each measure."""
-    lines: dict[str, Json] = {}
-    for measure in contrast.measures:
-        if paired := contrast.paired[measure]:
+    deltas: dict[str, dict[Measure, float | None]] = defaultdict(dict)
+    for measure in matchup.measures:
+        if paired := matchup.paired[measure]:
             for task, delta in zip(paired.tasks, paired.difference.by_task, strict=True):
-                lines.setdefault(task, {**contrast.names, "task": task})[measure] = rounded(delta)
-    return [lines[task] for task in sorted(lines)]
+                deltas[task][measure] = delta
+    return [TaskLine(matchup.sides, task, deltas[task]) for task in sorted(deltas)]

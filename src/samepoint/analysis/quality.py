@@ -2,82 +2,105 @@
 
 import itertools
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Annotated, Literal, NamedTuple
 
-from samepoint.analysis.evidence import rounded
-from samepoint.judging.book import Book
-from samepoint.records import SAME, Json
-from samepoint.stats.agreement import Bounded, grouped_kappa, grouped_rate
+from samepoint.records import SAME
+from samepoint.stats.agreement import grouped_kappa, grouped_rate
+from samepoint.stored import SPLICED, THREE_PLACES, Bounded, Count, Figure
 
 FLATTERY = "Choosing a judge on these labels flatters its agreement: confirm the choice on labels that it has not met."
 
+Rate = Annotated[Bounded, THREE_PLACES]
 
-class Case(NamedTuple):
-    key: str
+
+class Rating(NamedTuple):
+    label: str
+    verdict: str
     group: str
-    label: str | None
 
 
-def _named(name: str, figure: Bounded) -> Json:
-    return {name + end: rounded(value, 3) for end, value in zip(("", "_lo", "_hi"), figure, strict=True)}
+class Record(NamedTuple):
+    """What one judge has said of a batch."""
+
+    verdicts: Mapping[str, str]  # by pair id
+    usd_per_1000: float | None
 
 
-def measure_judge(ratings: Sequence[tuple[str, str, str]]) -> Json:
-    """`ratings` holds (label, verdict, group)."""
-    person, judge = ([one[side] == SAME for one in ratings] for side in (0, 1))
-    groups = [group for _, _, group in ratings]
+@dataclass(frozen=True)
+class Quality:
+    labelled: Count
+    groups: Count
+    kappa: Rate
+    false_credit: Rate
+    missed_credit: Rate
+    usd_per_1000: Figure
 
+
+@dataclass(frozen=True)
+class MeasuredJudge:
+    judge: str
+    judged: Count
+    quality: Annotated[Quality, SPLICED]
+
+
+@dataclass(frozen=True)
+class BetweenJudges:
+    first: str
+    second: str
+    pairs: Count
+    agreement: Rate
+    kappa: Rate
+
+
+@dataclass(frozen=True)
+class JudgeComparison:
+    """_judged/judges.json."""
+
+    labels: Count
+    labels_in_common: Count
+    judges: list[MeasuredJudge]
+    between_judges: list[BetweenJudges]
+    warning: str
+    schema_version: Literal["samepoint_judges.v1"] = "samepoint_judges.v1"
+
+
+def measure_judge(ratings: Sequence[Rating], usd_per_1000: float | None) -> Quality:
     def wrong_among(truth: bool) -> Bounded:
-        among = [index for index, said in enumerate(person) if said == truth]
-        return grouped_rate([judge[index] != truth for index in among], [groups[index] for index in among])
+        among = [one for one in ratings if (one.label == SAME) == truth]
+        return grouped_rate([(one.verdict == SAME) != truth for one in among], [one.group for one in among])
 
-    return {
-        "labelled": len(ratings),
-        "groups": len(set(groups)),
-        **_named("kappa", grouped_kappa(person, judge, groups)),
-        **_named("false_credit", wrong_among(False)),
-        **_named("missed_credit", wrong_among(True)),
-    }
+    groups = [one.group for one in ratings]
+    kappa = grouped_kappa([one.label == SAME for one in ratings], [one.verdict == SAME for one in ratings], groups)
+    return Quality(len(ratings), len(set(groups)), kappa, wrong_among(False), wrong_among(True), usd_per_1000)
 
 
-def usd_per_1000(book: Book) -> float | None:
-    """What its verdicts cost when first paid for, with the replies that gave none."""
-    costs = [entry.usd for entry in book.entries() if entry.kind == "reply"]
-    if not book.verdicts or None in costs:
-        return None
-    return round(1000 * sum(cost or 0 for cost in costs) / len(book.verdicts), 4)
+def compare_judges(
+    records: Mapping[str, Record], groups: Mapping[str, str], labels: Mapping[str, str]
+) -> JudgeComparison:
+    """Every judge is measured on the same pairs: the labelled ones on which all of them have a verdict.
 
+    `groups` gives the task of every pair, by its id.
+    """
+    labelled = [pair for pair in groups if pair in labels]
+    active = [record for record in records.values() if any(pair in record.verdicts for pair in labelled)]
+    common = [pair for pair in labelled if all(pair in record.verdicts for record in active)]
 
-def compare_judges(books: Mapping[str, Book], cases: Sequence[Case]) -> Json:
-    """Every judge is measured on the same pairs: the labelled ones on which all of them have a verdict."""
-    labelled = [case for case in cases if case.label]
-    active = [book for book in books.values() if any(case.key in book.verdicts for case in labelled)]
-    common = [case for case in labelled if all(case.key in book.verdicts for book in active)]
+    def measured(name: str, record: Record) -> MeasuredJudge:
+        ratings = [Rating(labels[p], record.verdicts[p], groups[p]) for p in common if p in record.verdicts]
+        return MeasuredJudge(name, len(record.verdicts), measure_judge(ratings, record.usd_per_1000))
 
-    def ratings(book: Book) -> list[tuple[str, str, str]]:
-        return [(str(c.label), str(book.verdicts[c.key].label), c.group) for c in common if c.key in book.verdicts]
+    def between(first: str, second: str) -> BetweenJudges:
+        both = [pair for pair in groups if pair in records[first].verdicts and pair in records[second].verdicts]
+        ours, theirs = ([records[name].verdicts[pair] == SAME for pair in both] for name in (first, second))
+        tasks = [groups[pair] for pair in both]
+        alike = grouped_rate([a == b for a, b in zip(ours, theirs, strict=True)], tasks)
+        return BetweenJudges(first, second, len(both), alike, grouped_kappa(ours, theirs, tasks))
 
-    return {
-        "schema_version": "samepoint_judges.v1",
-        "labels": len(labelled),
-        "labels_in_common": len(common) if active else 0,
-        "judges": [
-            {"judge": name, "judged": sum(case.key in book.verdicts for case in cases)}
-            | measure_judge(ratings(book))
-            | {"usd_per_1000": usd_per_1000(book)}
-            for name, book in books.items()
-        ],
-        "between_judges": [
-            {"first": first, "second": second, **_between(books[first], books[second], cases)}
-            for first, second in itertools.combinations(books, 2)
-        ],
-        "warning": FLATTERY,
-    }
-
-
-def _between(first: Book, second: Book, cases: Sequence[Case]) -> Json:
-    both = [case for case in cases if case.key in first.verdicts and case.key in second.verdicts]
-    ours, theirs = ([book.verdicts[case.key].label == SAME for case in both] for book in (first, second))
-    groups = [case.group for case in both]
-    alike = grouped_rate([a == b for a, b in zip(ours, theirs, strict=True)], groups)
-    return {"pairs": len(both), **_named("agreement", alike), **_named("kappa", grouped_kappa(ours, theirs, groups))}
+    return JudgeComparison(
+        labels=len(labelled),
+        labels_in_common=len(common) if active else 0,
+        judges=[measured(name, record) for name, record in records.items()],
+        between_judges=[between(*two) for two in itertools.combinations(records, 2)],
+        warning=FLATTERY,
+    )

@@ -1,50 +1,60 @@
 """All the figures of a run."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 from samepoint.analysis import chance, listings, rows
-from samepoint.analysis.calibration import calibrate
-from samepoint.analysis.comparison import compare, contrasts
-from samepoint.analysis.conclusion import conclude
+from samepoint.analysis.calibration import Calibration, calibrate, differ, unchecked_rows
+from samepoint.analysis.chance import ChanceCredit, EqualVolume
+from samepoint.analysis.comparison import Comparison, compare, matchups
+from samepoint.analysis.conclusion import Conclusion, conclude
 from samepoint.analysis.evidence import Evidence
-from samepoint.analysis.quality import measure_judge, usd_per_1000
-from samepoint.judging.book import Book
-from samepoint.records import Json, Row
+from samepoint.analysis.quality import Quality, Rating, measure_judge
+from samepoint.analysis.rows import Coverage, LeftOut, RowMeans
+from samepoint.records import Row
+from samepoint.stored import HIDDEN, SPLICED
 
 
 @dataclass(frozen=True)
-class Results:
-    """`summary` is summary.json; the rest are the lines of the long tables."""
+class Analysis:
+    wide: Annotated[bool, HIDDEN]
+    left_out: Annotated[LeftOut, SPLICED]
+    rows: list[RowMeans]
+    coverage: list[Coverage]
+    calibration: Annotated[list[Calibration] | None, HIDDEN]
+    uncalibrated_rows: list[Row]
+    judge_quality: Quality | None
+    comparisons: list[Comparison]
+    conclusions: Annotated[list[Conclusion], HIDDEN]
+    chance: list[ChanceCredit]
+    equal_volume: list[EqualVolume]
+    cells: Annotated[list[listings.CellLine], HIDDEN]
+    pairs: Annotated[list[listings.PairLine], HIDDEN]
+    disagreements: Annotated[list[listings.PairLine], HIDDEN]
+    threads: Annotated[list[listings.ThreadLine], HIDDEN]
+    tasks: Annotated[list[listings.TaskLine], HIDDEN]
 
-    summary: Json
-    cells: list[Json]
-    pairs: list[Json]
-    disagreements: list[Json]
-    threads: list[Json]
-    tasks: list[Json]
 
-
-def analyse(evidence: Evidence, baseline: str | None, book: Book) -> Results:
+def analyse(evidence: Evidence, baseline: str | None, usd_per_1000: float | None) -> Analysis:
     coverage, calibration = rows.coverage(evidence), calibrate(evidence)
-    compared = contrasts(evidence, baseline, [Row(entry["arm"], entry["model"]) for entry in coverage])
+    compared = matchups(evidence, baseline, [entry.row for entry in coverage])
     pairs = listings.list_pairs(evidence)
-    ratings = [(pair["label"], pair["verdict"], pair["task"]) for pair in pairs if pair["label"] and pair["verdict"]]
-    summary = {
-        **rows.left_out(evidence),
-        "rows": rows.summarise_rows(evidence),
-        "coverage": coverage,
-        **calibration,
-        "judge_quality": {**measure_judge(ratings), "usd_per_1000": usd_per_1000(book)} if ratings else None,
-        "comparisons": compare(compared),
-        "conclusions": [conclude(contrast, len(compared)) for contrast in compared],
-        "chance": chance.chance_credit(evidence, calibration["calibration"] or []),
-        "equal_volume": [chance.equal_volume(contrast, evidence.settings.seed) for contrast in compared],
-    }
-    return Results(
-        summary,
+    ratings = [Rating(pair.label, pair.verdict, pair.task) for pair in pairs if pair.label and pair.verdict]
+    return Analysis(
+        wide=evidence.wide,
+        left_out=rows.left_out(evidence),
+        rows=rows.row_means(evidence),
+        coverage=coverage,
+        calibration=list(calibration.values()) if evidence.has_labels else None,
+        uncalibrated_rows=unchecked_rows(evidence, calibration),
+        judge_quality=measure_judge(ratings, usd_per_1000) if ratings else None,
+        comparisons=compare(compared),
+        conclusions=[conclude(matchup, 0.05 / len(compared)) for matchup in compared],
+        chance=[chance.chance_credit(row, cells, calibration.get(row)) for row, cells in evidence.by_row.items()],
+        equal_volume=[chance.equal_volume(matchup, evidence.settings.seed) for matchup in compared],
         cells=listings.list_cells(evidence),
         pairs=pairs,
-        disagreements=listings.disagreements(pairs),
-        threads=[line for contrast in compared for line in listings.list_threads(contrast)],
-        tasks=[line for contrast in compared for line in listings.list_tasks(contrast)],
+        disagreements=[pair for pair in pairs if pair.label and differ(pair.label, pair.verdict)],
+        threads=[line for matchup in compared for line in listings.list_threads(matchup)],
+        tasks=[line for matchup in compared for line in listings.list_tasks(matchup)],
     )

@@ -1,36 +1,50 @@
 """hits_judged.json, in dokimi's format, which allows no other key."""
 
-from samepoint import files, schemas
-from samepoint.batch.layout import HITS
-from samepoint.records import Json, JudgedCell
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from pydantic import ConfigDict, with_config
+
+from samepoint.records import JudgedCell, JudgeName, Verdict
+from samepoint.stored import OPTIONAL, Count
 
 
-def write_hits(judged: JudgedCell, judge: Json) -> None:
-    cell = judged.cell
-    document = {
-        "schema_version": "repo_hits_judged.v1",
-        "cell": cell.name,
-        "task": cell.task,
-        "arm": cell.arm,
-        "model": cell.model,
-        "rep": cell.rep,
-        "judge": judge,
-        "pairs": [
-            {
-                "thread": pair.thread,
-                "finding": pair.finding,
-                "comment": comment,
-                "message": message,
-                "label": outcome.label,
-                "reason": outcome.reason,
-                **({} if outcome.label else {"error": outcome.error}),
-            }
+@with_config(ConfigDict(extra="forbid"))
+@dataclass(frozen=True)
+class Hit:
+    thread: Any
+    finding: Any
+    comment: str
+    message: str
+    label: Verdict | None
+    reason: str | None
+    error: Annotated[str | None, OPTIONAL]
+
+
+@with_config(ConfigDict(extra="forbid"))
+@dataclass(frozen=True)
+class Hits:
+    """A cell's hits_judged.json."""
+
+    cell: str
+    task: str
+    arm: str
+    model: str
+    rep: int
+    judge: JudgeName
+    pairs: list[Hit]
+    counts: dict[str, Count]
+    n_threads: Count | None
+    recall: float | None
+    recall_judged: float | None
+    schema_version: Literal["repo_hits_judged.v1"] = "repo_hits_judged.v1"
+
+    @classmethod
+    def of(cls, judged: JudgedCell, judge: JudgeName) -> "Hits":
+        cell = judged.cell
+        pairs = [
+            Hit(pair.thread, pair.finding, comment, message, outcome.label, outcome.reason, outcome.error)
             for (pair, outcome), (comment, message) in zip(judged.credited, cell.cuts, strict=True)
-        ],
-        "counts": judged.counts,
-        "n_threads": cell.n_threads,
-        "recall": cell.recall,
-        "recall_judged": judged.recall_judged,
-    }
-    schemas.check("hits_judged", document, cell.path / HITS)
-    files.write_json(cell.path / HITS, document)
+        ]
+        whose = cell.name, cell.task, cell.arm, cell.model, cell.rep
+        return cls(*whose, judge, pairs, judged.counts, cell.n_threads, cell.recall, judged.recall_judged)

@@ -9,6 +9,8 @@ from samepoint.records import Row
 
 RESULTS = "_judged"
 PAIRS, JUDGED, HITS = CELL_OUTPUTS = ("pairs.jsonl", "judged.jsonl", "hits_judged.json")
+SUMMARY, REPORT = "summary.json", "report.html"
+SCRATCH, PLAN, STORED = f"{RESULTS}/run", "plan.json", "verdicts.stored"
 LABELS_FILE = f"{RESULTS}/labels.tsv"
 DRAW_FILE = f"{RESULTS}/draw.json"
 

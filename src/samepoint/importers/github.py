@@ -12,8 +12,8 @@ from typing import Any
 from samepoint import files
 from samepoint.batch.findings import parse_line
 from samepoint.errors import Refusal
-from samepoint.importers.imported import UNSPECIFIED, Comment, Imported, ImportedReview, plain_text, pull_request_name
-from samepoint.records import Json, Row, Thread
+from samepoint.importers.imported import Comment, Imported, ImportedReview, plain_text, pull_request_name
+from samepoint.records import UNSPECIFIED, Json, Row, Thread
 from samepoint.tabular import read_text
 from samepoint.wording import count
 

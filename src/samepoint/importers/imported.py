@@ -8,8 +8,6 @@ from dataclasses import dataclass, field, replace
 from samepoint.files import digest
 from samepoint.records import Row, Thread
 
-UNSPECIFIED = "unspecified"  # the model, where the source does not say; one name, so that arms can be compared
-
 
 @dataclass(frozen=True)
 class Comment:

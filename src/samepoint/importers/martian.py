@@ -6,8 +6,8 @@ from typing import Any
 
 from samepoint import files
 from samepoint.errors import Refusal
-from samepoint.importers.imported import UNSPECIFIED, Comment, Imported, ImportedReview, pull_request_name, with_ids
-from samepoint.records import Row, Thread
+from samepoint.importers.imported import Comment, Imported, ImportedReview, pull_request_name, with_ids
+from samepoint.records import UNSPECIFIED, Row, Thread
 from samepoint.tabular import read_text
 
 

@@ -5,8 +5,8 @@ from collections import Counter
 from pathlib import Path
 
 from samepoint.files import digest
-from samepoint.importers.imported import UNSPECIFIED, Comment, Imported, ImportedReview, plain_text, with_ids
-from samepoint.records import Row, Thread, parse_label
+from samepoint.importers.imported import Comment, Imported, ImportedReview, plain_text, with_ids
+from samepoint.records import UNSPECIFIED, Row, Thread, parse_label
 from samepoint.tabular import read_table
 
 

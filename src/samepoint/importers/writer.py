@@ -5,18 +5,27 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
-from samepoint import files, schemas, tabular
+from samepoint import files, stored, tabular
 from samepoint.batch.layout import LABELS_FILE, row_slug, task_folder
 from samepoint.batch.lock import lock_batch
 from samepoint.batch.pairs import pair_id
 from samepoint.errors import Refusal
 from samepoint.importers import grading
 from samepoint.importers.imported import ImportedReview
-from samepoint.records import Json
 
-MARKER, MARKER_VERSION = "_eval/import.json", "samepoint_import.v1"
+MARKER = "_eval/import.json"
 _TASKS = "_eval/content/tasks"
+
+
+@dataclass(frozen=True)
+class Marker:
+    """_eval/import.json: what `samepoint import` wrote."""
+
+    cells: frozenset[str]
+    labels: str | None  # the digest of the source's labels
+    schema_version: Literal["samepoint_import.v1"] = "samepoint_import.v1"
 
 
 @dataclass(frozen=True)
@@ -36,32 +45,29 @@ def write_batch(out: Path, reviews: Sequence[ImportedReview], window: int) -> Wr
     out.mkdir(parents=True, exist_ok=True)
     with lock_batch(out):
         marker = _read_marker(out)
-        before = set(marker["cells"])
+        before = marker.cells
         for name in cells.keys() - before:
             if (out / name).exists():
                 raise Refusal(f"{out / name}: was not written by samepoint import. Move it, or give another --out.")
         # Claimed before they are written, so that an interrupted import can be repeated.
-        files.write_json(out / MARKER, {**marker, "cells": sorted(before | cells.keys())})
+        stored.write(out / MARKER, Marker(before.union(cells), marker.labels))
         _write_tasks(out, reviews, window)
         changed = sum(_write_changed(out / name, content) for name, content in contents.items())
         gone = [path for path in out.iterdir() if path.name in before - cells.keys()]
         for path in gone:
             shutil.rmtree(path)
-        labels, copy = _write_labels(out / LABELS_FILE, cells, marker["labels"])
-        files.write_json(out / MARKER, {**marker, "cells": sorted(cells), "labels": labels})
+        labels, copy = _write_labels(out / LABELS_FILE, cells, marker.labels)
+        stored.write(out / MARKER, Marker(frozenset(cells), labels))
     return Written(changed, len(gone), sum(kind != "lines" for kind in located.values()), copy)
 
 
-def _read_marker(out: Path) -> Json:
+def _read_marker(out: Path) -> Marker:
     if (out / MARKER).exists():
-        marker: Json = files.read_json(out / MARKER)
-        schemas.check_version(marker, MARKER_VERSION, out / MARKER)
-        schemas.check("import", marker, out / MARKER)
-        return marker
+        return stored.read(Marker, out / MARKER)
     only_a_lock = out.is_dir() and all(path in (out / "_eval", out / "_eval/lock") for path in out.rglob("*"))
     if out.exists() and not only_a_lock:
         raise Refusal(f"{out}: exists and was not written by samepoint import. Give a new directory as --out.")
-    return {"schema_version": MARKER_VERSION, "cells": [], "labels": None}
+    return Marker(frozenset(), None)
 
 
 def _name_cells(reviews: Sequence[ImportedReview]) -> dict[str, ImportedReview]:
@@ -77,14 +83,10 @@ def _name_cells(reviews: Sequence[ImportedReview]) -> dict[str, ImportedReview]:
 
 
 def _write_changed(folder: Path, contents: dict[str, str]) -> bool:
-    changed = [name for name, text in contents.items() if not _holds(folder / name, text)]
+    changed = [name for name, text in contents.items() if not files.holds(folder / name, text)]
     for name in changed:
         files.write(folder / name, contents[name])
     return bool(changed)
-
-
-def _holds(path: Path, text: str) -> bool:
-    return path.is_file() and path.read_bytes() == text.encode()
 
 
 def _write_tasks(out: Path, reviews: Sequence[ImportedReview], window: int) -> None:

@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from samepoint.judging.journal import Submission
 from samepoint.judging.judges.base import BatchJudge, Failure, Reply
-from samepoint.judging.ledger import ASKS_FOR_A_VERDICT, NO_VERDICT, Ledger, failing_judge, stop_for
+from samepoint.judging.meter import ASKS_FOR_A_VERDICT, NO_VERDICT, Meter, failing_judge, stop_for
 from samepoint.judging.order import Stop
 from samepoint.judging.pacing import ALIKE_IN_A_ROW, backoff
 from samepoint.judging.prompt import Question
@@ -32,10 +32,10 @@ class _Halted(Exception):
 
 
 class BatchDelivery:
-    def __init__(self, judge: BatchJudge, ledger: Ledger) -> None:
+    def __init__(self, judge: BatchJudge, meter: Meter) -> None:
         self._judge = judge
-        self._ledger = ledger
-        self._questions = {question.key: question for question in ledger.order.questions}
+        self._meter = meter
+        self._questions = {question.key: question for question in meter.order.questions}
         self._sent: Counter[str] = Counter()
         self._setbacks: dict[str, tuple[str, str]] = {}
 
@@ -44,26 +44,26 @@ class BatchDelivery:
         try:
             for submission in waiting:
                 for key in submission.keys:
-                    self._ledger.budget.commit(self._worst(key))
+                    self._meter.budget.commit(self._worst(key))
                 await self._collect(submission)
-            while send and self._ledger.may_call() and (keys := self._reserve_round()):
+            while send and self._meter.may_call() and (keys := self._reserve_round()):
                 self._setbacks.clear()
                 for submission in [await self._submit(part) for part in self._parts(keys)]:
                     await self._collect(submission)
                 self._weigh(keys)
         except Failure as failure:
-            self._ledger.halt(stop_for(failure, self._ledger.order))
+            self._meter.halt(stop_for(failure, self._meter.order))
         except _Halted:
             pass
 
     def _worst(self, key: str) -> float:
-        return self._ledger.worst(self._questions.get(key), batched=True)
+        return self._meter.worst(self._questions.get(key), batched=True)
 
     def _reserve_round(self) -> list[str]:
-        known = self._ledger.book.verdicts
+        known = self._meter.history.verdicts
         wanted = [key for key in self._questions if key not in known and self._sent[key] < ASKS_FOR_A_VERDICT]
-        keys = [key for key in wanted if self._ledger.budget.try_reserve(self._worst(key))]
-        self._ledger.over_cap = len(keys) < len(wanted)
+        keys = [key for key in wanted if self._meter.budget.try_reserve(self._worst(key))]
+        self._meter.over_cap = len(keys) < len(wanted)
         self._sent.update(keys)
         return keys
 
@@ -82,13 +82,13 @@ class BatchDelivery:
     async def _submit(self, keys: list[str]) -> Submission:
         for attempt in itertools.count(1):
             newest = await self._patiently(self._judge.newest_batch)
-            intent = Submission("intended", secrets.token_hex(6), keys, newest)
-            self._ledger.journal.append(intent)
+            intent = Submission("intended", secrets.token_hex(6), tuple(keys), newest)
+            self._meter.journal.append(intent)
             try:
                 batch_id = await self._judge.submit({f"{intent.token}_{key}": self._questions[key] for key in keys})
             except Failure as failure:
                 refused = failure.status is not None and failure.status < 500 and not failure.may_be_billed
-                await self._ledger.wait(backoff(attempt, failure.retry_after) if failure.retryable else 0)
+                await self._meter.wait(backoff(attempt, failure.retry_after) if failure.retryable else 0)
                 found = None if refused else await self._find(intent)
                 if found is None:
                     self._close(intent)
@@ -101,11 +101,11 @@ class BatchDelivery:
 
     def _submitted(self, intent: Submission, batch_id: str) -> Submission:
         submission = replace(intent, kind="submitted", batch_id=batch_id)
-        self._ledger.journal.append(submission)
+        self._meter.journal.append(submission)
         return submission
 
     def _close(self, submission: Submission) -> None:
-        self._ledger.journal.append(Submission("closed", submission.token))
+        self._meter.journal.append(Submission("closed", submission.token))
 
     async def _find(self, intent: Submission) -> str | None:
         """The batch that a send with no answer may have made. Its requests' ids show only once it has ended."""
@@ -125,53 +125,53 @@ class BatchDelivery:
         except Failure as failure:
             if failure.status != 404:
                 raise
-            if not self._ledger.order.retry:
+            if not self._meter.order.retry:
                 gone = f"The provider no longer has batch {submission.batch_id}. Use the key that submitted it"
-                self._ledger.halt(Stop("judge", f"{gone}, or pay for its pairs again with retry=true."))
+                self._meter.halt(Stop("judge", f"{gone}, or pay for its pairs again with retry=true."))
                 raise _Halted from None
         for key in submission.keys:
             self._record(key, results.get(f"{submission.token}_{key}"), submission.token)
-        if self._ledger.stop is None or self._ledger.stop.kind != "refusal":  # else some may not be journalled
+        if self._meter.stop is None or self._meter.stop.kind != "refusal":  # else some may not be journalled
             self._close(submission)
 
     def _record(self, key: str, result: Reply | Failure | None, token: str) -> None:
         if result is None:
-            self._ledger.budget.settle(self._worst(key), 0.0)
+            self._meter.budget.settle(self._worst(key), 0.0)
         elif isinstance(result, Failure):
-            self._ledger.record_failure(key, result, self._worst(key), token)
+            self._meter.record_failure(key, result, self._worst(key), token)
             self._setbacks[key] = result.kind, str(result)
         else:
             question = self._questions.get(key, _GONE_QUESTION)
-            entry = self._ledger.record_reply(key, question, result, self._worst(key), token)
+            entry = self._meter.record_reply(key, question, result, self._worst(key), token)
             if not entry.label:
                 self._setbacks[key] = NO_VERDICT, str(entry.error)
 
     def _weigh(self, keys: list[str]) -> None:
         """Stop if a round went wrong throughout. Errors are free, so they first get their further rounds."""
-        if any(entry.submission and key in self._sent for key, entry in self._ledger.book.verdicts.items()):
+        if any(entry.submission and key in self._sent for key, entry in self._meter.history.verdicts.items()):
             return
-        counted = [key for key in keys if key in self._setbacks and not self._ledger.book.gave_no_verdict(key)]
+        counted = [key for key in keys if key in self._setbacks and not self._meter.history.gave_no_verdict(key)]
         for kind, times in Counter(self._setbacks[key][0] for key in counted).most_common(1):
             if times >= ALIKE_IN_A_ROW and (kind == NO_VERDICT or self._sent[counted[0]] == ASKS_FOR_A_VERDICT):
                 detail = next(detail for its_kind, detail in self._setbacks.values() if its_kind == kind)
-                self._ledger.halt(failing_judge(self._ledger.order, kind, detail))
+                self._meter.halt(failing_judge(self._meter.order, kind, detail))
 
     async def _results(self, batch_id: str) -> dict[str, Reply | Failure]:
         pause = 1.0
         while not await self._patiently(lambda: self._judge.has_ended(batch_id)):
-            await self._ledger.wait(pause)
+            await self._meter.wait(pause)
             pause = min(pause * 1.3, LONGEST_POLL)
         return await self._patiently(lambda: self._judge.results(batch_id))
 
     async def _patiently(self, request: Callable[[], Awaitable[T]]) -> T:
         """Retry a request that costs nothing."""
         attempt = 0
-        while self._ledger.may_call():
+        while self._meter.may_call():
             try:
                 return await request()
             except Failure as failure:
                 attempt += 1
                 if attempt == ATTEMPTS or not failure.retryable:
                     raise
-                await self._ledger.wait(backoff(attempt, failure.retry_after))
+                await self._meter.wait(backoff(attempt, failure.retry_after))
         raise _Halted

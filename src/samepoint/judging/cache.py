@@ -5,14 +5,14 @@ import json
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
 import diskcache
 
-from samepoint import files
+from samepoint import files, stored
 from samepoint.errors import Refusal
-from samepoint.judging.book import Book, parse_entry
+from samepoint.judging.history import History
 from samepoint.judging.identity import JudgeId
 from samepoint.judging.journal import Entry, run_of
 
@@ -44,23 +44,23 @@ class VerdictCache:
 
     def look_up(self, keys: Iterable[str]) -> dict[str, Entry]:
         wanted = set(keys)
-        found = {key: entry for key, entry in Book(self._rescued).verdicts.items() if key in wanted}
+        found = {key: entry for key, entry in History(self._rescued).verdicts.items() if key in wanted}
         if wanted and self._folder.exists():
             with self._noting_trouble(), self._open() as cache:
                 for key in wanted:
                     with self._noting_trouble():
                         if (value := cache.get(f"{self._judge}:{key}")) is not None:
-                            found[key] = parse_entry(json.loads(value))
+                            found[key] = stored.parse(Entry, json.loads(value))
         return {key: replace(entry, key=key, source="cache") for key, entry in found.items() if entry.label}
 
     def rescued(self, run: str) -> list[Entry]:
-        return Book(self._rescued).entries(run)
+        return History(self._rescued).entries(run)
 
-    def return_rescued(self, book: Book) -> None:
+    def return_rescued(self, history: History) -> None:
         """Move replies that a full disk kept out of this batch's journals back beside them."""
         for path in self._rescued.glob("*.jsonl"):
-            if book.folder / path.name in book.journals:
-                files.write(book.folder / f"{path.stem}-rescued.jsonl", path.read_bytes())
+            if history.folder / path.name in history.journals:
+                files.write(history.folder / f"{path.stem}-rescued.jsonl", path.read_bytes())
                 path.unlink()
 
     def announce(self, run: str) -> None:
@@ -68,14 +68,14 @@ class VerdictCache:
         with self._noting_trouble(), self._open_to_write() as cache:
             cache.set(self._run_key(run), "")
 
-    def store(self, book: Book) -> None:
+    def store(self, history: History) -> None:
         """Store the verdicts of announced runs. Replies that came with the batch stay out."""
         with self._noting_trouble(), self._open_to_write() as cache, cache.transact():
-            for run in {run_of(path) for path in book.journals}:
+            for run in {run_of(path) for path in history.journals}:
                 if cache.delete(self._run_key(run)):
-                    for entry in book.entries(run):
+                    for entry in history.entries(run):
                         if entry.label and entry.source != "cache":
-                            cache.set(f"{self._judge}:{entry.key}", json.dumps(asdict(entry)))
+                            cache.set(f"{self._judge}:{entry.key}", stored.as_line(entry))
 
     def _run_key(self, run: str) -> str:
         return json.dumps([self._judge, str(self._batch), run])

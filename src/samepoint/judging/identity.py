@@ -3,12 +3,13 @@
 import os
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from typing import Literal
 
 from samepoint.errors import Refusal
 from samepoint.files import digest
 from samepoint.judging.judges import JUDGES, HostedKind, LocalKind, kind_of
 from samepoint.judging.prompt import PROMPT_VERSION
-from samepoint.records import Json
+from samepoint.records import JudgeName
 from samepoint.settings import Settings
 
 
@@ -29,8 +30,8 @@ class JudgeId:
         return self.provider == "local"
 
     @property
-    def brief(self) -> Json:
-        return {"provider": self.provider, "model": self.model}
+    def brief(self) -> JudgeName:
+        return JudgeName(self.provider, self.model)
 
     @cached_property
     def digest(self) -> str:
@@ -39,6 +40,13 @@ class JudgeId:
     def __str__(self) -> str:
         options = [f"{key}={value}" for key, value in (("effort", self.effort), ("base_url", self.address)) if value]
         return " ".join([self.name, *options])
+
+
+@dataclass(frozen=True)
+class JudgeFile(JudgeId):
+    """verdicts/DIGEST/judge.json: all that can change a reply."""
+
+    schema_version: Literal["samepoint_judge.v1"] = "samepoint_judge.v1"
 
 
 def identify(settings: Settings) -> JudgeId:

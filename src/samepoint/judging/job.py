@@ -2,8 +2,8 @@
 
 import asyncio
 import contextlib
-import signal
-import traceback
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import cast
 
@@ -12,54 +12,58 @@ from samepoint.judging.batched import BatchDelivery
 from samepoint.judging.journal import Journal, journal_path
 from samepoint.judging.judges import open_judge
 from samepoint.judging.judges.base import BatchJudge, Failure, JudgeOptions
-from samepoint.judging.ledger import Ledger, stop_for
 from samepoint.judging.live import LiveDelivery
-from samepoint.judging.order import Order, Stop, read_order, write_receipt
-from samepoint.memory import collect_garbage_rarely
+from samepoint.judging.meter import Meter, stop_for
+from samepoint.judging.order import Order, Receipt, Stop
 
 GRACE = 2.0  # seconds that replies in flight get to arrive after a signal
-CANNOT_WRITE = 2  # the exit status of a job that could not even leave a receipt
 
 
-def judge(orders_file: str, shard: int, receipt_file: str, log_file: str) -> None:
-    """The job succeeds even when it stops early, so that the tables are still written; the receipt says why."""
-    collect_garbage_rarely()
+async def carry_out(order: Order, interrupted: asyncio.Event) -> Receipt:
+    """It returns even when it stops early, so that the tables are still written; the receipt says why."""
     try:
-        with Path(log_file).open("w") as log, contextlib.redirect_stderr(log):
-            order = read_order(Path(orders_file), shard)
-            try:
-                stop = asyncio.run(carry_out(order))
-            except (Refusal, OSError) as error:
-                stop = Stop("refusal", describe(error))
-            except Exception:
-                traceback.print_exc()  # into the log
-                raise SystemExit(1) from None
-            write_receipt(Path(receipt_file), stop)
-    except OSError:
-        raise SystemExit(CANNOT_WRITE) from None
+        return Receipt(await _journalled(order, interrupted))
+    except (Refusal, OSError) as error:
+        return Receipt(Stop("refusal", describe(error)))
 
 
-async def carry_out(order: Order) -> Stop | None:
+async def _journalled(order: Order, interrupted: asyncio.Event) -> Stop | None:
     settings = {"max_tokens": order.prices.max_tokens, "price_in": order.prices.price_in}
     settings |= {"price_out": order.prices.price_out, "max_usd": order.max_usd}
     path = journal_path(Path(order.journals), order.run, f"shard{order.shard}")
     with contextlib.closing(Journal(path, order.judge, settings)) as journal:
-        ledger = Ledger(order, journal)
-        work, loop = asyncio.create_task(_ask_everything(ledger)), asyncio.get_running_loop()
+        meter = Meter(order, journal)
+        work = asyncio.create_task(_ask_everything(meter))
 
-        def interrupt() -> None:
-            ledger.halt(Stop("signal", f"The judge job of shard {order.shard} was stopped by a signal."))
-            loop.call_later(GRACE, work.cancel)
+        async def watch() -> None:
+            await interrupted.wait()
+            meter.halt(Stop("signal", f"The judge job of shard {order.shard} was stopped by a signal."))
+            await asyncio.sleep(GRACE)
+            work.cancel()
 
-        for number in (signal.SIGINT, signal.SIGTERM):
-            loop.add_signal_handler(number, interrupt)
+        watcher = asyncio.create_task(watch())
         with contextlib.suppress(asyncio.CancelledError):
             await work
-    return ledger.stop or (Stop("cap", "The cap was reached.") if ledger.over_cap else None)
+        watcher.cancel()
+    return meter.stop or (Stop("cap", "The cap was reached.") if meter.over_cap else None)
 
 
-async def _ask_everything(ledger: Ledger) -> None:
-    order, who = ledger.order, ledger.order.judge
+def carry_out_here(orders: Sequence[Order]) -> list[Receipt]:
+    """In a thread with its own event loop, since the caller may be inside one. Ctrl-C keeps the replies in flight."""
+    interrupted = asyncio.Event()
+
+    async def together() -> list[Receipt]:
+        return await asyncio.gather(*(carry_out(order, interrupted) for order in orders))
+
+    with contextlib.closing(asyncio.new_event_loop()) as loop, ThreadPoolExecutor(1) as pool:
+        try:
+            return pool.submit(loop.run_until_complete, together()).result()
+        finally:
+            loop.call_soon_threadsafe(interrupted.set)
+
+
+async def _ask_everything(meter: Meter) -> None:
+    order, who = meter.order, meter.order.judge
     options = JudgeOptions(
         who.model,
         who.address,
@@ -72,15 +76,17 @@ async def _ask_everything(ledger: Ledger) -> None:
     try:
         chosen = open_judge(who.provider, options)
     except Failure as failure:
-        ledger.halt(stop_for(failure, order))
+        meter.halt(stop_for(failure, order))
         return
     async with contextlib.aclosing(chosen):
         await asyncio.sleep(0.001)  # a signal that came during the import is handled before any call
         # Besides those handed over, a restarted job finds its own submissions by their keys.
         mine = {question.key for question in order.questions}
-        waiting = [one for one in ledger.book.open_submissions() if one.token in order.collect or mine & set(one.keys)]
+        waiting = [
+            one for one in meter.history.open_submissions() if one.token in order.collect or mine & set(one.keys)
+        ]
         if waiting or order.batched:
-            await BatchDelivery(cast(BatchJudge, chosen), ledger).run(waiting, send=order.batched)
+            await BatchDelivery(cast(BatchJudge, chosen), meter).run(waiting, send=order.batched)
         if not order.batched:
-            rest = [question for question in order.questions if question.key not in ledger.book.verdicts]
-            await LiveDelivery(chosen, ledger).ask_all(rest)
+            rest = [question for question in order.questions if question.key not in meter.history.verdicts]
+            await LiveDelivery(chosen, meter).ask_all(rest)

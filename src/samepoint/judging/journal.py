@@ -3,38 +3,59 @@
 import json
 import os
 import socket
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from samepoint import files
+from pydantic import Field
+
+from samepoint import stored
 from samepoint.batch.layout import RESULTS
 from samepoint.batch.lock import is_locked, try_lock
 from samepoint.errors import Refusal
-from samepoint.judging.identity import JudgeId
-from samepoint.records import Json
+from samepoint.judging.identity import JudgeFile, JudgeId
+from samepoint.records import Json, Verdict
+from samepoint.stored import OPTIONAL
 
-JOURNAL_VERSION = "samepoint_journal.v1"
 JUDGE_FILE = "judge.json"
+_Text = Annotated[str | None, OPTIONAL]
+_Tokens = Annotated[int | None, OPTIONAL]
+
+
+@dataclass(frozen=True, slots=True)
+class Header:
+    """Opens a journal, and again whenever its job is restarted."""
+
+    judge: JudgeId
+    settings: Json
+    host: str
+    pid: int
+    slurm_job: str | None
+    kind: Literal["header"] = "header"
+    schema_version: Literal["samepoint_journal.v1"] = "samepoint_journal.v1"
 
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """One attempt. A `failure` was not billed; one that is `lost` may have been, for up to `usd`."""
+    """One attempt, and a value of the cache. A `failure` was not billed; one that is `lost` may have cost `usd`."""
 
     kind: Literal["reply", "failure", "lost"]
     key: str
     source: Literal["live", "batch", "cache"]
-    label: str | None = None
-    reason: str | None = None
-    error: str | None = None
-    text: str | None = None  # a reply that gave no verdict
-    model: str | None = None
+    label: Annotated[Verdict | None, OPTIONAL] = None
+    reason: _Text = None
+    error: _Text = None
+    text: _Text = None  # a reply that gave no verdict
+    model: _Text = None
     max_tokens: int = 0
-    input_tokens: int | None = None
-    output_tokens: int | None = None
-    usd: float | None = None
-    submission: str | None = None
+    input_tokens: _Tokens = None
+    output_tokens: _Tokens = None
+    usd: Annotated[Annotated[float, Field(ge=0, lt=1e9)] | None, OPTIONAL] = None
+    submission: _Text = None
+
+    def __post_init__(self) -> None:
+        if (self.reason if self.label else self.error) is None:
+            raise ValueError("an attempt has a verdict with its reason, or an error")
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,9 +64,9 @@ class Submission:
 
     kind: Literal["intended", "submitted", "closed"]
     token: str
-    keys: list[str] = field(default_factory=list)
-    newest_before: str | None = None  # the provider's newest batch just before this one was sent
-    batch_id: str | None = None
+    keys: tuple[str, ...] = ()
+    newest_before: _Text = None  # the provider's newest batch just before this one was sent
+    batch_id: _Text = None
 
 
 def verdicts_folder(batch: Path) -> Path:
@@ -73,18 +94,15 @@ class Journal:
             raise Refusal(f"{path}: another job is writing this journal. Wait for it to end.")
         if self._file.tell() and os.pread(self._file.fileno(), 1, self._file.tell() - 1) != b"\n":
             self._file.write(b"\n")  # a restarted job must not append to its own torn line
-        header = {"schema_version": JOURNAL_VERSION, "kind": "header", "judge": asdict(judge), "settings": settings}
-        self._write(
-            {**header, "host": socket.gethostname(), "pid": os.getpid(), "slurm_job": os.getenv("SLURM_JOB_ID")}
-        )
+        self._write(Header(judge, settings, socket.gethostname(), os.getpid(), os.getenv("SLURM_JOB_ID")))
 
     def append(self, record: Entry | Submission) -> None:
-        self._write({key: value for key, value in asdict(record).items() if value is not None})
+        self._write(record)
         if isinstance(record, Submission):
             os.fsync(self._file.fileno())
 
-    def _write(self, record: Json) -> None:
-        data = json.dumps(record).encode() + b"\n"
+    def _write(self, record: Header | Entry | Submission) -> None:
+        data = stored.as_line(record).encode()
         try:
             while data:
                 data = data[self._file.write(data) :]
@@ -98,23 +116,23 @@ class Journal:
 
 
 def describe_judge(folder: Path, judge: JudgeId) -> None:
-    files.write_json(folder / JUDGE_FILE, {"schema_version": "samepoint_judge.v1", **asdict(judge)})
+    stored.write(folder / JUDGE_FILE, JudgeFile(**asdict(judge)))
 
 
-def read_header(path: Path) -> Json:
+def read_header(path: Path) -> Header | None:
     with path.open("rb") as file:
         try:
-            header = json.loads(file.readline(100_000))
+            return stored.parse(Header, json.loads(file.readline(1_000_000)))
         except ValueError:
-            return {}
-    return header if isinstance(header, dict) else {}
+            return None
 
 
 def refuse_live_jobs(batch: Path) -> None:
     """A job can outlive its controller, and would be asked the same questions as this run's."""
     for path in verdicts_folder(batch).glob("*/*.jsonl"):
         if path.is_file() and is_locked(path):
-            header = read_header(path)
-            job = f"process {header.get('pid')} on {header.get('host')}"
-            job += f", Slurm job {header['slurm_job']}" if header.get("slurm_job") else ""
+            job = "unknown process"
+            if header := read_header(path):
+                job = f"process {header.pid} on {header.host}"
+                job += f", Slurm job {header.slurm_job}" if header.slurm_job else ""
             raise Refusal(f"{path}: is in use by a judge job of an earlier run ({job}). Wait for it, or end it.")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from samepoint.judging.journal import Entry
 from samepoint.judging.judges.base import Failure, Judge
-from samepoint.judging.ledger import ASKS_FOR_A_VERDICT, NO_VERDICT, Ledger, failing_judge
+from samepoint.judging.meter import ASKS_FOR_A_VERDICT, NO_VERDICT, Meter, failing_judge
 from samepoint.judging.pacing import Breaker, Throttle, backoff
 from samepoint.judging.prompt import Question
 
@@ -14,20 +14,20 @@ THROTTLED_ATTEMPTS = 6  # in a row, while no other call is answered either
 
 
 class LiveDelivery:
-    def __init__(self, judge: Judge, ledger: Ledger) -> None:
+    def __init__(self, judge: Judge, meter: Meter) -> None:
         self._judge = judge
-        self._ledger = ledger
-        self._throttle = Throttle(ledger.order.concurrency)
+        self._meter = meter
+        self._throttle = Throttle(meter.order.concurrency)
         self._breaker = Breaker()
 
     async def ask_all(self, questions: Sequence[Question]) -> None:
         queue = enumerate(questions)
         async with asyncio.TaskGroup() as workers:
-            for _ in range(min(self._ledger.order.concurrency, len(questions))):
+            for _ in range(min(self._meter.order.concurrency, len(questions))):
                 workers.create_task(self._work(queue))
 
     async def _work(self, queue: Iterator[tuple[int, Question]]) -> None:
-        while self._ledger.stop is None:
+        while self._meter.stop is None:
             # A pair keeps its slot while it waits to retry, so an outage reaches no new pairs.
             async with self._throttle.slot("pair"):
                 if (item := next(queue, None)) is None:
@@ -37,10 +37,10 @@ class LiveDelivery:
     def _weigh(self, position: int, question: Question, last: Entry | Failure | None) -> None:
         if isinstance(last, Entry) and last.label:
             self._breaker.succeeded(position)
-        elif last is not None and not self._ledger.book.gave_no_verdict(question.key):
+        elif last is not None and not self._meter.history.gave_no_verdict(question.key):
             kind, detail = (last.kind, str(last)) if isinstance(last, Failure) else (NO_VERDICT, str(last.error))
             if self._breaker.trips(position, kind):
-                self._ledger.halt(failing_judge(self._ledger.order, kind, detail))
+                self._meter.halt(failing_judge(self._meter.order, kind, detail))
 
     async def _ask(self, question: Question) -> Entry | Failure | None:
         """How the pair's last attempt went, or None if a stop or the cap came first."""
@@ -59,32 +59,32 @@ class LiveDelivery:
             failures += not result.throttled
             if not result.retryable or failures == FAILED_ATTEMPTS or throttles == THROTTLED_ATTEMPTS:
                 return result
-            await self._ledger.wait(backoff(failures + throttles, result.retry_after))
+            await self._meter.wait(backoff(failures + throttles, result.retry_after))
             if self._throttle.replies > replies_before:
                 throttles = 0
 
     async def _attempt(self, question: Question, last_throttle: bool) -> Entry | Failure | None:
-        ledger = self._ledger
-        worst = ledger.worst(question, batched=False)
+        meter = self._meter
+        worst = meter.worst(question, batched=False)
         async with self._throttle.slot("call"):
-            if not await ledger.budget.reserve(worst):
-                ledger.over_cap = True
+            if not await meter.budget.reserve(worst):
+                meter.over_cap = True
                 return None
-            if not ledger.may_call():
-                ledger.budget.settle(worst, 0.0)
+            if not meter.may_call():
+                meter.budget.settle(worst, 0.0)
                 return None
             try:
                 reply = await self._judge.ask(question)
             except asyncio.CancelledError:
-                ledger.record_failure(question.key, Failure("interrupted", may_be_billed=True), worst)
+                meter.record_failure(question.key, Failure("interrupted", may_be_billed=True), worst)
                 raise
             except Failure as failure:
                 if failure.throttled:
                     self._throttle.throttled()
                 if failure.throttled and failure.retryable and not last_throttle:
-                    ledger.budget.settle(worst, 0.0)  # being told to slow down is not worth a line
+                    meter.budget.settle(worst, 0.0)  # being told to slow down is not worth a line
                 else:
-                    ledger.record_failure(question.key, failure, worst)
+                    meter.record_failure(question.key, failure, worst)
                 return failure
             self._throttle.answered()
-            return ledger.record_reply(question.key, question, reply, worst)
+            return meter.record_reply(question.key, question, reply, worst)

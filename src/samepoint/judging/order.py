@@ -1,11 +1,11 @@
 """What the controller hands a judge job, and what the job hands back."""
 
 import json
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from samepoint import files
+from samepoint import stored
 from samepoint.judging.identity import JudgeId
 from samepoint.judging.prices import Prices
 from samepoint.judging.prompt import Question
@@ -32,19 +32,11 @@ class Order:
     journals: str
     rescue: str
     controller: str | None  # a file that is locked while the controller lives; None on a cluster
-
-
-def write_orders(path: Path, orders: list[Order]) -> None:
-    files.write_lines(path, ({"schema_version": "samepoint_order.v1", **asdict(order)} for order in orders))
+    schema_version: Literal["samepoint_order.v1"] = "samepoint_order.v1"
 
 
 def read_order(path: Path, shard: int) -> Order:
-    values = json.loads(path.read_bytes().splitlines()[shard])
-    del values["schema_version"]
-    values["judge"] = JudgeId(**values["judge"])
-    values["prices"] = Prices(**{**values["prices"], "judge": values["judge"]})
-    values["questions"] = [Question(**question) for question in values["questions"]]
-    return Order(**values)
+    return stored.parse(Order, json.loads(path.read_bytes().splitlines()[shard]))
 
 
 @dataclass(frozen=True)
@@ -55,13 +47,12 @@ class Stop:
     message: str
 
 
-def write_receipt(path: Path, stop: Stop | None) -> None:
-    files.write_json(path, {"schema_version": "samepoint_receipt.v1", "stop": asdict(stop) if stop else None})
+@dataclass(frozen=True)
+class Receipt:
+    """What a judge job hands back."""
 
-
-def read_receipt(path: Path) -> Stop | None:
-    stop = files.read_json(path)["stop"]
-    return Stop(**stop) if stop else None
+    stop: Stop | None
+    schema_version: Literal["samepoint_receipt.v1"] = "samepoint_receipt.v1"
 
 
 def count_shards(whole: Order, wanted: int) -> int:

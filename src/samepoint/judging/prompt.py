@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from samepoint.files import digest, too_deep
-from samepoint.records import DEFINITIONS, LABELS, Json, Pair
+from samepoint.records import DEFINITIONS, LABELS, Json, Line, Pair
 
 INSTRUCTIONS = "\n".join(
     [
@@ -41,7 +41,7 @@ class Question:
     """All that a judge sees of a pair: no arm, no model, no cell."""
 
     thread_file: str
-    thread_line: float | None
+    thread_line: Line
     comment: str
     file: str
     line: int | None

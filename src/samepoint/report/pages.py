@@ -4,17 +4,16 @@ import importlib
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from types import SimpleNamespace
 
 import jinja2
 
 from samepoint import wording
-from samepoint.calibration.sheet import COLUMNS, SheetRow
+from samepoint.labelling.sheet import COLUMNS, SheetRow
 from samepoint.records import DEFINITIONS, Json
 from samepoint.report import plots, sentences
-
-if TYPE_CHECKING:
-    from samepoint.analysis.results import Results
+from samepoint.report.summary import Summary
+from samepoint.stored import plain
 
 MOST_LISTED = 200  # in a list of cards or tasks; the tables and the search hold the rest
 
@@ -68,7 +67,9 @@ def label_page(rows: Sequence[SheetRow], destination: Path) -> str:
     )
 
 
-def report_page(results: "Results", plot_memo: Path) -> str:
+def report_page(typed: Summary, plot_memo: Path) -> str:
+    lines = {name: plain(getattr(typed.figures, name)) for name in ("pairs", "disagreements", "threads", "tasks")}
+    results = SimpleNamespace(summary=plain(typed), **lines)
     summary = results.summary
     contrasts = [_contrast(conclusion, results) for conclusion in summary["conclusions"]]
     plotted = [contrast for contrast in contrasts if contrast["deltas"]]
@@ -90,7 +91,7 @@ def report_page(results: "Results", plot_memo: Path) -> str:
     )
 
 
-def _contrast(conclusion: Json, results: "Results") -> Json:
+def _contrast(conclusion: Json, results: SimpleNamespace) -> Json:
     def own(lines: Sequence[Json]) -> list[Json]:
         return [
             line

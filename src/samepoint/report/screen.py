@@ -141,4 +141,4 @@ def judges_lines(comparison: Json) -> list[str]:
         for one in comparison["between_judges"]
     ]
     lines += ["", *_table(["judge", "against", "pairs", "agreement", "kappa"], between)] * bool(between)
-    return [*lines, "", comparison["warning"]]
+    return [*lines, "", comparison["warning"] if comparison["labels"] else "No pair has a label: see the sheet target."]

@@ -1,44 +1,89 @@
-"""The columns of each table in _judged/."""
+"""The tables of _judged/: each one's columns, and where its lines come from."""
 
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 
-from samepoint import files, tabular
+from samepoint import tabular
+from samepoint.analysis.quality import JudgeComparison
+from samepoint.measures import Use, names
 from samepoint.records import Json
+from samepoint.report.summary import Summary
+from samepoint.stored import BOUNDS, plain
 
 _WHOSE = "cell task arm model"
 _TEXTS = "comment finding_text"
 _PLACES = "thread_file thread_line file line distance"
-_WIDE = "recall_found recall_matched precision_matched"
+_ALWAYS, _LABELLED, _WIDE = (" ".join(names(use)) for use in (Use.ALWAYS, Use.LABELLED, Use.WIDE))
+_TEXT_COLUMNS = frozenset(
+    f"id {_WHOSE} {_TEXTS} thread verdict reason label error thread_file file baseline baseline_model treatment "
+    "measure caught_by corrected_note judge".split()
+)
 
 
-def _bounded(*names: str) -> str:
-    return " ".join(f"{name} {name}_lo {name}_hi" for name in names)
+def _bounded(*figures: str) -> str:
+    return " ".join(name + end for name in figures for end in BOUNDS)
 
 
-COLUMNS = {
-    "summary": "arm model cells cells_judged pairs same_point related unrelated unjudged recall recall_judged "
-    "findings_per_review",
-    "cells": f"{_WHOSE} rep n_threads recall recall_judged n_findings",
-    "pairs": f"id {_WHOSE} thread finding credited verdict reason {_TEXTS} rep label error {_PLACES}",
-    "calibration": f"arm model labelled {_bounded('agreement')} kappa recall_corrected corrected_lo corrected_hi "
-    f"counted corrected_note {_bounded('same_point_agreement')} same_point_kappa uncredited_labelled "
-    f"{_bounded('uncredited_agreement')} uncredited_kappa",
-    "disagreements": f"id {_WHOSE} thread finding credited label verdict reason {_TEXTS}",
-    "compare": "baseline treatment model measure n_tasks baseline_mean treatment_mean delta lo hi p up down tied "
-    "p_holm corrected delta_unjudged_against delta_unjudged_for",
-    "tasks": "baseline treatment model task recall recall_judged recall_corrected",
-    "threads": "baseline treatment model task thread caught_by treatment_caught treatment_reps baseline_caught "
-    f"baseline_reps id cell verdict reason label {_TEXTS} {_PLACES}",
-    "judges": f"judge judged labelled groups {_bounded('kappa', 'false_credit', 'missed_credit')} usd_per_1000",
+@dataclass(frozen=True)
+class Table:
+    lines: Callable[[Summary], Iterable[Json]]
+    columns: str
+    wide_columns: str = ""  # added under a wider scope
+
+    def render(self, summary: Summary) -> str:
+        columns = f"{self.columns} {self.wide_columns}" if summary.figures.wide else self.columns
+        return tabular.format_table(self.lines(summary), columns.split())
+
+
+TABLES = {
+    "summary.tsv": Table(
+        lambda summary: (
+            plain(row) | {label.replace(" ", "_"): number for label, number in row.counts.items()}
+            for row in summary.figures.rows
+        ),
+        f"arm model cells cells_judged pairs same_point related unrelated unjudged {_ALWAYS} findings_per_review",
+        _WIDE,
+    ),
+    "cells.tsv": Table(
+        lambda summary: map(plain, summary.figures.cells),
+        f"{_WHOSE} rep n_threads {_ALWAYS} n_findings",
+        f"found matched {_WIDE}",
+    ),
+    "pairs.tsv": Table(
+        lambda summary: (pair._asdict() for pair in summary.figures.pairs),
+        f"id {_WHOSE} thread finding credited verdict reason {_TEXTS} rep label error {_PLACES}",
+    ),
+    "calibration.tsv": Table(
+        lambda summary: map(plain, summary.calibration or ()),
+        f"arm model labelled {_bounded('agreement')} kappa recall_corrected corrected_lo corrected_hi "
+        f"counted corrected_note {_bounded('same_point_agreement')} same_point_kappa uncredited_labelled "
+        f"{_bounded('uncredited_agreement')} uncredited_kappa",
+    ),
+    "disagreements.tsv": Table(
+        lambda summary: map(plain, summary.figures.disagreements),
+        f"id {_WHOSE} thread finding credited label verdict reason {_TEXTS}",
+    ),
+    "compare.tsv": Table(
+        lambda summary: map(plain, summary.figures.comparisons),
+        "baseline treatment model measure n_tasks baseline_mean treatment_mean delta lo hi p up down tied "
+        "p_holm corrected delta_unjudged_against delta_unjudged_for",
+    ),
+    "tasks.tsv": Table(
+        lambda summary: map(plain, summary.figures.tasks), f"baseline treatment model task {_ALWAYS} {_LABELLED}", _WIDE
+    ),
+    "threads.tsv": Table(
+        lambda summary: map(plain, summary.figures.threads),
+        "baseline treatment model task thread caught_by treatment_caught treatment_reps baseline_caught "
+        f"baseline_reps id cell verdict reason label {_TEXTS} {_PLACES}",
+    ),
 }
-WIDE_COLUMNS = {"summary": _WIDE, "cells": f"found matched {_WIDE}", "tasks": _WIDE}
 
 
-def write_table(path: Path, lines: Sequence[Json], wide: bool = False) -> None:
-    columns = COLUMNS[path.stem].split() + WIDE_COLUMNS.get(path.stem, "").split() * wide
-    files.write(path, tabular.format_table(lines, columns))
+def judges_table(comparison: JudgeComparison) -> str:
+    columns = f"judge judged labelled groups {_bounded('kappa', 'false_credit', 'missed_credit')} usd_per_1000"
+    return tabular.format_table(map(plain, comparison.judges), columns.split())
 
 
-def flatten_counts(row: Json) -> Json:
-    return {**row, **{label.replace(" ", "_"): number for label, number in row["counts"].items()}}
+def is_text(table: str, column: str) -> bool:
+    """Whether a column holds names or texts, even where they look like numbers."""
+    return column in _TEXT_COLUMNS or f"{table}.tsv" not in (*TABLES, "judges.tsv")

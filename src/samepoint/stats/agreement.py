@@ -2,19 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from samepoint.stats.paired import t_quantile, wilson
+from samepoint.stored import Bounded
 
 RESAMPLES = 2000
-
-
-class Bounded(NamedTuple):
-    value: float | None = None
-    lo: float | None = None
-    hi: float | None = None
 
 
 def agreement(first: Sequence[Hashable], second: Sequence[Hashable]) -> Bounded:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtrit
+
+from samepoint.stored import Bounded
 
 TIE = 1e-9
 EXACT_UP_TO = 16
@@ -35,8 +36,13 @@ class Estimate:
         size = self.n_tasks if self.variance < 1e-12 else inside * (1 - inside) / self.variance
         return wilson(share, size, t_quantile(0.975, self.n_tasks))
 
+    def as_share(self) -> Bounded:
+        return Bounded(min(max(self.value, 0.0), 1.0), *self.share_interval())
+
 
 def t_quantile(level: float, n_tasks: int) -> float:
+    from scipy.special import stdtrit  # slow to load, and not needed before the first call
+
     return float(stdtrit(n_tasks - 1, level))
 
 

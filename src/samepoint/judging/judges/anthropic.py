@@ -16,7 +16,6 @@ _STATUSES = {"invalid_request_error": 400, "authentication_error": 401, "permiss
 
 class AnthropicJudge:
     def __init__(self, options: JudgeOptions) -> None:
-        hosted.silence_debug_logs()
         self._options = options
         timeout = anthropic.Timeout(options.timeout, connect=hosted.CONNECT_TIMEOUT)
         try:

@@ -6,7 +6,9 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
+from samepoint import stored
 from samepoint.files import digest
 from samepoint.judging.judges.base import Reply
 from samepoint.judging.judges.lexical import what_is_shared
@@ -21,18 +23,22 @@ Features = Callable[[str, str], Mapping[str, float]]
 
 @dataclass(frozen=True)
 class Head:
-    version: str
+    """An embedded judge's coefficients."""
+
     intercept: float
     weights: dict[str, float]
     ceilings: dict[str, float]  # the largest value seen in fitting; the head is not trusted beyond it
     same_from: float
     related_from: float
+    schema_version: Literal["samepoint_head.v1"] = "samepoint_head.v1"
 
     @classmethod
     def load(cls, name: str) -> "Head":
-        values = json.loads((HEADS / f"{name}.json").read_bytes())
-        version = f"{FEATURES_VERSION}-{digest(values)[:8]}"
-        return cls(version, **{key: value for key, value in values.items() if key != "schema_version"})
+        return stored.read(cls, HEADS / f"{name}.json")
+
+    @property
+    def version(self) -> str:
+        return f"{FEATURES_VERSION}-{digest(stored.plain(self))[:8]}"
 
     def score(self, features: Mapping[str, float]) -> float:
         terms = (weight * min(features[name], self.ceilings[name]) for name, weight in self.weights.items())

@@ -1,7 +1,6 @@
 """What the two SDKs share: sorting their errors, and keeping the key out of all that is stored or shown."""
 
 import contextlib
-import logging
 import math
 import os
 import re
@@ -100,11 +99,6 @@ def usage_of(tokens_in: object, tokens_out: object) -> tuple[int, int] | None:
     if isinstance(tokens_in, int) and isinstance(tokens_out, int) and tokens_in > 0 and tokens_out >= 0:
         return tokens_in, tokens_out
     return None
-
-
-def silence_debug_logs() -> None:
-    """ANTHROPIC_LOG and OPENAI_LOG make the SDKs print requests and replies, which can echo the key."""
-    logging.disable(logging.INFO)
 
 
 def _retry_after(headers: Mapping[str, str]) -> float | None:

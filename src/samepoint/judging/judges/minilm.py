@@ -39,16 +39,19 @@ def _download() -> Path:
     from huggingface_hub import hf_hub_download
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
-    disable_progress_bars()
-    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+    logger = logging.getLogger("huggingface_hub")
+    level = logger.level
+    logger.setLevel(logging.ERROR)
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with disable_progress_bars(), warnings.catch_warnings(action="ignore"):
             paths = {name: hf_hub_download(REPOSITORY, name, revision=REVISION) for name in _SHA256}
     except Exception as error:  # the hub passes on its HTTP client's errors beside its own
         raise Refusal(
             f"The download of {REPOSITORY} failed ({type(error).__name__}). "
             "Set model_dir to a folder that holds it, or use judge=local/words, which downloads nothing."
         ) from None
+    finally:
+        logger.setLevel(level)
     return Path(paths[TOKENIZER]).parent
 
 

@@ -16,7 +16,6 @@ _FORMAT = {"type": "json_schema", "json_schema": {"name": "verdict", "strict": T
 
 class OpenAIJudge:
     def __init__(self, options: JudgeOptions) -> None:
-        hosted.silence_debug_logs()
         self._options = options
         self._sdk = hosted.Sdk("OPENAI_API_KEY", ())
         key = os.environ.get("OPENAI_API_KEY")

@@ -1,38 +1,42 @@
 """Which cells are stale. The record is only a shortcut: without it every cell is rebuilt, at no cost."""
 
+import contextlib
+from collections.abc import Container
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
-from samepoint import files, schemas
+from samepoint import files, stored
 from samepoint.batch.layout import CELL_OUTPUTS, RESULTS
-from samepoint.judging.identity import JudgeId
 from samepoint.records import JudgedCell
 
-VERSION = "samepoint_state.v1"
 STATE_FILE = f"{RESULTS}/state.json"
 
 
-@dataclass
+@dataclass(frozen=True)
 class State:
+    """_judged/state.json."""
+
     judge: str | None = None  # the digest of the judge that wrote the cells' files
-    cells: dict[str, list[str | int]] = field(default_factory=dict)  # each cell's digest, and when it was graded
+    cells: dict[str, tuple[str, int]] = field(default_factory=dict)  # each cell's digest, and when it was graded
+    schema_version: Literal["samepoint_state.v1"] = "samepoint_state.v1"
 
     @classmethod
     def read(cls, batch: Path) -> "State":
         try:
-            record = files.read_json(batch / STATE_FILE)
-            schemas.check_version(record, VERSION, batch / STATE_FILE)
-            return cls(str(record["judge"]), {name: [digest, time] for name, (digest, time) in record["cells"].items()})
-        except (files.Unreadable, TypeError, KeyError, ValueError, AttributeError):
+            return stored.read(cls, batch / STATE_FILE)
+        except files.Unreadable:
             return cls()
 
-    def write(self, batch: Path) -> None:
-        files.write_lines(batch / STATE_FILE, [{"schema_version": VERSION, **vars(self)}])
+    def save(self, batch: Path, judge: str, cells: Container[str]) -> None:
+        kept = {name: record for name, record in list(self.cells.items()) if name in cells}
+        stored.write_lines(batch / STATE_FILE, [State(judge, kept)])
 
-    def record(self, judged: JudgedCell, judge: JudgeId) -> None:
-        self.cells[judged.cell.name] = [_digest(judged, judge), judged.cell.graded_at]
+    def record(self, judged: JudgedCell, judge: str) -> None:
+        with contextlib.suppress(FileNotFoundError):  # an output that went elsewhere leaves the cell stale
+            self.cells[judged.cell.name] = _digest(judged, judge), judged.cell.graded_at
 
-    def why_stale(self, judged: JudgedCell, judge: JudgeId) -> str | None:
+    def why_stale(self, judged: JudgedCell, judge: str) -> str | None:
         cell = judged.cell
         try:
             built_at = min((cell.path / name).stat().st_mtime_ns for name in CELL_OUTPUTS)
@@ -46,8 +50,8 @@ class State:
         return None if digest == recorded_digest else "its inputs, judge or outputs have changed"
 
 
-def _digest(judged: JudgedCell, judge: JudgeId) -> str:
+def _digest(judged: JudgedCell, judge: str) -> str:
     """The outputs are in it, so files that a killed run left half replaced cannot pass under the old digest."""
     outputs = [(judged.cell.path / name).read_bytes() for name in CELL_OUTPUTS]
     pairs = [(pair.id, pair.problem, outcome.label, outcome.reason, outcome.error) for pair, outcome in judged.pairs]
-    return files.digest([judged.cell.digest, judge.digest, pairs], *outputs)[:32]
+    return files.digest([judged.cell.digest, judge, pairs], *outputs)[:32]

@@ -1,11 +1,11 @@
-"""All that is read from or done to Snakemake's `workflow` object. Much of it is internal, hence the version cap."""
+"""All that is read from or done to Snakemake's `workflow` object. Much of it is internal, hence the pinned version."""
 
 import os
 import shlex
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from samepoint.records import Json
 
@@ -26,6 +26,24 @@ class Host:
     @property
     def verbose(self) -> bool:
         return bool(self._workflow.output_settings.verbose)
+
+    @property
+    def memory(self) -> Json:
+        """What lives as long as the workflow, however often its files are read."""
+        memory: Json = vars(self._workflow).setdefault("_samepoint", {})
+        return memory
+
+    @property
+    def may_judge_here(self) -> bool:
+        """A guess, made before the DAG exists."""
+        return not self._workflow.output_settings.dryrun and {"sheet", "resheet", "judges"}.isdisjoint(sys.argv)
+
+    @staticmethod
+    def as_it_stands(path: str) -> str:
+        """An input whose date is ignored, and for which no job is sought."""
+        from snakemake.io import ancient, flag
+
+        return cast(str, ancient(flag(path, "before_update")))
 
     def as_typed(self, config: Mapping[str, Any]) -> Json:
         """`--config` reads 007 as 7 and `run #2` as `run`; take such values back from the command line."""
@@ -73,9 +91,9 @@ class Host:
     def runs_jobs_here(self) -> bool:
         return not self.executes or bool(self._workflow.local_exec)
 
-    def always_build(self, path: str) -> None:
-        """A missing intermediate file alone does not make Snakemake rebuild a target that exists."""
-        self._workflow.dag.forcefiles.add(path)
+    def force(self, paths: Iterable[str]) -> None:
+        """Rebuild these if the DAG has them, whatever their timestamps say."""
+        self._workflow.dag.forcefiles.update(paths)
 
     def use_threads(self) -> None:
         """The steps share the run in memory, so they cannot be sent to new processes."""

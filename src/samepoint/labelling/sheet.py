@@ -5,20 +5,21 @@ import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated, Any, NamedTuple
 
-from samepoint import tabular
+from samepoint import stored, tabular
 from samepoint.errors import Refusal
-from samepoint.records import LABELS, Cell, Json, Pair
+from samepoint.records import LABELS, Cell, Json, Line, Pair
 
 # Each column, and its width in a workbook.
 COLUMNS = {"id": 19, "label": 13, "note": 22, "task": 20, "thread": 10, "thread_file": 22, "thread_line": 11}
 COLUMNS |= {"file": 22, "line": 7, "comment": 70, "finding_text": 70}
 
 _WORKBOOK_CELL = 32_000  # Excel holds 32,767 characters in a cell
+_CUT = " [cut: read the rest in label.html]"
 
 
-@dataclass(frozen=True)
-class SheetRow:
+class SheetRow(NamedTuple):
     cell: Cell
     pair: Pair
     label: str | None
@@ -35,17 +36,48 @@ def _separated(separator: str) -> Callable[[Sequence[SheetRow]], bytes]:
     return lambda rows: tabular.format_table([row.blind for row in rows], list(COLUMNS), separator).encode("utf-8-sig")
 
 
+@dataclass(frozen=True)
+class DokimiEntry:
+    """An entry of a sheet in dokimi's .json format."""
+
+    cell: str
+    task: str
+    arm: str
+    model: str
+    rep: int
+    thread: Any
+    thread_file: str
+    thread_line: Line
+    finding: int
+    file: str
+    line: int | None
+    comment: str | None
+    finding_text: str | None
+    label: str | None
+    note: Annotated[str | None, stored.OPTIONAL]
+
+
 def _dokimi(rows: Sequence[SheetRow]) -> bytes:
-    of_pair = ("thread", "thread_file", "thread_line", "finding", "file", "line", "comment", "finding_text")
-    entries = [
-        {"cell": row.cell.name}
-        | {key: getattr(row.cell, key) for key in ("task", "arm", "model", "rep")}
-        | {key: getattr(row.pair, key) for key in of_pair}
-        | {"label": row.label}
-        | ({"note": row.note} if row.note else {})
-        for row in rows
-    ]
-    return json.dumps(entries, indent=2).encode() + b"\n"
+    def entry(cell: Cell, pair: Pair, label: str | None, note: str) -> DokimiEntry:
+        return DokimiEntry(
+            cell.name,
+            cell.task,
+            cell.arm,
+            cell.model,
+            cell.rep,
+            pair.thread,
+            pair.thread_file,
+            pair.thread_line,
+            pair.finding,
+            pair.file,
+            pair.line,
+            pair.comment,
+            pair.finding_text,
+            label,
+            note or None,
+        )
+
+    return json.dumps(stored.plain([entry(*row) for row in rows]), indent=2).encode() + b"\n"
 
 
 def _workbook(rows: Sequence[SheetRow]) -> bytes:
@@ -69,9 +101,7 @@ def _workbook(rows: Sequence[SheetRow]) -> bytes:
                 cell.value = value
             else:
                 text = tabular.without_controls(str(value))
-                cell.value = text[:_WORKBOOK_CELL] + " [cut: read the rest in label.html]" * (
-                    len(text) > _WORKBOOK_CELL
-                )
+                cell.value = text if len(text) <= _WORKBOOK_CELL else text[:_WORKBOOK_CELL] + _CUT
                 cell.data_type = "s"  # never a formula, whatever it starts with
     choices = DataValidation(type="list", formula1=f'"{",".join(LABELS)}"', allow_blank=True, showErrorMessage=True)
     choices.add(f"B2:B{max(len(rows) + 1, 2)}")

@@ -1,42 +1,39 @@
 """The steps that draw pairs for a person. What they write belongs to that person, and is no rule's output."""
 
 import contextlib
-import json
 from dataclasses import replace
 from pathlib import Path
 
-from samepoint import files
+from samepoint import files, stored
 from samepoint.batch.layout import DRAW_FILE, LABELS_FILE, RESULTS
 from samepoint.batch.scan import scan_batch
-from samepoint.calibration.draw import Draw, make_draw, read_draw
-from samepoint.calibration.labels import Mark, find_pairs, labels_path, read_marks
-from samepoint.calibration.sheet import SheetRow, sheet_format
 from samepoint.errors import Refusal
+from samepoint.labelling.draw import Draw, make_draw, read_draw
+from samepoint.labelling.labels import Mark, find_pairs, labels_path, read_marks
+from samepoint.labelling.sheet import SheetRow, sheet_format
+from samepoint.report.summary import SheetResult
 from samepoint.settings import Settings
-from samepoint.steps.run import Run
-from samepoint.wording import count, program_name, show
+from samepoint.wording import count, program_name
 
 
-def draw_sheet(run: Run) -> None:
-    settings = run.settings
+def draw_sheet(settings: Settings) -> SheetResult:
     path = settings.sheet or settings.batch / LABELS_FILE
     if path.exists() and (marks := read_marks(path)):
         raise Refusal(
             f"{path}: holds labels or notes on {count(len(marks), 'row')}, and is left as it is. "
             "Run the resheet target to keep them, or name another file with sheet=."
         )
-    _write(settings, path, [], _earlier_draw(settings), keep_copy=False)
+    return _write(settings, path, [], _earlier_draw(settings), keep_copy=False)
 
 
-def redraw_sheet(run: Run) -> None:
-    settings = run.settings
+def redraw_sheet(settings: Settings) -> SheetResult:
     path = settings.sheet or settings.labels or settings.batch / LABELS_FILE
     source = path if path.exists() else labels_path(settings)
     if earlier := _earlier_draw(settings):  # what is not given again stays as it was drawn
         settings = replace(
             settings, **{k: getattr(earlier, k) for k in ("seed", "per_arm", "scope") if k not in settings.given}
         )
-    _write(settings, path, read_marks(source) if source else [], earlier, keep_copy=path.exists())
+    return _write(settings, path, read_marks(source) if source else [], earlier, keep_copy=path.exists())
 
 
 def _earlier_draw(settings: Settings) -> Draw | None:
@@ -46,7 +43,7 @@ def _earlier_draw(settings: Settings) -> Draw | None:
         return None
 
 
-def _write(settings: Settings, path: Path, marks: list[Mark], earlier: Draw | None, keep_copy: bool) -> None:
+def _write(settings: Settings, path: Path, marks: list[Mark], earlier: Draw | None, keep_copy: bool) -> SheetResult:
     from samepoint.report.pages import label_page
 
     page, to_bytes = settings.batch / RESULTS / "label.html", sheet_format(path)
@@ -69,16 +66,11 @@ def _write(settings: Settings, path: Path, marks: list[Mark], earlier: Draw | No
     content, html = to_bytes(rows), label_page(rows, settings.batch / LABELS_FILE)
     copy = files.keep_dated_copy(path) if keep_copy else None
     files.write(path, content)
-    draw.write(settings.batch)
+    stored.write(settings.batch / DRAW_FILE, draw)
     files.write(page, html)
 
     kept = len(labels.keys() & found.keys())
-    counts = {"kept": kept, "dropped": len(labels) - kept, "to_label": len(rows) - kept}
-    if settings.json:
-        paths = {"sheet": str(path), "page": str(page), "copy": copy and str(copy)}
-        print(json.dumps({"schema_version": "samepoint_sheet_result.v1", **paths, **counts}))
-    else:
-        show(_lines(settings, path, page, copy, counts))
+    return SheetResult(path, page, copy, kept, len(labels) - kept, len(rows) - kept)
 
 
 def _labelled_elsewhere(settings: Settings) -> set[str]:
@@ -89,7 +81,8 @@ def _labelled_elsewhere(settings: Settings) -> set[str]:
     return set()
 
 
-def _lines(settings: Settings, path: Path, page: Path, copy: Path | None, counts: dict[str, int]) -> list[str]:
+def sheet_lines(settings: Settings, result: SheetResult) -> list[str]:
+    path, page, copy, counts = result.sheet, result.page, result.copy, vars(result)
     lines = [
         f"Wrote {path}: {count(counts['kept'] + counts['to_label'], 'pair')}, "
         f"up to {settings.per_arm} drawn for each arm and model."

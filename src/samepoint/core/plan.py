@@ -1,12 +1,15 @@
 """What a run will do, decided before it writes or calls anything."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from samepoint import files
 from samepoint.batch.layout import CELL_OUTPUTS, HITS, RESULTS
 from samepoint.batch.scan import Batch
-from samepoint.calibration.labels import labels_path
+from samepoint.core import guards
+from samepoint.core.inputs import Inputs, read_also, read_inputs
+from samepoint.core.state import STATE_FILE
 from samepoint.errors import Refusal
 from samepoint.judging.cache import VerdictCache, rescue_folder
 from samepoint.judging.identity import JudgeId, identify
@@ -14,14 +17,12 @@ from samepoint.judging.journal import JUDGE_FILE, Entry
 from samepoint.judging.order import Order, count_shards
 from samepoint.judging.prices import Prices
 from samepoint.judging.prompt import Question
-from samepoint.records import Cell, Json
+from samepoint.labelling.labels import labels_path
+from samepoint.records import Cell
+from samepoint.report.summary import Estimate
+from samepoint.report.tables import TABLES
 from samepoint.settings import Settings
-from samepoint.steps import guards
-from samepoint.steps.inputs import Inputs, read_also, read_inputs
-from samepoint.steps.state import STATE_FILE
 from samepoint.wording import count
-
-TABLES = ("summary", "cells", "pairs", "calibration", "disagreements", "compare", "tasks", "threads")
 
 
 @dataclass(frozen=True)
@@ -40,34 +41,37 @@ class Plan:
     leftovers: list[Path]  # results of cells that can no longer be judged
     notes: list[str]
 
-    def estimate(self) -> Json:
-        order = self.order
+    def order_for(self, cells: Collection[str]) -> Order:
+        keys = {Question.about(pair).key for name in cells for pair in self.inputs.pairs[name]}
+        return replace(self.order, questions=[question for question in self.order.questions if question.key in keys])
+
+    def estimate(self, cells: Collection[str] | None = None) -> Estimate:
+        order = self.order if cells is None else self.order_for(cells)
         to_send = [question for question in order.questions if question.key not in self.submitted]
         likely, worst = order.prices.estimate(to_send, order.batched)
         waiting = len(order.questions) - len(to_send)
         notes = [*self.notes, *sorted(self.cache.notes)]
         notes += [f"{count(waiting, 'pair')} already submitted to the provider will be collected."] * bool(waiting)
         notes += [f"{count(len(self.resting), 'pair')} will rest until retry=true."] * bool(self.resting)
-        return {
-            "schema_version": "samepoint_estimate.v1",
-            "judge": self.judge.brief,
-            "cells": len(self.inputs.batch.cells),
-            "stale_cells": len(self.stale),
-            "pairs": sum(map(len, self.inputs.pairs.values())),
-            "to_judge": len(order.questions),
-            "submitted": waiting,
-            "resting": len(self.resting),
-            "shards": self.shards,
-            "estimated_usd": likely,
-            "worst_case_usd": worst,
-            "notes": notes,
-        }
+        return Estimate(
+            self.judge.brief,
+            len(self.inputs.batch.cells),
+            len(self.stale if cells is None else cells),
+            sum(map(len, self.inputs.pairs.values())),
+            len(order.questions),
+            waiting,
+            len(self.resting),
+            self.shards,
+            likely,
+            worst,
+            notes,
+        )
 
     def check_outputs(self) -> None:
         root = self.inputs.batch.root
         paths = [root / name / output for name in self.stale for output in CELL_OUTPUTS]
-        paths += [root / RESULTS / name for name in ("summary.json", "report.html", *(f"{t}.tsv" for t in TABLES))]
-        for path in (*paths, *self.leftovers, root / STATE_FILE, self.inputs.book.folder / JUDGE_FILE):
+        paths += [root / RESULTS / name for name in ("summary.json", "report.html", *TABLES)]
+        for path in (*paths, *self.leftovers, root / STATE_FILE, self.inputs.history.folder / JUDGE_FILE):
             files.check_writable(path)
         if self.shards:
             self.cache.check_writable()
@@ -76,8 +80,8 @@ class Plan:
 def make_plan(settings: Settings, run: str, force_all: bool) -> Plan:
     judge = identify(settings)
     inputs = read_inputs(settings.batch, labels_path(settings), judge, settings.scope)
-    batch, book = inputs.batch, inputs.book
-    guards.refuse_forgotten_judge(settings, judge, guards.last_judge(inputs.books, inputs.state), batch)
+    batch, history = inputs.batch, inputs.history
+    guards.refuse_forgotten_judge(settings, judge, guards.last_judge(inputs.histories, inputs.state), batch)
     also = read_also(settings, judge)
     batches = [batch, *(other.batch for other in also)]
     guards.refuse_different_gold(settings, batches if also else [])
@@ -92,25 +96,30 @@ def make_plan(settings: Settings, run: str, force_all: bool) -> Plan:
 
     asked = {cell.name: [Question.about(p) for p in inputs.pairs[cell.name] if not p.problem] for cell in batch.cells}
     questions = {question.key: question for of_cell in asked.values() for question in of_cell}
-    cache = VerdictCache(settings.cache_dir, judge, batch.root)
-    from_cache = list(cache.look_up(questions.keys() - book.verdicts.keys()).values())
+    cache = VerdictCache(settings.cache, judge, batch.root)
+    from_cache = list(cache.look_up(questions.keys() - history.verdicts.keys()).values())
     for entry in from_cache:
-        book.add(entry, run)
-    guards.refuse_own_answers(judge, (book.verdicts[key].model for key in questions if key in book.verdicts), batch)
+        history.add(entry, run)
+    guards.refuse_own_answers(
+        judge, (history.verdicts[key].model for key in questions if key in history.verdicts), batch
+    )
 
-    unknown = [key for key in questions if key not in book.verdicts]
-    resting = {key for key in unknown if not settings.retry and book.rests(key, settings.max_tokens)}
+    unknown = [key for key in questions if key not in history.verdicts]
+    resting = {key for key in unknown if not settings.retry and history.rests(key, settings.max_tokens)}
     # Pairs that went wrong before come last, where they cannot stop the others from being asked.
     open_keys = sorted(
-        (key for key in unknown if key not in resting), key=lambda k: (book.gave_no_verdict(k), book.had_setback(k))
+        (key for key in unknown if key not in resting),
+        key=lambda k: (history.gave_no_verdict(k), history.had_setback(k)),
     )
-    submissions = book.open_submissions()
+    submissions = history.open_submissions()
     order = _order(settings, run, prices, inputs, [questions[key] for key in open_keys], [s.token for s in submissions])
     shards = count_shards(order, settings.shards) if open_keys or submissions else 0
 
     def why_stale(cell: Cell) -> str | None:
-        awaits = any(question.key not in book.verdicts and question.key not in resting for question in asked[cell.name])
-        reason = "forced" if force_all else inputs.state.why_stale(inputs.judged(cell), judge)
+        awaits = any(
+            question.key not in history.verdicts and question.key not in resting for question in asked[cell.name]
+        )
+        reason = "forced" if force_all else inputs.state.why_stale(inputs.judged(cell), judge.digest)
         return reason or ("a pair awaits a verdict" if awaits else None)
 
     return Plan(
@@ -149,8 +158,8 @@ def _order(
         timeout=settings.timeout,
         max_tokens_field=settings.max_tokens_field,
         model_dir=None,
-        journals=str(inputs.book.folder),
-        rescue=str(rescue_folder(settings.cache_dir, judge)),
+        journals=str(inputs.history.folder),
+        rescue=str(rescue_folder(settings.cache, judge)),
         controller=None,
     )
 
@@ -173,7 +182,7 @@ def _is_ours(path: Path) -> bool:
 
 def _notes(settings: Settings, judge: JudgeId, everything: list[Inputs], shards: int) -> list[str]:
     own = everything[0]
-    notes = [line for inputs in everything for line in inputs.book.damage]
+    notes = [line for inputs in everything for line in inputs.history.damage]
     if not own.batch.finished:
         notes.append("The batch is empty: it has no finished cell yet.")
     if judge.embedded:
@@ -188,7 +197,7 @@ def _notes(settings: Settings, judge: JudgeId, everything: list[Inputs], shards:
         notes.append(
             f"Using {shards} of {settings.shards} shards, so that each gets a pair, a slot and one worst-case call."
         )
-    for book in own.books.values():
-        if book is not own.book and book.open_submissions():
-            notes.append(f"A batch submitted to {book.judge()} is still to collect: run with that judge.")
+    for history in own.histories.values():
+        if history is not own.history and history.open_submissions():
+            notes.append(f"A batch submitted to {history.judge()} is still to collect: run with that judge.")
     return notes

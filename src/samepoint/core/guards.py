@@ -6,22 +6,26 @@ from samepoint.batch.cells import read_optional
 from samepoint.batch.layout import HITS
 from samepoint.batch.models import maker, same_model
 from samepoint.batch.scan import Batch
+from samepoint.core.state import State
 from samepoint.errors import Refusal
-from samepoint.judging.book import Book
+from samepoint.judging.history import History
 from samepoint.judging.identity import JudgeId
-from samepoint.judging.ledger import own_answers
+from samepoint.judging.meter import own_answers
 from samepoint.records import LABELS
 from samepoint.settings import Settings
-from samepoint.steps.state import State
-from samepoint.wording import nearest, some
+from samepoint.wording import did_you_mean, some
 
 DEFAULT_BASELINE = "guidance:none"
 
 
-def last_judge(books: Mapping[str, Book], state: State) -> JudgeId | None:
+def last_judge(histories: Mapping[str, History], state: State) -> JudgeId | None:
     """Of the judges that gave a verdict, the one that wrote the cells' files, or else the latest to be asked."""
-    judged = [(name == state.judge, max(book.journals).name, name) for name, book in books.items() if book.verdicts]
-    return books[max(judged)[2]].judge() if judged else None
+    judged = [
+        (name == state.judge, max(history.journals).name, name)
+        for name, history in histories.items()
+        if history.verdicts
+    ]
+    return histories[max(judged)[2]].judge() if judged else None
 
 
 def refuse_forgotten_judge(settings: Settings, judge: JudgeId, last: JudgeId | None, batch: Batch) -> None:
@@ -88,11 +92,10 @@ def choose_baseline(settings: Settings, batches: Sequence[Batch]) -> str | None:
 def refuse_unknown_selection(settings: Settings, batches: Sequence[Batch]) -> None:
     for key, kind in (("tasks", "task"), ("skip_tasks", "task"), ("models", "model")):
         known = {getattr(cell, kind) for batch in batches for cell in batch.finished}
-        for name in getattr(settings, key):
+        for name in getattr(settings, key) or ():
             if known and name not in known:
-                raise Refusal(
-                    f"{key}={name}: {settings.batch} has no such {kind}. Did you mean {nearest(name, known)}?"
-                )
+                way_out = did_you_mean(name, known) or "Check its name."
+                raise Refusal(f"{key}={name}: {settings.batch} has no such {kind}. {way_out}")
 
 
 def refuse_different_gold(settings: Settings, batches: Sequence[Batch]) -> None:
@@ -101,7 +104,7 @@ def refuse_different_gold(settings: Settings, batches: Sequence[Batch]) -> None:
         for cell in {(cell.task, cell.gold_name): cell for cell in batch.cells if cell.threads is not None}.values():
             threads = set(map(repr, cell.threads or ()))
             first, first_threads = seen.setdefault((cell.task, cell.gold_name), (batch, threads))
-            if threads != first_threads and cell.task not in settings.skip_tasks:
+            if threads != first_threads and cell.task not in (settings.skip_tasks or ()):
                 raise Refusal(
                     f"{batch.root}: task {cell.task} has different gold than in {first.root}. "
                     f"Leave that batch out of also, or the task out with skip_tasks={cell.task}."

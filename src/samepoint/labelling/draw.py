@@ -4,46 +4,34 @@ from collections import defaultdict
 from collections.abc import Set
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
-from samepoint import files, schemas
+from samepoint import files, stored
 from samepoint.batch.layout import DRAW_FILE
 from samepoint.batch.pairs import pairs_in_scope
 from samepoint.batch.scan import Batch
-
-VERSION = "samepoint_draw.v1"
+from samepoint.settings import Scope
+from samepoint.stored import Count
 
 
 @dataclass(frozen=True)
 class Draw:
+    """_judged/draw.json."""
+
     seed: int
-    per_arm: int
-    scope: str
+    per_arm: Count
+    scope: Scope
     pairs: frozenset[str]
     population: frozenset[str]  # the credited pairs that it was drawn from
     awaited: frozenset[str]  # drawn pairs that the labels kept from before could not have covered
-
-    def write(self, root: Path) -> None:
-        record = {"schema_version": VERSION, "seed": self.seed, "per_arm": self.per_arm, "scope": self.scope}
-        ids = {name: sorted(getattr(self, name)) for name in ("pairs", "population", "awaited")}
-        files.write_json(root / DRAW_FILE, record | ids)
+    schema_version: Literal["samepoint_draw.v1"] = "samepoint_draw.v1"
 
 
 def read_draw(root: Path) -> Draw | None:
-    path = root / DRAW_FILE
-    if not path.exists():
-        return None
-    record = files.read_json(path)
-    schemas.check_version(record, VERSION, path)
-    lists = ("pairs", "population", "awaited")
-    # The validator takes seconds over a large population, so it is shown a few ids of each list.
-    if isinstance(record, dict):
-        schemas.check("draw", {k: v[:5] if k in lists and isinstance(v, list) else v for k, v in record.items()}, path)
-    else:
-        raise files.Unreadable(path, "not a JSON object")
-    return Draw(record["seed"], record["per_arm"], record["scope"], *(frozenset(map(str, record[k])) for k in lists))
+    return stored.read(Draw, root / DRAW_FILE) if (root / DRAW_FILE).exists() else None
 
 
-def make_draw(batch: Batch, seed: int, per_arm: int, scope: str, labelled: Set[str], earlier: Draw | None) -> Draw:
+def make_draw(batch: Batch, seed: int, per_arm: int, scope: Scope, labelled: Set[str], earlier: Draw | None) -> Draw:
     """Each row's first pairs by a hash of the seed and the id, so a larger `per_arm` gives a superset."""
     strata = defaultdict(list)
     for cell in batch.cells:

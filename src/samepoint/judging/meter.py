@@ -2,33 +2,33 @@
 
 import asyncio
 import contextlib
-from dataclasses import asdict
 from pathlib import Path
 from typing import Literal
 
-from samepoint import files
+from samepoint import stored
 from samepoint.batch.lock import is_locked
 from samepoint.batch.models import same_model
 from samepoint.errors import describe
-from samepoint.judging.book import Book, Spend
 from samepoint.judging.budget import Budget
+from samepoint.judging.history import History
 from samepoint.judging.journal import Entry, Journal
 from samepoint.judging.judges.base import Failure, Reply
 from samepoint.judging.order import Order, Stop
 from samepoint.judging.prompt import Question, parse_verdict
+from samepoint.judging.spend import Spend
 
 NO_VERDICT = "no verdict"
 ASKS_FOR_A_VERDICT = 3
 
 
-class Ledger:
+class Meter:
     def __init__(self, order: Order, journal: Journal) -> None:
         self.order = order
         self.journal = journal
-        self.book = Book(journal.path.parent)
+        self.history = History(journal.path.parent)
         # A cluster may start a job again; what it spent before still counts.
-        earlier = Spend.of(self.book.journals[journal.path])
-        self.budget = Budget(order.max_usd, earlier.priced_usd + earlier.lost_usd)
+        earlier = Spend.of(self.history.journals[journal.path])
+        self.budget = Budget(order.max_usd, earlier.at_most)
         self.stop: Stop | None = None
         self.over_cap = False
         self._halted = asyncio.Event()
@@ -90,7 +90,7 @@ class Ledger:
 
     def _save(self, entry: Entry) -> None:
         if entry.label:
-            self.book.add(entry, self.order.run)
+            self.history.add(entry, self.order.run)
         try:
             if not self._unsaved:  # after a torn write, a later line would be damaged too
                 self.journal.append(entry)
@@ -99,7 +99,7 @@ class Ledger:
             self.halt(Stop("refusal", describe(error)))
         self._unsaved.append(entry)
         with contextlib.suppress(OSError):
-            files.write_lines(Path(self.order.rescue) / self.journal.path.name, map(asdict, self._unsaved))
+            stored.write_lines(Path(self.order.rescue) / self.journal.path.name, self._unsaved)
 
     def _check_model(self, model: str | None) -> None:
         if model and model not in self._other_models and not self.order.judge.embedded:

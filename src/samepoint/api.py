@@ -1,0 +1,103 @@
+"""samepoint from Python. Keywords are the settings; bad input raises `Refusal`."""
+
+import contextlib
+import io
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from samepoint import files, tabular
+from samepoint.batch.layout import RESULTS, SUMMARY
+from samepoint.core.complete import run_to_the_end
+from samepoint.core.run import Run
+from samepoint.errors import Refusal, describe
+from samepoint.records import Json
+from samepoint.report.summary import Estimate
+from samepoint.report.tables import is_text
+from samepoint.settings import load_settings
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+Place = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Results:
+    """What one run wrote. A later run does not change it."""
+
+    summary: Json = field(repr=False)
+    folder: Path
+    _tables: Mapping[str, bytes] = field(repr=False)
+
+    def table(self, name: str) -> "DataFrame":
+        """NAME.tsv of `_judged/`. Names stay text, and null is NA."""
+        import pandas as pd
+
+        if name not in self._tables:
+            raise Refusal(f"{self.folder}: has no table {name}. Give one of: {', '.join(self._tables)}.")
+        frame = pd.read_csv(
+            io.BytesIO(self._tables[name]), sep="\t", dtype="string", na_values=[""], keep_default_na=False
+        )
+        for column, values in frame.items():
+            if is_text(name, str(column)):
+                frame[column] = values.map(tabular.unguard, na_action="ignore").astype("string")
+            elif values.isin(["True", "False"]).any():
+                frame[column] = values == "True"
+            else:
+                frame[column] = pd.to_numeric(values)
+        return frame
+
+
+@contextlib.contextmanager
+def _refusing() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise Refusal(describe(error)) from error
+
+
+def _open(batch: Place, settings: Mapping[str, object]) -> Run:
+    return Run(load_settings({"batch": batch, **settings}, Path.cwd()), program="samepoint")
+
+
+def plan(batch: Place, **settings: object) -> Estimate:
+    """The work and its price, as `-n` gives them. It makes no call and writes nothing."""
+    with _refusing(), _open(batch, settings) as opened:
+        return opened.make_plan(writes=False).estimate()
+
+
+def run(batch: Place, **settings: object) -> Results:
+    """Judge the batch and write the workflow's files. An early stop returns, with `summary["stop"]` set."""
+    with _refusing(), _open(batch, settings) as opened:
+        run_to_the_end(opened)
+        return load(opened.settings.batch)
+
+
+def load(batch: Place) -> Results:
+    """The latest run's results, with no call or write."""
+    folder = Path(batch).expanduser().resolve() / RESULTS
+    if not (folder / SUMMARY).is_file():
+        raise Refusal(f"{folder}: holds no finished run. Run the batch first.")
+    with _refusing():
+        tables = {path.stem: path.read_bytes() for path in sorted(folder.glob("*.tsv"))}
+        return Results(files.parse_json(folder / SUMMARY, (folder / SUMMARY).read_bytes()), folder, tables)
+
+
+def import_table(*, threads: "DataFrame | Place", findings: "DataFrame | Place", out: Place, window: int = 5) -> None:
+    """Make a batch of two tables, as `samepoint import table` does."""
+    import argparse
+
+    from samepoint.importers import table
+    from samepoint.importers.writer import write_batch
+
+    def source(given: "DataFrame | Place", name: str) -> tabular.Table:
+        return Path(given) if isinstance(given, str | os.PathLike) else tabular.Frame(f"the frame of {name}", given)
+
+    with _refusing():
+        imported = table.read(
+            argparse.Namespace(threads=source(threads, "threads"), findings=source(findings, "findings"))
+        )
+        write_batch(Path(out), imported.reviews, window)

@@ -1,0 +1,1 @@
+"""Plan, judge, analyse, write. The workflow's rules and the Python API both call these functions."""

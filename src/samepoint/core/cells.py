@@ -1,0 +1,83 @@
+"""The steps that touch a cell."""
+
+import shutil
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from samepoint import stored
+from samepoint.batch.hits import Hits
+from samepoint.core.run import Run
+from samepoint.records import Cell, JudgedCell, JudgeName, Outcome, Pair
+
+
+@dataclass(frozen=True)
+class Work:
+    """run/plan.json: the cells that this run rebuilds, and why."""
+
+    stale: dict[str, str]
+    schema_version: Literal["samepoint_plan.v1"] = "samepoint_plan.v1"
+
+
+@dataclass(frozen=True)
+class PairLine:
+    """One line of a cell's pairs.jsonl."""
+
+    pair: Annotated[Pair, stored.SPLICED]
+    schema_version: Literal["samepoint_pairs.v1"] = "samepoint_pairs.v1"
+
+
+@dataclass(frozen=True)
+class JudgedLine:
+    """One line of a cell's judged.jsonl. `model` is the name that the reply gave."""
+
+    id: str
+    thread: Any
+    finding: Any
+    credited: bool
+    outcome: Annotated[Outcome, stored.SPLICED]
+    judge: JudgeName
+    prompt_version: str
+    schema_version: Literal["samepoint_judged.v1"] = "samepoint_judged.v1"
+
+
+def begin(run: Run, path: Path, cells: Collection[str]) -> Work:
+    """Clear away what earlier runs left, and record which of the stale cells this one is to rebuild."""
+    for earlier in run.scratch.glob("*/"):
+        if earlier.name != run.id:
+            shutil.rmtree(earlier, ignore_errors=True)
+    for leftover in run.plan.leftovers:
+        leftover.unlink(missing_ok=True)
+    work = Work({name: why for name, why in run.plan.stale.items() if name in cells})
+    stored.write(path, work)
+    return work
+
+
+def write_pairs(run: Run, cell: Cell, path: Path) -> Sequence[Pair]:
+    pairs = run.plan.inputs.pairs[cell.name]
+    stored.write_lines(path, map(PairLine, pairs))
+    return pairs
+
+
+def write_verdicts(run: Run, pairs: Iterable[Pair], path: Path) -> list[Outcome]:
+    judge, history = run.plan.judge, run.plan.inputs.history
+    lines = [
+        JudgedLine(
+            pair.id, pair.thread, pair.finding, pair.credited, history.outcome(pair), judge.brief, judge.prompt_version
+        )
+        for pair in pairs
+    ]
+    stored.write_lines(path, lines)
+    return [line.outcome for line in lines]
+
+
+def write_hits(run: Run, cell: Cell, outcomes: Iterable[Outcome], path: Path) -> None:
+    plan = run.plan
+    judged = JudgedCell(cell, tuple(zip(plan.inputs.pairs[cell.name], outcomes, strict=True)))
+    stored.write(path, Hits.of(judged, plan.judge.brief))
+    plan.inputs.state.record(judged, plan.judge.digest)
+
+
+def save_state(run: Run) -> None:
+    run.plan.inputs.state.save(run.settings.batch, run.plan.judge.digest, run.plan.inputs.pairs)

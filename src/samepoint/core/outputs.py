@@ -1,0 +1,56 @@
+"""The tables, the report and the summary. Content decides whether one is out of date, never a timestamp."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from samepoint import files, stored
+from samepoint.analysis.evidence import Evidence, Source
+from samepoint.analysis.results import analyse
+from samepoint.batch.layout import REPORT
+from samepoint.core.account import give_account
+from samepoint.core.run import Run
+from samepoint.report.summary import Summary
+from samepoint.report.tables import TABLES
+
+FILES = (*TABLES, REPORT)
+
+
+def summary_of(run: Run) -> Summary:
+    if run.summary is None:
+        plan = run.plan
+        sources = [
+            Source(one.batch, list(map(one.judged, one.batch.cells)), one.labels, one.draw, prefix)
+            for one, prefix in [(plan.inputs, ""), *((other, f"{other.batch.root}/") for other in plan.also)]
+        ]
+        analysis = analyse(Evidence(sources, run.settings), plan.baseline, plan.inputs.history.usd_per_1000())
+        run.summary = Summary.of(give_account(run, analysis), analysis)
+    return run.summary
+
+
+def _render(run: Run, name: str) -> str:
+    if name == REPORT:
+        from samepoint.report.pages import report_page
+
+        return report_page(summary_of(run), run.settings.cache / "plots.json")
+    return TABLES[name].render(summary_of(run))
+
+
+def outdated(run: Run) -> tuple[str, ...]:
+    """The files to write: all of them, only the report, or none."""
+
+    def is_current(name: str) -> bool:
+        return (run.results / name).is_file() and files.holds(run.results / name, _render(run, name))
+
+    if run.plan.stale or not all(map(is_current, TABLES)):
+        return FILES
+    return () if is_current(REPORT) else (REPORT,)
+
+
+def write_files(run: Run, paths: Mapping[str, Path]) -> None:
+    """`paths` says where each of the named files goes."""
+    for name, path in paths.items():
+        files.write(path, _render(run, name))
+
+
+def write_summary(run: Run, path: Path) -> None:
+    stored.write(path, summary_of(run))

@@ -1,0 +1,59 @@
+"""One run: its settings, the batch's lock, and what its steps hand on to each other."""
+
+import contextlib
+import secrets
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Self
+
+from samepoint.batch.layout import RESULTS, SCRATCH, check_batch
+from samepoint.batch.lock import lock_batch
+from samepoint.core.plan import Plan, make_plan
+from samepoint.judging.journal import refuse_live_jobs
+from samepoint.judging.order import Stop
+from samepoint.report.summary import Summary
+from samepoint.settings import Settings
+
+
+class Run:
+    plan: Plan  # once `make_plan` has made it
+
+    def __init__(self, settings: Settings, program: str) -> None:
+        check_batch(settings.batch)
+        self.settings = settings
+        self.program = program  # how suggested commands begin
+        self.id = f"{datetime.now(UTC):%Y%m%dT%H%M%S%f}-{secrets.token_hex(3)}"
+        self.stop: Stop | None = None
+        self.summary: Summary | None = None
+        self.held = contextlib.ExitStack()
+        self._locked = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.held.close()
+
+    @property
+    def results(self) -> Path:
+        return self.settings.batch / RESULTS
+
+    @property
+    def scratch(self) -> Path:
+        return self.settings.batch / SCRATCH
+
+    def lock(self) -> None:
+        if not self._locked:
+            self.held.enter_context(lock_batch(self.settings.batch))
+            self._locked = True
+
+    def make_plan(self, writes: bool, force_all: bool = False) -> Plan:
+        """Every refusal that can come before a call comes here."""
+        if writes:
+            self.lock()
+            refuse_live_jobs(self.settings.batch)
+        plan = make_plan(self.settings, self.id, force_all)
+        if writes:
+            plan.check_outputs()
+        self.plan = plan
+        return plan

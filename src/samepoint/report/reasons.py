@@ -1,0 +1,99 @@
+"""The words for the analysis' reasons."""
+
+from samepoint.analysis.calibration import Calibration, Lack, Shortfall
+from samepoint.analysis.conclusion import UNTIED_TASKS, Conclusion, Decision, Ground, Unlike
+from samepoint.records import UNSPECIFIED
+from samepoint.stats.paired import TIE, Estimate
+from samepoint.wording import count, figure, some
+
+_UNLIKE = {
+    Unlike.JUDGE_MODEL: "the model that the judge's replies name",
+    Unlike.MODEL_RESOLVED: "model_resolved",
+    Unlike.HARNESS_VERSION: "harness_version",
+    Unlike.WINDOW: "window",
+}
+
+
+def shortfall(short: Shortfall) -> str:
+    """It follows the name of a row."""
+    where = f" in {short.batch}" if short.batch else ""
+    return {
+        Lack.NEW_PAIRS: f"has gained {count(short.number, 'pair')}{where} since its labels were drawn, "
+        "so it needs resheet",
+        Lack.NEW_LABELS: f"still needs labels{where} on {count(short.number, 'new pair')} that resheet added",
+        Lack.VERDICTS: "has no verdict",
+        Lack.ENOUGH_LABELS: f"has {short.number} of the {short.needed} labels that it needs{where}",
+        Lack.COUNTING_LABELS: "has no label that counts",
+        Lack.JUDGED_RECALL: "has no judged recall to correct",
+        Lack.INTERVAL: "has only one task or one label, so no interval",
+        Lack.DRAW: "has labels from no recorded draw, which are taken as random",
+    }[short.lack]
+
+
+def no_kappa(entry: Calibration) -> str | None:
+    if entry.kappa is not None:
+        return None
+    return "both used one label throughout" if entry.labelled else "no pair"
+
+
+def level(alpha: float) -> str:
+    return f"{100 * (1 - alpha):.3g}%"
+
+
+def amount(difference: Estimate, alpha: float = 0.05) -> str:
+    lo, hi = difference.interval(alpha)
+    span = "no interval" if lo is None else f"{level(alpha)} interval {figure(lo, True)} to {figure(hi, True)}"
+    if lo is not None and hi is not None and hi - lo < TIE:  # a width of 0 would read as certainty
+        span = "the same in every task, so no interval"
+    return f"{figure(difference.value, True)} ({span}; {count(difference.n_tasks, 'task')})"
+
+
+def conclusion(entry: Conclusion) -> str:
+    sides = entry.sides
+    opening = "In this batch" if sides.model == UNSPECIFIED else f"With model {sides.model}"
+    return f"{opening}, {_open_question(entry) if entry.decision is Decision.UNCALIBRATED else _answer(entry)}."
+
+
+def _open_question(entry: Conclusion) -> str:
+    question = f"it is not known whether {entry.sides.treatment} catches more than {entry.sides.baseline}"
+    if entry.ground is Ground.NO_CREDITED_PAIRS:
+        if entry.difference:
+            return (
+                f"{question}: with no credited pair, recall_matched differs by {amount(entry.difference)}, uncorrected"
+            )
+        return f"{question}: no pair is credited, and recall_matched needs every pair judged under scope=all"
+    lacks = " and ".join(f"{arm} {shortfall(short)}" for arm, short in entry.shortfalls)
+    if entry.ground is Ground.NO_LABELS:
+        lacks = "no label checks that judge"
+    if entry.difference:
+        return f"{question}: the judge alone puts the difference in recall at {amount(entry.difference)}, but {lacks}"
+    return f"{question}: {lacks}"
+
+
+def _answer(entry: Conclusion) -> str:
+    treatment, baseline = entry.sides.treatment, entry.sides.baseline
+    not_shown = f"the evidence does not show that {treatment} catches more or fewer threads than {baseline}"
+    if entry.difference is None:
+        lacking = "labelled pair" if entry.ground is Ground.NO_SHARED_LABELS else "judged cell"
+        return f"{not_shown}: the tasks that both arms ran have no {lacking} in one of them"
+    measured = f"corrected recall differs by {amount(entry.difference)}"
+    caveat = "; the labels come from no recorded draw and are taken as random" if entry.taken_as_random else ""
+    if entry.decision is Decision.NOT_SHOWN:
+        return f"{not_shown}: {measured}, and {_why_not_shown(entry)}{caveat}"
+    more = "more" if entry.decision is Decision.BETTER else "fewer"
+    return f"{treatment} catches {more} of people's threads than {baseline}: {measured}{caveat}"
+
+
+def _why_not_shown(entry: Conclusion) -> str:
+    interval = f"{level(entry.alpha)} interval, which allows for the other comparisons,"
+    return {
+        Ground.FEW_DIFFER: f"the arms differ in only {count(entry.differing_tasks, 'task')}, "
+        f"and {UNTIED_TASKS} are needed",
+        Ground.INCLUDES_ZERO: f"the {interval if entry.alpha < 0.05 else 'interval'} includes 0",
+        Ground.NO_INTERVAL: "there is no interval",
+        Ground.UNJUDGED_COULD_UNDO: "the unjudged pairs could undo it",
+    }[entry.ground]
+
+
+def warnings(entry: Conclusion) -> list[str]:
+    return [f"The compared cells differ in {_UNLIKE[what]}: {some(seen)}." for what, seen in entry.unlike.items()]

@@ -1,0 +1,131 @@
+"""What a run reports, as records: summary.json, the estimate, and the result of drawing a sheet."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal
+
+from samepoint.analysis.calibration import Calibration
+from samepoint.analysis.comparison import Sides
+from samepoint.analysis.conclusion import Decision, Prospect
+from samepoint.analysis.results import Analysis
+from samepoint.judging.spend import Spend
+from samepoint.records import JudgeName
+from samepoint.report import reasons
+from samepoint.stored import SPLICED, Count, Usd
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """What -n prints under json=true, and what `samepoint.plan` returns."""
+
+    judge: JudgeName
+    cells: Count
+    stale_cells: Count
+    pairs: Count
+    to_judge: Count
+    submitted: Count
+    resting: Count
+    shards: Count
+    estimated_usd: Usd
+    worst_case_usd: Usd
+    notes: list[str]
+    schema_version: Literal["samepoint_estimate.v1"] = "samepoint_estimate.v1"
+
+
+@dataclass(frozen=True)
+class SheetResult:
+    """What `sheet` and `resheet` print under json=true."""
+
+    sheet: Path
+    page: Path
+    copy: Path | None
+    kept: Count
+    dropped: Count
+    to_label: Count
+    schema_version: Literal["samepoint_sheet_result.v1"] = "samepoint_sheet_result.v1"
+
+
+@dataclass(frozen=True)
+class Shaping:
+    """The settings that shaped the figures."""
+
+    base_url: str | None
+    effort: str | None
+    max_tokens: int
+    scope: str
+    labels: Path | None
+    baseline: str | None
+    seed: int
+    also: tuple[Path, ...]
+    tasks: tuple[str, ...]
+    skip_tasks: tuple[str, ...]
+    models: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class NextStep:
+    why: str
+    command: str
+
+
+@dataclass(frozen=True)
+class Account:
+    """What a run did, and what to do next."""
+
+    samepoint_version: str
+    batch: Path
+    judge: JudgeName
+    prompt_version: str
+    screening_judge: bool
+    settings: Shaping
+    command: str
+    written: Count
+    stale_cells: Count
+    stale_removed: list[str]
+    spend: Annotated[Spend, SPLICED]
+    spent_usd_total: Usd
+    unpriced_calls_total: Count
+    budget_stop: bool
+    budget_stopped: list[str]
+    stop: str | None
+    notes: list[str]
+    next: list[NextStep]
+
+
+@dataclass(frozen=True)
+class WordedCalibration:
+    figures: Annotated[Calibration, SPLICED]
+    kappa_note: str | None
+    corrected_note: str | None
+
+
+@dataclass(frozen=True)
+class WordedConclusion:
+    sides: Annotated[Sides, SPLICED]
+    conclusion: Decision
+    sentence: str
+    warnings: list[str]
+    outlook: Prospect | None
+
+
+@dataclass(frozen=True)
+class Summary:
+    """_judged/summary.json. Later releases may add keys."""
+
+    run: Annotated[Account, SPLICED]
+    figures: Annotated[Analysis, SPLICED]
+    calibration: list[WordedCalibration] | None
+    conclusions: list[WordedConclusion]
+    schema_version: Literal["samepoint_summary.v1"] = "samepoint_summary.v1"
+
+    @classmethod
+    def of(cls, run: Account, figures: Analysis) -> "Summary":
+        calibration = [
+            WordedCalibration(one, reasons.no_kappa(one), reasons.shortfall(one.caveat) if one.caveat else None)
+            for one in figures.calibration or ()
+        ]
+        conclusions = [
+            WordedConclusion(one.sides, one.decision, reasons.conclusion(one), reasons.warnings(one), one.prospect)
+            for one in figures.conclusions
+        ]
+        return cls(run, figures, None if figures.calibration is None else calibration, conclusions)

@@ -1,0 +1,29 @@
+"""One bar on the terminal."""
+
+import threading
+from pathlib import Path
+
+from samepoint.judging.journal import verdicts_folder
+from samepoint.workflow.wiring import Wiring
+
+
+def show_progress(wiring: Wiring, closing: threading.Event) -> None:
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    run = wiring.run
+    calls, read, replies = run.plan.estimate(wiring.wanted).to_judge, dict[Path, int](), 0
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("")
+        while not closing.wait(0.2):
+            for path in verdicts_folder(run.settings.batch).glob(f"*/{run.id}.shard*.jsonl"):
+                with path.open("rb") as journal:
+                    journal.seek(read.get(path, 0))
+                    lines = [line for line in journal if line.endswith(b"\n")]
+                read[path] = read.get(path, 0) + sum(map(len, lines))
+                replies += sum(line.startswith(b'{"kind": "reply"') and b'"error": ' not in line for line in lines)
+            if wiring.scored:
+                bar.update(task, description="Scoring cells", completed=len(wiring.scored), total=len(wiring.wanted))
+            else:
+                bar.update(task, description="Judging pairs", completed=replies, total=calls)

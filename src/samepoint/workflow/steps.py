@@ -1,0 +1,104 @@
+"""One function for each rule. Each hands its rule's paths to the core."""
+
+import importlib
+import threading
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from samepoint import stored
+from samepoint.core import asking, cells, outputs
+from samepoint.core.complete import write_everything
+from samepoint.errors import Refusal, Stopped
+from samepoint.judging.order import Receipt
+from samepoint.records import Outcome, Pair
+from samepoint.report import screen
+from samepoint.wording import show
+from samepoint.workflow.wiring import Wiring
+
+
+def plan_run(wiring: Wiring, plan: str) -> None:
+    cells.begin(wiring.run, Path(plan), wiring.wanted)
+    for alias, cell in wiring.cells.items():
+        if alias != cell.name:
+            link = Path(wiring.in_batch(alias))
+            link.parent.mkdir(exist_ok=True)
+            link.symlink_to(f"../../../{cell.name}")
+
+
+def extract_pairs(wiring: Wiring, cell: str, pairs: str) -> None:
+    with wiring.writing:
+        cells.write_pairs(wiring.run, wiring.cells[cell], Path(pairs))
+
+
+def list_questions(wiring: Wiring, plan: str, orders: str) -> None:
+    work = stored.read(cells.Work, Path(plan))
+    stored.write_lines(Path(orders), asking.give_orders(wiring.run, work.stale, wiring.host.runs_jobs_here))
+
+
+def judge(wiring: Wiring, orders: str, shard: str, receipt: str, log: str) -> None:
+    if wiring.host.is_controller:  # what the report needs loads while the judge waits for replies
+        threading.Timer(1, importlib.import_module, ["samepoint.core.preload"]).start()
+    result = wiring.workers.carry_out(Path(orders).read_bytes().splitlines()[int(shard)], Path(log))
+    try:
+        stored.write(Path(receipt), result)
+    except OSError:
+        if result.stop and result.stop.kind == "refusal":
+            raise Refusal(result.stop.message) from None
+        raise
+
+
+def store_verdicts(wiring: Wiring, receipts: Iterable[str], done: str) -> None:
+    run = wiring.run
+    asking.store_verdicts(run, [stored.read(Receipt, Path(path)) for path in receipts])
+    # Only a failed job can fail a parent, and Snakemake would then write nothing more. So this one writes it first.
+    if run.stop and not wiring.alone:
+        with wiring.writing:
+            write_everything(run)
+        raise Stopped(run.stop.message)
+    Path(done).touch()
+
+
+def collect_verdicts(wiring: Wiring, pairs: str, judged: str) -> None:
+    cells.write_verdicts(wiring.run, stored.read_lines(Pair, Path(pairs)), Path(judged))
+
+
+def score_cell(wiring: Wiring, cell: str, judged: str, hits: str) -> None:
+    cells.write_hits(wiring.run, wiring.cells[cell], stored.read_lines(Outcome, Path(judged)), Path(hits))
+    wiring.scored.append(cell)
+    if len(wiring.scored) >= len(wiring.wanted):
+        with wiring.writing:
+            cells.save_state(wiring.run)
+
+
+def write_files(wiring: Wiring, paths: Mapping[str, str]) -> None:
+    """`paths` holds a rule's outputs, by their names there."""
+    outputs.write_files(wiring.run, {_FILE_OF.get(name, f"{name}.tsv"): Path(path) for name, path in paths.items()})
+
+
+_FILE_OF = {"comparisons": "compare.tsv", "caught": "threads.tsv", "page": "report.html"}
+
+
+def summarise(wiring: Wiring, summary: str) -> None:
+    outputs.write_summary(wiring.run, Path(summary))
+
+
+def draw_sheet(wiring: Wiring, again: bool) -> None:
+    from samepoint.core import sheets
+
+    settings = wiring.run.settings
+    result = sheets.redraw_sheet(settings) if again else sheets.draw_sheet(settings)
+    _tell(wiring, result, sheets.sheet_lines(settings, result))
+
+
+def compare_judges(wiring: Wiring) -> None:
+    from samepoint.core import judges
+
+    comparison, damage = judges.compare_judges(wiring.run.settings)
+    _tell(wiring, comparison, screen.judges_lines(stored.plain(comparison)) + damage)
+
+
+def _tell(wiring: Wiring, result: object, lines: list[str]) -> None:
+    if wiring.run.settings.json:
+        print(stored.as_line(result), end="")
+    else:
+        show(lines)

@@ -1,0 +1,111 @@
+"""What only the root Snakefile may do: quieten Snakemake, show progress, take the signals and set the exit code."""
+
+import atexit
+import logging
+import os
+import signal
+import sys
+import threading
+from typing import NoReturn
+
+from samepoint import stored
+from samepoint.core import outputs
+from samepoint.core.asking import spend_so_far
+from samepoint.memory import collect_garbage_rarely
+from samepoint.report import screen
+from samepoint.wording import show
+from samepoint.workflow.complaints import SNAKEMAKE_LOGGER, show_estimate
+from samepoint.workflow.progress import show_progress
+from samepoint.workflow.wiring import Wiring
+
+
+class Terminal:
+    def __init__(self, wiring: Wiring) -> None:
+        self._wiring = wiring
+        self._closing = threading.Event()
+        self._bar: threading.Thread | None = None
+        self._summary_shown = False
+
+    def start(self) -> None:
+        """For `onstart`: Snakemake's scheduler has by then taken SIGTERM, with a handler that can deadlock."""
+        self.take_signals()
+        self._wiring.host.drop_rate_limit()
+        if sys.stderr.isatty() and self._wiring.planned and self._wiring.wanted:
+            self._bar = threading.Thread(target=show_progress, args=(self._wiring, self._closing), daemon=True)
+            self._bar.start()
+
+    def take_signals(self) -> None:
+        if threading.current_thread() is threading.main_thread():
+            for number in (signal.SIGINT, signal.SIGTERM):
+                signal.signal(number, self._interrupt)
+
+    def show_summary(self) -> None:
+        self._close_bar()
+        self._summary_shown = True
+        run = self._wiring.run
+        if run.settings.json:
+            print(stored.as_line(outputs.summary_of(run)), end="", flush=True)
+        else:
+            show(screen.summary_lines(stored.plain(outputs.summary_of(run)), str(run.results / "report.html")))
+
+    def at_exit(self) -> None:
+        """Snakemake knows only the exit codes 0 and 1, and runs no hook under -n."""
+        wiring, run = self._wiring, self._wiring.run
+        self._close_bar()
+        wiring.workers.dismiss_spare()
+        if wiring.complaints.failure:
+            self._leave(*wiring.complaints.failure)
+        elif run.stop:
+            self._leave(1, run.stop.message)
+        elif wiring.planned and wiring.host.dry_run:
+            if not run.settings.json:
+                show(wiring.host.job_counts().splitlines())
+            show_estimate(run, wiring.wanted)
+        elif not self._summary_shown and (spend := spend_so_far(run)):
+            show([spend])
+
+    def _close_bar(self) -> None:
+        self._closing.set()
+        if self._bar:
+            self._bar.join(1)
+
+    def _interrupt(self, number: int, _frame: object) -> None:
+        for each in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(each, signal.SIG_IGN)
+        message = f"Stopped by {signal.Signals(number).name}. Run the same command to go on."
+        self._wiring.complaints.fail(1, message)
+        if not self._wiring.host.runs_jobs_here:
+            raise KeyboardInterrupt  # Snakemake then cancels the cluster's jobs
+        self._wiring.workers.stop()
+        self._close_bar()
+        self._leave(1, message)
+
+    def _leave(self, code: int, message: str) -> NoReturn:
+        try:
+            sys.stdout.flush()
+            self._wiring.complaints.say(message)
+        finally:
+            os._exit(code)
+
+
+def _is_news(record: logging.LogRecord, wiring: Wiring) -> bool:
+    """Snakemake narrates every round of scheduling, whatever --quiet says."""
+    narrates = wiring.host.executes or str(record.msg).startswith("Assuming unrestricted")
+    return record.levelno >= logging.WARNING or not narrates
+
+
+def own_terminal(wiring: Wiring) -> Terminal:
+    terminal, host, settings = Terminal(wiring), wiring.host, wiring.run.settings
+    if host.is_controller:
+        if host.may_judge_here:
+            wiring.workers.warm_up([settings.judge.partition("/")[0]])
+        host.pass_to_jobs(settings.batch)
+        host.make_python_safe_to_name()
+        wiring.complaints.alone = True
+        atexit.register(terminal.at_exit)
+        terminal.take_signals()
+        collect_garbage_rarely()
+        if not host.verbose:
+            logging.raiseExceptions = False  # a full disk under Snakemake's own log is not worth a traceback
+            logging.getLogger(SNAKEMAKE_LOGGER).addFilter(lambda record: _is_news(record, wiring))
+    return terminal

@@ -1,0 +1,70 @@
+"""samepoint from Python."""
+
+import asyncio
+import logging
+import signal
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from conftest import execute
+from provider import PRICES
+
+import samepoint
+
+
+def test_importing_the_package_loads_nothing_heavy():
+    code = "import sys, samepoint; print(samepoint.__version__, {'pydantic', 'numpy'} & set(sys.modules))"
+    assert execute([sys.executable, "-c", code]).stdout == f"{samepoint.__version__} set()\n"
+
+
+def test_plan_prices_the_work_and_writes_nothing(small, defaults, provider):
+    estimate = samepoint.plan(small.root, **defaults)
+    assert (estimate.to_judge, provider.requests, small.out.exists()) == (4, [], False) and estimate.estimated_usd > 0
+
+
+def test_the_workflow_finds_nothing_stale_after_python(judge, run, small):
+    judge(small)
+    before = {path: path.stat().st_mtime_ns for path in small.out.glob("*.tsv")}
+    run(small)
+    assert {path: path.stat().st_mtime_ns for path in before} == before and small.summary["stale_cells"] == 0
+
+
+def test_a_run_in_a_thread_or_an_event_loop_leaves_the_process_as_it_was(judge, small):
+    def state():
+        return Path.cwd(), signal.getsignal(signal.SIGINT), logging.root.manager.disable
+
+    async def in_a_notebook():
+        return judge(small)["calls"]
+
+    before = state()
+    with ThreadPoolExecutor() as pool:
+        assert pool.submit(asyncio.run, in_a_notebook()).result() == 4
+    assert (judge(small, scope="all")["calls"], state()) == (8, before)
+
+
+def test_an_early_stop_returns_and_load_gives_the_same_results(judge, small):
+    summary = judge(small, max_usd=0, **PRICES)
+    assert "cap" in summary["stop"] and samepoint.load(small.root).summary == summary
+    assert samepoint.load(small.root).table("cells")["recall_judged"].isna().all()
+
+
+def test_frames_become_a_batch_and_names_stay_text(judge, tmp_path):
+    threads = pd.DataFrame({"Task": ["007", "NA"], "comment": "[topic 1]", "file": "a.py", "line": [10, None]})
+    findings = pd.DataFrame({"task": ["007", "NA"], "arm": "-1", "model": "1.50", "message": ["[same 1]", None]})
+    samepoint.import_table(threads=threads, findings=findings, out=tmp_path / "bots")
+    judge(tmp_path / "bots", scope="all")
+    assert [[line[key] for key in ("task", "arm", "model", "found")] for line in judge.table("cells")] == [
+        ["007", "-1", "1.50", 1],
+        ["NA", "-1", "1.50", 0],
+    ]
+
+
+def test_what_is_not_there_is_a_refusal(judge, small):
+    with pytest.raises(samepoint.Refusal, match="no finished run"):
+        samepoint.load(small.root)
+    judge(small)
+    with pytest.raises(samepoint.Refusal, match="has no table cell"):
+        judge.results.table("cell")
