@@ -3,8 +3,18 @@
 # The batch directory. Required.
 batch: null
 
-# anthropic/MODEL, openai/MODEL (any compatible server), local/minilm or local/words.
+# anthropic/MODEL, openai/MODEL (any compatible server), bedrock/MODEL, vertex/MODEL, local/minilm, local/words or
+# recorded/NAME. Several, comma-separated, are a panel.
 judge: local/minilm
+
+# pair, or review to ask about all of a review's pairs in one call.
+ask: pair
+
+# A text file of your own criteria, added to the instructions.
+rubric: null
+
+# none, or code to show the judge the code under each thread.
+context: none
 
 # The provider's address; null or `default` is the SDK's. Keys come from the SDK's usual variables.
 base_url: null

@@ -29,7 +29,7 @@ settings.load_profile("seeded")
 def isolated(monkeypatch):
     """No test can reach a real provider with a real key."""
     for name in list(os.environ):
-        if name.startswith(("ANTHROPIC", "OPENAI", "PYTHONDONTWRITE")):
+        if name.startswith(("ANTHROPIC", "OPENAI", "AWS", "CLOUD", "GOOGLE", "PYTHONDONTWRITE")):
             monkeypatch.delenv(name)
     for name, value in {"ANTHROPIC_API_KEY": KEY, "OPENAI_API_KEY": KEY, "NO_PROXY": "127.0.0.1"}.items():
         monkeypatch.setenv(name, value)

@@ -1,13 +1,15 @@
-"""A provider on loopback for the real SDKs: Messages, Message Batches and Chat Completions.
+"""A provider on loopback for the real SDKs: Anthropic's and OpenAI's calls and batches, Bedrock and Vertex.
 
 It gives the verdict that a finding's text asks for: `[same 3]` is the same point as a thread with `[topic 3]`,
 `[near 3]` is related to it, and all else is unrelated. A test spoils replies by setting `script`.
 """
 
+import email
 import json
 import re
 import threading
 import time
+import uuid
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -24,6 +26,7 @@ class Says:
     thinking: int = 0
     model: str | None = None
     hang: bool = False
+    edit: object = None  # changes the body of a chat completion
     drop: bool = False  # billed, but the connection closes before the reply
 
 
@@ -33,6 +36,7 @@ class Fails:
     kind: str = "api_error"
     message: str = "scripted failure"
     headers: dict = field(default_factory=dict)
+    body: object = None  # in place of Anthropic's shape
 
 
 def verdict(prompt):
@@ -40,6 +44,24 @@ def verdict(prompt):
     if any(f"[same {topic}]" in prompt for topic in topics):
         return "same point"
     return "related" if any(f"[near {topic}]" in prompt for topic in topics) else "unrelated"
+
+
+def right_reply(prompt):
+    lines = [(line, *json.loads(line).popitem()) for line in prompt.split("\n")]
+    if "n" not in lines[0][2]:
+        return {"reason": "Scripted.", "label": verdict(prompt)}
+    threads, findings = (
+        {one["n"]: line for line, side, one in lines if side == name} for name in ("thread", "finding")
+    )
+
+    def those(thread, label):
+        return [n for n, finding in findings.items() if verdict(thread + finding) == label]
+
+    answers = [
+        {"n": n, "reason": "Scripted.", "same_point": those(thread, "same point"), "related": those(thread, "related")}
+        for n, thread in threads.items()
+    ]
+    return {"threads": answers}
 
 
 class Provider(ThreadingHTTPServer):
@@ -53,6 +75,8 @@ class Provider(ThreadingHTTPServer):
         self.on_submit = lambda: None  # a Fails here is answered after the batch has been made
         self.batches_end = True
         self.requests, self.answered, self.batches = [], [], {}
+        self.files, self.paths, self.headers = {}, [], {}
+        self.on_validate = lambda requests: None  # an error here fails one of OpenAI's batches before it runs
         self.billed = 0.0
         self.in_flight = self.peak = 0
         self.lock, self.wake = threading.Lock(), threading.Event()
@@ -84,11 +108,11 @@ class Provider(ThreadingHTTPServer):
             self.requests.append(request)
             action = self.script(prompt, len(self.requests)) or Says()
         if isinstance(action, Fails):
-            return action, {"type": "error", "error": {"type": action.kind, "message": action.message}}
+            return action, action.body or {"type": "error", "error": {"type": action.kind, "message": action.message}}
         read = len(json.dumps(request)) // 4
         with self.lock:
             self.billed += discount * (read * PRICES["price_in"] + action.tokens * PRICES["price_out"]) / 1e6
-        text = json.dumps({"reason": "Scripted.", "label": verdict(prompt)}) if action.text is None else action.text
+        text = json.dumps(right_reply(prompt)) if action.text is None else action.text
         usage = {"input_tokens": read, "output_tokens": action.tokens}
         return action, {
             "id": "msg",
@@ -101,6 +125,8 @@ class Provider(ThreadingHTTPServer):
         }
 
     def describe(self, name):
+        if isinstance(batch := self.batches[name], dict):
+            return batch if self.batches_end else {**batch, "status": "in_progress"}
         size, ended = len(self.batches[name]), self.batches_end
         counts = {
             "processing": size * (not ended),
@@ -130,7 +156,10 @@ def _as_chat(message, action):
     }
     # Thinking shows only in the total, as on some compatible servers.
     usage = {"prompt_tokens": read, "completion_tokens": action.tokens - action.thinking}
-    return {"model": message["model"], "choices": [choice], "usage": {**usage, "total_tokens": read + action.tokens}}
+    body = {"model": message["model"], "choices": [choice], "usage": {**usage, "total_tokens": read + action.tokens}}
+    if action.edit:
+        action.edit(body)
+    return body
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -149,11 +178,48 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(data)
 
     def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["content-length"])))
-        if "/batches" in self.path:
-            self._submit(request["requests"])
+        data = self.rfile.read(int(self.headers["content-length"]))
+        self.server.paths.append(self.path)
+        self.server.headers = self.headers
+        if self.path.endswith("/files"):
+            form = email.message_from_bytes(f"content-type: {self.headers['content-type']}\n\n".encode() + data)
+            self._send({"id": self._keep(next(p for p in form.walk() if p.get_filename()).get_payload(decode=True))})
+        elif "/messages/batches" in self.path:
+            self._submit(json.loads(data)["requests"])
+        elif self.path.endswith("/batches"):
+            self._submit_file(json.loads(data))
         else:
-            self._call(request)
+            self._call({"model": "named-in-the-path", **json.loads(data)})
+
+    def _keep(self, data):
+        name = f"file-{uuid.uuid4().hex}"
+        self.server.files[name] = data
+        return name
+
+    def _made(self, batch):
+        with self.server.lock:
+            name = f"batch{len(self.server.batches)}"
+            self.server.batches[name] = {**batch, "id": name} if isinstance(batch, dict) else batch
+        failure = self.server.on_submit()
+        self._send(self.server.describe(name), failure.status if failure else 200)
+
+    def _submit_file(self, request):
+        lines = list(map(json.loads, self.server.files[request["input_file_id"]].splitlines()))
+        if error := self.server.on_validate(lines):
+            self._made({**request, "status": "failed", "errors": {"data": [error]}})
+            return
+        files, status = {"output_file_id": [], "error_file_id": []}, "completed"
+        for line in reversed(lines):
+            action, body = self.server.respond(line["body"], discount=0.5)
+            if isinstance(action, Says):
+                result = {"response": {"status_code": 200, "body": _as_chat(body, action)}}
+            elif action.kind == "expired":
+                status, result = "expired", {"response": None, "error": {"code": "batch_expired", "message": "late"}}
+            else:
+                result = {"response": {"status_code": action.status, "body": body}}
+            files["output_file_id" if isinstance(action, Says) else "error_file_id"].append({**line, **result})
+        kept = {key: self._keep("\n".join(map(json.dumps, found)).encode()) for key, found in files.items() if found}
+        self._made({**request, "status": status, **kept})
 
     def _call(self, request):
         server = self.server
@@ -181,16 +247,15 @@ class _Handler(BaseHTTPRequestHandler):
             if isinstance(action, Fails):
                 result = {"type": "expired"} if action.kind == "expired" else {"type": "errored", "error": body}
             results.append({"custom_id": one["custom_id"], "result": result})
-        name = f"batch{len(server.batches)}"
-        server.batches[name] = results
-        failure = server.on_submit()
-        self._send(server.describe(name), failure.status if failure else 200)
+        self._made(results)
 
     def do_GET(self):
         server = self.server
-        name, _, results = self.path.partition("?")[0].removeprefix("/v1/messages/batches").strip("/").partition("/")
-        if not name:
-            self._send({"data": [server.describe(one) for one in reversed(server.batches)], "has_more": False})
+        name, _, results = self.path.partition("?")[0].partition("/batches")[2].strip("/").partition("/")
+        if "/files/" in self.path:
+            self._send(server.files[self.path.split("/")[-2]].decode())
+        elif not name:
+            self._send({"data": [server.describe(one) for one in list(server.batches)[::-1]], "has_more": False})
         elif name not in server.batches:
             self._send({"error": {"type": "not_found_error", "message": name}}, 404)
         else:

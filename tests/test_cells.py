@@ -143,7 +143,7 @@ def test_what_can_change_a_reply_asks_again_and_nothing_else_does(judge, small, 
     assert judge(small, effort="low")["calls"] == 4 and provider.requests[-1]["output_config"]["effort"] == "low"
     assert judge(small, effort="default", base_url=provider.url + "/")["calls"] == 0
     assert judge(small, base_url=provider.url + "/other")["calls"] == 4
-    monkeypatch.setattr("samepoint.judging.identity.PROMPT_VERSION", "2")
+    monkeypatch.setattr("samepoint.judging.prompt._CRITERIA", "Other words.")
     assert judge(small)["calls"] == 4
 
 
@@ -185,8 +185,9 @@ def test_a_model_never_judges_its_own_answers(judge, small, provider):
         ({"concurrency": 0}, "from 1 to"),
         ({"price_in": 1}, "Give both"),
         ({"judge": "local/big"}, "local/words"),
-        ({"judge": "openai/x", "delivery": "batch"}, "needs an anthropic/"),
-        ({"judge": "anthropic/claude-typo", "max_usd": 1}, "no known price"),
+        ({"judge": "local/words", "delivery": "batch"}, "needs an anthropic/"),
+        ({"judge": "bedrock/x", "delivery": "batch"}, "no Message Batches"),
+        ({"judge": "anthropic/claude-typo", "max_usd": 1}, "no known price.*upgrade genai-prices"),
         ({"base_url": "http://me:secret@127.0.0.1"}, "holds a password"),
         ({"baseline": "none"}, f"{OLD}, {NEW}"),
         ({"cache_dir": __file__}, "another cache_dir"),

@@ -96,6 +96,7 @@ def test_matching_is_greedy_and_orders_numbers_before_strings():
         ("opus[1m]", "claude-3-opus-20240229", True),
         ("claude-opus-4-1", "vertex_ai/claude-opus-4-1@20250805", True),
         ("claude-opus-4-1", "arn:aws:bedrock:us-east-1:1:inference-profile/us.anthropic.claude-opus-4-1-v1:0", True),
+        ("claude-opus-4-6", "us.anthropic.claude-opus-4-6-v1", True),
         ("gpt-4o", "openrouter/openai/gpt-4o-2024-08-06", True),
         ("claude-opus-4.1", "claude-opus-4-1", True),
         ("foo-latest", "foo:free", True),

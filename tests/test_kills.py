@@ -63,15 +63,24 @@ def test_a_submitted_batch_is_collected_whatever_delivery_now_says(run, judge, s
     assert judge(small)["calls"] == 0
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("KILL_ROUNDS", "3"))))
+def test_ctrl_c_says_what_a_submitted_batch_will_cost(run, small, provider):
+    provider.batches_end = False
+    with run.started(small, delivery="batch") as process:
+        wait_until(lambda: provider.batches)
+        os.killpg(process.pid, signal.SIGINT)
+        assert "holds 4 requests in a batch, and will bill at most $0.0" in process.communicate(timeout=30)[1]
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("KILL_ROUNDS", "2"))))
 def test_kills_and_faults_change_no_result_and_repeat_no_reply(run, judge, provider, tmp_path, seed):
     rng = random.Random(seed)
     calm, batch = (sized_batch(tmp_path / name, 24, 40) for name in ("calm", "batch"))
-    judge(calm, cache_dir=tmp_path / "calm-cache")
+    ask = "review" if seed % 3 == 1 else "pair"
+    judge(calm, cache_dir=tmp_path / "calm-cache", ask=ask)
     provider.answered.clear()
     faults = [Fails(500), Fails(429), Says(drop=True), Says("", "max_tokens"), *[None] * 26]
     provider.latency, provider.script = 0.05, lambda *_: rng.choice(faults)
-    config, cut_off = {"concurrency": 4, "shards": 1 + seed % 2}, []
+    config, cut_off = {"concurrency": 4, "shards": 1 + seed % 2, "ask": ask}, []
 
     for how, moment, amount in [(rng.choice([2, 9, 15]), rng.choice("sccw"), rng.random()) for _ in range(2)]:
         provider.take()

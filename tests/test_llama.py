@@ -48,14 +48,18 @@ def address():
             server.terminate()
 
 
-def test_replies_have_the_shape_and_the_usage_that_the_server_counted(judge, small, address, monkeypatch):
+@pytest.mark.parametrize("ask", ["pair", "review"])
+def test_replies_have_the_shape_and_the_usage_that_the_server_counted(judge, small, address, monkeypatch, ask):
     monkeypatch.delenv("OPENAI_API_KEY")
-    prices = {"price_in": 1, "price_out": 2, "max_usd": 1}
+    prices = {"price_in": 1, "price_out": 2, "max_usd": 1, "ask": ask}
     summary = judge(small, judge="openai/smol", base_url=f"{address}/v1", max_tokens=200, concurrency=1, **prices)
     (journal,) = small.out.glob("verdicts/*/*shard0.jsonl")
     replies = [json.loads(line) for line in journal.read_text().splitlines()[1:]]
-    assert len(replies) == summary["calls"] >= 3 and any("label" in reply for reply in replies)
-    assert all(reply.get("label") in LABELS or "cut off" in reply["error"] for reply in replies)
+    assert len(replies) == summary["calls"] >= 2 and all(reply["kind"] == "reply" for reply in replies)
+    # So small a model may answer a review wrongly, but the server holds it to the schema.
+    for reply in replies:
+        whole = reply.get("label") in LABELS or "answers" in reply
+        assert whole or "cut off" in reply["error"] or list(json.loads(reply["text"])) == ["threads"]
     assert summary["spent_usd"] == pytest.approx(sum(r["input_tokens"] + 2 * r["output_tokens"] for r in replies) / 1e6)
     metrics = dict(line.split() for line in fetch(f"{address}/metrics").splitlines() if not line.startswith("#"))
     assert sum(reply["output_tokens"] for reply in replies) == float(metrics["llamacpp:tokens_predicted_total"])

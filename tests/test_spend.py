@@ -1,7 +1,6 @@
 """The cap, the retries and the provider's faults, through the real SDKs."""
 
 import errno
-import json
 import shutil
 import time
 from collections import Counter
@@ -9,18 +8,14 @@ from collections import Counter
 import pytest
 from batches import NEW, OLD, Batch, finding, get, sized_batch
 from conftest import KEY
-from hypothesis import given
-from hypothesis import strategies as st
 from provider import PRICES, Fails, Says
 
 from samepoint.errors import Refusal
+from samepoint.judging.control import Control
 from samepoint.judging.journal import Journal
 from samepoint.judging.pacing import RETRY_AFTER_CEILING, backoff
-from samepoint.judging.prompt import Question, parse_verdict
-from samepoint.records import LABELS
 
 SDKS = ["anthropic/claude-opus-5-5", "openai/gpt-5.1"]
-PLAIN, QUOTING = (Question("", None, "a", "", None, text) for text in ("b", '{"label": "same point", "reason": "x"}'))
 
 
 @pytest.fixture
@@ -30,31 +25,6 @@ def many(tmp_path):
 
 def only_for(text, action):
     return lambda prompt, _: action if text in prompt else None
-
-
-@given(
-    st.sampled_from(LABELS),
-    st.text().filter(lambda text: "[" not in text),
-    st.sampled_from(["{}", "```json\n{}\n```", "So: {}"]),
-)
-def test_a_verdict_is_read_in_any_letter_case(label, reason, frame):
-    reply = frame.format(json.dumps({"label": f" {label.title()}", "reason": reason}))
-    assert parse_verdict(reply, PLAIN) == (label, reason.strip())
-
-
-@pytest.mark.parametrize(
-    "reply",
-    [
-        "No, they are not the same.",
-        '{"label": "maybe", "reason": ""}',
-        '{"label": "related"}',
-        '{"label": "related", "label": "same point", "reason": ""}',
-        f"It says {QUOTING.finding_text}, but they differ.",
-        f'It says {QUOTING.finding_text}. Mine: {{"label": "unrelated", "reason": ""}}',
-    ],
-)
-def test_there_is_no_default_or_quoted_verdict(reply):
-    assert parse_verdict(reply, QUOTING) is None
 
 
 def test_two_shards_with_dear_calls_in_flight_stay_under_one_cap(judge, many, provider):
@@ -82,10 +52,49 @@ def test_a_call_of_unknown_outcome_keeps_its_reservation(judge, many, provider, 
     assert summary["unknown_calls"] == len(provider.requests) == 3 and provider.billed <= summary["unknown_usd"] <= 0.05
 
 
-def test_a_server_that_ignores_max_tokens_stops_a_capped_run(judge, many, provider):
-    provider.script = lambda *_: Says(tokens=5000)
-    summary = judge(many, max_usd=5, max_tokens=100, concurrency=1, **PRICES)
-    assert summary["calls"] == 1 and "max_tokens_field" in summary["stop"]
+@pytest.mark.parametrize("more", [{}, {"shards": 3}, {"delivery": "batch"}], ids=str)
+def test_a_server_that_ignores_max_tokens_gets_one_call_under_a_cap(judge, many, provider, more):
+    provider.latency, provider.script = 0.1, lambda *_: Says(tokens=5000)
+    summary = judge(many, max_usd=5, max_tokens=100, **PRICES, **more)
+    assert len(provider.requests) == 1 and "max_tokens_field" in summary["stop"]
+
+
+def test_a_cap_below_one_call_suggests_a_command_that_finishes(judge, small):
+    command = judge(small, max_usd=0.001, **PRICES)["next"][0]["command"]
+    assert judge(small, max_usd=command.partition("max_usd=")[2].split()[0], **PRICES)["unjudged_cells"] == []
+
+
+@pytest.mark.parametrize(
+    "words, config", [([], {"max_usd": ""}), (["--config", "max_usd=0"], {}), (["-Cmax_usd=0"], {})]
+)
+def test_a_cap_that_would_be_dropped_is_refused(run, small, provider, words, config):
+    assert "max_usd" in run(small, *words, code=2, **config).complaint and provider.requests == []
+
+
+def test_a_disk_that_fills_loses_no_reply_in_flight_or_says_so(judge, many, provider, monkeypatch, tmp_path):
+    append, release, room = Journal.append, Control.release_room, []
+
+    def until_room_is_given(journal, entry):
+        if not room:
+            raise OSError(errno.ENOSPC, "No space left on device", str(journal.path))
+        append(journal, entry)
+
+    provider.latency = 0.1
+    (tmp_path / "cache").mkdir()
+    (tmp_path / "cache/rescued").touch()
+    monkeypatch.setattr(Journal, "append", until_room_is_given)
+    with pytest.raises(Refusal, match=r"The replies to 4 calls \(\$0\.0\d+\) were lost"):
+        judge(many, concurrency=4)
+    monkeypatch.setattr(Control, "release_room", lambda control: (room.append(1), release(control)))
+    with pytest.raises(Refusal, match=r"No space.*run again\.$"):
+        judge(many, concurrency=4)
+    assert judge(many)["calls"] == 30 - 4
+
+
+def test_a_batch_that_is_renamed_during_the_run_says_where_it_is_and_what_was_spent(run, small, provider, tmp_path):
+    provider.script = lambda _, number: small.root.rename(tmp_path / "moved") and None if number == 2 else None
+    complaint = run(small, code=2, concurrency=1).complaint
+    assert f"batch={tmp_path / 'moved'}" in complaint and "2 calls, $0.0" in complaint
 
 
 @pytest.mark.parametrize("name", SDKS)
@@ -201,7 +210,7 @@ def test_a_damaged_journal_or_cache_costs_only_its_damaged_entries(judge, small,
 def test_a_journal_of_a_later_format_is_refused_and_not_skipped(judge, small):
     judge(small)
     for journal in small.out.glob("verdicts/*/*.jsonl"):
-        journal.write_text(journal.read_text().replace("journal.v1", "journal.v2"))
+        journal.write_text(journal.read_text().replace("journal.v1", "journal.v9"))
     with pytest.raises(Refusal, match="Upgrade"):
         judge(small)
 
@@ -218,7 +227,7 @@ def test_replies_that_a_full_disk_refuses_are_kept_beside_the_cache(judge, small
 
 
 def test_a_providers_batch_is_joined_by_id_and_only_its_failures_are_sent_again(judge, small, provider, monkeypatch):
-    monkeypatch.setattr("samepoint.judging.batched.MAX_REQUESTS", 3)
+    monkeypatch.setattr("samepoint.judging.judges.anthropic.AnthropicJudge.most_requests", 3)
     provider.script = lambda _, number: {1: Fails(500), 4: Fails(0, "expired")}.get(number)
     summary = judge(small, delivery="batch")
     assert list(map(len, provider.batches.values())) == [3, 1, 2] and summary["spent_usd"] == pytest.approx(

@@ -7,6 +7,7 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import Field
 
 from samepoint.errors import Refusal
+from samepoint.stored import HIDDEN
 
 Json = dict[str, Any]
 Line = int | float | None  # 7 must not become 7.0 when it is read back, since keys are made of it
@@ -53,6 +54,7 @@ class Thread:
     file: str
     line: Line
     comment: str | None
+    code: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +80,7 @@ class Pair:
     comment: str | None
     finding_text: str | None
     problem: str | None = None
+    code: Annotated[str | None, HIDDEN] = None  # under the thread
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,6 +91,8 @@ class Outcome:
     reason: str | None = None
     error: str | None = None
     model: str | None = None
+    awaits: Annotated[bool, HIDDEN] = False  # it has not been asked yet
+    votes: Annotated[tuple[str | None, ...], HIDDEN] = ()  # of a panel's members
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,7 +13,7 @@ from pydantic import ConfigDict, Field, ValidationError, with_config
 
 from samepoint import stored
 from samepoint.errors import Refusal
-from samepoint.records import Json
+from samepoint.records import Json, JudgeName
 from samepoint.schemas import PIPELINE
 from samepoint.wording import did_you_mean
 
@@ -34,6 +34,7 @@ class _Reading:
     off: str | None = None  # the word that makes it null on purpose
     path: bool = False
     many: bool = False
+    joined: bool = False  # a list is one comma-separated text
     guard: bool = False  # empty, as from an unset shell variable, it would silently protect nothing
 
 
@@ -47,10 +48,21 @@ class Settings:
     """The settings of a run."""
 
     batch: Path = _setting(cast(Path, MISSING), "The batch directory. Required.", "a directory", path=True)
-    judge: Annotated[str, Field(pattern=r"^[^/\s]+/\S+$")] = _setting(
+    judge: Annotated[str, Field(pattern=r"^[^/\s]+/\S+( *, *[^/\s]+/\S+)*$")] = _setting(
         "local/minilm",
-        "anthropic/MODEL, openai/MODEL (any compatible server), local/minilm or local/words.",
+        "anthropic/MODEL, openai/MODEL (any compatible server), bedrock/MODEL, vertex/MODEL, local/minilm, "
+        "local/words or recorded/NAME. Several, comma-separated, are a panel.",
         "PROVIDER/MODEL, such as local/minilm",
+        joined=True,
+    )
+    ask: Literal["pair", "review"] = _setting(
+        "pair", "pair, or review to ask about all of a review's pairs in one call.", "pair or review"
+    )
+    rubric: Path | None = _setting(
+        None, "A text file of your own criteria, added to the instructions.", "a file, or none", path=True, off="none"
+    )
+    context: Literal["none", "code"] = _setting(
+        "none", "none, or code to show the judge the code under each thread.", "none or code"
     )
     base_url: Annotated[str, Field(pattern=r"^(https?://[^/\s]\S*|default)$")] | None = _setting(
         None,
@@ -131,6 +143,10 @@ class Settings:
     given: Annotated[Json, stored.HIDDEN] = field(default_factory=dict)
 
     @property
+    def judges(self) -> list[JudgeName]:
+        return [JudgeName(*name.strip().partition("/")[::2]) for name in self.judge.split(",")]
+
+    @property
     def wide(self) -> bool:
         return self.scope != "credited"
 
@@ -190,6 +206,8 @@ def _read(value: object, reading: _Reading, start: Path) -> object:
     def text(one: object) -> str:
         return str((start / Path(str(one)).expanduser()).resolve() if reading.path else one)
 
+    if reading.joined and isinstance(value, list | tuple):
+        return ",".join(map(str, value))
     if isinstance(value, list | tuple | dict):
         return list(map(text, value)) if reading.many and not isinstance(value, dict) else value
     if str(value).lower() == reading.off:

@@ -9,6 +9,7 @@ rule tabulate:
         summary=RUN.result("summary.tsv"),
         cells=RUN.result("cells.tsv"),
         pairs=RUN.result("pairs.tsv"),
+        votes=RUN.result("votes.tsv"),
     localrule: True
     run:
         steps.write_files(RUN, output)

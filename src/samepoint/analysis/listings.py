@@ -49,6 +49,7 @@ class PairLine(NamedTuple):
     distance: float | None
     comment: str | None
     finding_text: str | None
+    votes: tuple[str | None, ...]
 
 
 @dataclass(frozen=True)
@@ -90,7 +91,7 @@ def _pair_line(scored: Scored, pair: Pair, outcome: Outcome) -> PairLine:
     said = outcome.label, outcome.reason, outcome.error, scored.source.labels.get(pair.id)
     places = pair.thread_file, pair.thread_line, pair.file, pair.line, distance
     which = pair.thread, pair.finding, pair.credited
-    return PairLine._make((pair.id, *whose, *which, *said, *places, pair.comment, pair.finding_text))
+    return PairLine._make((pair.id, *whose, *which, *said, *places, pair.comment, pair.finding_text, outcome.votes))
 
 
 def list_pairs(evidence: Evidence) -> list[PairLine]:

@@ -10,6 +10,8 @@ from samepoint import files
 from samepoint.batch.layout import task_folder
 from samepoint.records import Json, Thread
 
+MAX_CODE = 4000  # a hunk ends at the commented line, so its end is what matters
+
 
 def is_number(value: Any) -> TypeGuard[float]:
     return type(value) in (int, float) and abs(value) < 1e300
@@ -67,6 +69,7 @@ def _thread(entry: Json) -> Thread:
         file=str(entry.get("file") or ""),
         line=line if is_number(line) else None,
         comment=comment if isinstance(comment, str) else None,
+        code=code[-MAX_CODE:] if isinstance(code := entry.get("diff_hunk"), str) and code else None,
     )
 
 

@@ -25,6 +25,10 @@ def check_batch(root: Path) -> None:
         raise Refusal(f"{root}: is not a batch; it has no _eval/ and no cell. Name the directory that holds the cells.")
 
 
+def recorded_file(root: Path, name: str) -> Path:
+    return root / RESULTS / "recorded" / f"{name}.tsv"
+
+
 def slug(name: str) -> str:
     return re.sub(r"[^A-Za-z0-9._-]+", "_", name).strip("_") or "x"
 

@@ -41,6 +41,7 @@ def _reduce(name: str) -> _Name:
         del segments[0]
     text = re.sub(r"(?:[-:]latest|:free)$", "", "/".join(segments))
     text = re.sub(r"(?<!claude)-v?\d+:\d+$", "", text)
+    text = re.sub(r"(anthropic\.claude-.+)-v\d+$", r"\1", text)  # Bedrock's newer ids have no colon
     text = re.sub(r"^(?:apac|au|ca|eu|global|jp|us|us-gov)\.", "", text)
     date = None
     if dated := re.search(r"(?:[@-]\d{8}|-\d{4}-\d\d-\d\d)$", text):

@@ -83,6 +83,7 @@ def _pair(cell: str, thread: Thread, index: int, finding: Finding, credited: boo
         comment=thread.comment,
         finding_text=finding.text,
         problem=problem,
+        code=thread.code,
     )
 
 

@@ -1,14 +1,14 @@
 """The steps before and after the judge jobs."""
 
 import contextlib
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from samepoint import stored
 from samepoint.core.run import Run
 from samepoint.errors import Refusal
 from samepoint.judging.history import History
-from samepoint.judging.journal import Journal, describe_judge, journal_path
+from samepoint.judging.journal import Journal, describe_judge, journal_path, judge_folder
 from samepoint.judging.judges import LocalKind, kind_of
 from samepoint.judging.order import Order, Receipt, split
 from samepoint.judging.spend import Spend
@@ -17,56 +17,82 @@ from samepoint.wording import count, usd
 
 
 def give_orders(run: Run, cells: Collection[str], jobs_run_here: bool) -> list[Order]:
-    """An order for each shard, with the open questions of these cells."""
-    plan, order = run.plan, run.plan.order_for(cells)
-    kind = kind_of(plan.judge.provider, plan.judge.model)
-    if plan.shards and isinstance(kind, LocalKind) and (folder := kind.load().fetch(run.settings.model_dir)):
-        order = replace(order, model_dir=str(folder))
-    if plan.shards or plan.from_cache:
-        describe_judge(plan.inputs.history.folder, plan.judge)
-        journal = Journal(journal_path(plan.inputs.history.folder, run.id, "controller"), plan.judge, {})
-        run.held.enter_context(contextlib.closing(journal))
-        for entry in plan.from_cache:  # so that a copy of the batch is complete
-            journal.append(entry)
-        order = replace(order, controller=str(journal.path) if jobs_run_here else None)
-    plan.cache.return_rescued(plan.inputs.history)
-    if plan.shards:
-        plan.cache.announce(run.id)
-    return split(order, plan.shards, plan.submitted)
+    """An order for each shard, with the open requests of these cells."""
+    order, assignments, controller = run.plan.order_for(cells), [], None
+    for one, assignment in zip(run.plan.pending, order.assignments, strict=True):
+        judge, has_work = assignment.judge, bool(assignment.requests or assignment.collect)
+        if has_work and isinstance(kind := kind_of(judge.name), LocalKind):
+            assignment = replace(assignment, model_dir=kind.load().fetch(run.settings.model_dir))
+        assignments.append(assignment)
+        if has_work or one.from_cache:
+            describe_judge(assignment.journals, judge)
+            controller = journal_path(assignment.journals, run.id, "controller")
+            journal = run.held.enter_context(contextlib.closing(Journal(controller, judge, {})))
+            for entry in one.from_cache:  # so that a copy of the batch is complete
+                journal.append(entry)
+        one.cache.return_rescued(one.member.history)
+        if has_work:
+            one.cache.announce(run.id)
+    run.has_begun = True
+    order = replace(order, assignments=assignments, controller=controller if jobs_run_here else None)
+    return split(order, run.plan.shards)
 
 
 def store_verdicts(run: Run, receipts: Sequence[Receipt]) -> None:
-    history = run.plan.inputs.history
-    history.refresh()
-    if history.journals:
-        run.plan.cache.store(history)
-    stops = [receipt.stop for receipt in receipts if receipt.stop]
-    run.stop = min(stops, key=lambda stop: ("refusal", "judge", "signal", "cap").index(stop.kind), default=None)
-    if run.stop and run.stop.kind == "refusal":
-        raise Refusal(run.stop.message)
-    if run.stop and run.stop.kind == "cap":
-        run.stop = replace(run.stop, message=_at_the_cap(run))
+    if (moved := run.whereabouts()) != run.settings.batch:
+        raise Refusal(f"{run.settings.batch}: was moved during the run, with its replies. Go on with batch={moved}.")
+    for one in run.plan.pending:
+        one.member.history.refresh()
+        if one.member.history.journals:
+            one.cache.store(one.member.history)
     if receipts:
         run.summary = None
+    stops = [receipt.stop for receipt in receipts if receipt.stop]
+    if refusals := [stop.message for stop in stops if stop.kind == "refusal"]:
+        raise Refusal(" ".join(refusals))
+    run.stop = min(stops, key=lambda stop: ("judge", "signal", "cap").index(stop.kind), default=None)
+    if run.stop and run.stop.kind == "cap":
+        run.stop = replace(run.stop, message=_at_the_cap(run))
+
+
+def _rest(run: Run) -> Order:
+    rest = [replace(one.narrowed_to(one.open_keys()), submitted=frozenset()) for one in run.plan.pending]
+    return replace(run.plan.order, assignments=rest)
+
+
+def cap_that_would_do(run: Run) -> float | None:
+    """A cap under which the rest is likely to be finished, if the one given has no room for its dearest call."""
+    rest, cap = _rest(run), run.settings.max_usd
+    if cap is None or cap >= rest.dearest_call:
+        return None
+    return math.ceil(100 * ((rest.price()[0] or 0) + rest.dearest_call)) / 100
 
 
 def _at_the_cap(run: Run) -> str:
-    order = run.plan.order
-    rest = [question for question in order.questions if question.key not in run.plan.inputs.history.verdicts]
-    likely, worst = order.prices.estimate(rest, order.batched)
-    dearest = max((order.prices.worst(question, order.batched) or 0 for question in rest), default=0)
+    rest, enough = _rest(run), cap_that_would_do(run)
+    likely, worst = rest.price()
+    pairs = run.plan.count_pairs([one.open_keys() for one in run.plan.pending])
+    way_out = f"Run again with a higher cap, such as {enough:.2f}." if enough else "Run again to pay for the rest."
     return (
-        f"Stopped at the cap of {usd(run.settings.max_usd)}. The rest, {count(len(rest), 'pair')}, would cost about "
-        f"{usd(likely)} and at worst {usd(worst)}; one call needs room for {usd(dearest)}. "
-        "Run again to pay for the rest."
+        f"Stopped at the cap of {usd(run.settings.max_usd)}. The rest, {count(pairs, 'pair')}, would cost about "
+        f"{usd(likely)} and at worst {usd(worst)}; one call needs room for {usd(rest.dearest_call)}. {way_out}"
     )
 
 
 def spend_so_far(run: Run) -> str:
-    """From the journals, since a run that fails may have no receipts. Empty if no judge job was begun."""
+    """From the journals, since a run that fails may have no receipts. Empty if no job can have begun."""
+    if not run.has_begun:
+        return ""
+    entries, owed = [], []
     with contextlib.suppress(OSError, Refusal):
-        if (run.scratch / run.id).exists():
-            entries = [*History(run.plan.inputs.history.folder).entries(run.id), *run.plan.cache.rescued(run.id)]
-            spend = Spend.of(entries)
-            return f"This run: {sentences.spend(stored.plain(spend))}." + " Its replies are kept." * bool(spend.calls)
+        for one in run.plan.pending:
+            history = History(judge_folder(run.whereabouts(), one.member.judge))
+            entries += [*history.entries(run.id), *one.cache.rescued(run.id)]
+            waiting = [one.member.requests.get(key) for sent in history.open_submissions() for key in sent.keys]
+            owed += [request and one.assignment.prices.worst(request, batched=True) for request in waiting]
+        line = f"This run: {sentences.spend(Spend.of(entries))}."
+        if owed:
+            most = "an unknown amount" if None in owed else f"at most {usd(sum(cost or 0 for cost in owed))}"
+            line += f" The provider holds {count(len(owed), 'request')} in a batch, and will bill {most} for them."
+        return line
     return ""

@@ -61,10 +61,10 @@ def write_pairs(run: Run, cell: Cell, path: Path) -> Sequence[Pair]:
 
 
 def write_verdicts(run: Run, pairs: Iterable[Pair], path: Path) -> list[Outcome]:
-    judge, history = run.plan.judge, run.plan.inputs.history
+    panel = run.plan.panel
     lines = [
         JudgedLine(
-            pair.id, pair.thread, pair.finding, pair.credited, history.outcome(pair), judge.brief, judge.prompt_version
+            pair.id, pair.thread, pair.finding, pair.credited, panel.outcome(pair), panel.name, panel.prompt_version
         )
         for pair in pairs
     ]
@@ -75,9 +75,11 @@ def write_verdicts(run: Run, pairs: Iterable[Pair], path: Path) -> list[Outcome]
 def write_hits(run: Run, cell: Cell, outcomes: Iterable[Outcome], path: Path) -> None:
     plan = run.plan
     judged = JudgedCell(cell, tuple(zip(plan.inputs.pairs[cell.name], outcomes, strict=True)))
-    stored.write(path, Hits.of(judged, plan.judge.brief))
-    plan.inputs.state.record(judged, plan.judge.digest)
+    stored.write(path, Hits.of(judged, plan.panel.name))
+    plan.inputs.state.record(judged, plan.panel.digest)
 
 
 def save_state(run: Run) -> None:
-    run.plan.inputs.state.save(run.settings.batch, run.plan.judge.digest, run.plan.inputs.pairs)
+    inputs, panel = run.plan.inputs, run.plan.panel
+    has_verdict = any(panel.outcome(pair).label for pairs in inputs.pairs.values() for pair in pairs)
+    inputs.state.save(run.settings.batch, panel.digest, panel.setting if has_verdict else None, inputs.pairs)

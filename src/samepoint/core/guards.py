@@ -1,16 +1,18 @@
 """Refusals that spare a person a wrong result or a second bill."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import itertools
+from collections.abc import Sequence
 
 from samepoint.batch.cells import read_optional
 from samepoint.batch.layout import HITS
 from samepoint.batch.models import maker, same_model
 from samepoint.batch.scan import Batch
-from samepoint.core.state import State
+from samepoint.core.inputs import Inputs
 from samepoint.errors import Refusal
-from samepoint.judging.history import History
 from samepoint.judging.identity import JudgeId
 from samepoint.judging.meter import own_answers
+from samepoint.judging.panel import Asked
+from samepoint.judging.prices import Prices
 from samepoint.records import LABELS
 from samepoint.settings import Settings
 from samepoint.wording import did_you_mean, some
@@ -18,32 +20,34 @@ from samepoint.wording import did_you_mean, some
 DEFAULT_BASELINE = "guidance:none"
 
 
-def last_judge(histories: Mapping[str, History], state: State) -> JudgeId | None:
-    """Of the judges that gave a verdict, the one that wrote the cells' files, or else the latest to be asked."""
-    judged = [
-        (name == state.judge, max(history.journals).name, name)
-        for name, history in histories.items()
-        if history.verdicts
-    ]
-    return histories[max(judged)[2]].judge() if judged else None
+_UNDO = {"effort": "default", "base_url": "default", "ask": "pair", "rubric": "none", "context": "none"}
 
 
-def refuse_forgotten_judge(settings: Settings, judge: JudgeId, last: JudgeId | None, batch: Batch) -> None:
-    if "judge" not in settings.given and (name := last.name if last else _judge_of_hits(batch)) not in (
-        None,
-        judge.name,
-    ):
-        raise Refusal(
-            f"{batch.root}: was judged by {last or name}. Give judge={name} to go on with it, "
-            f"or judge={judge.name} to replace its results."
-        )
-    if last and last.name == judge.name:
-        for key, before, now in (("effort", last.effort, judge.effort), ("base_url", last.address, judge.address)):
-            if before and before != now and key not in settings.given:
+def refuse_forgotten_judge(settings: Settings, inputs: Inputs) -> None:
+    root, last, now = inputs.batch.root, inputs.last_judges(), inputs.panel.setting
+    if "judge" not in settings.given:
+        name = inputs.state.setting or ",".join(str(judge.name) for judge in last) or _judge_of_hits(inputs.batch)
+        if name not in (None, now):
+            raise Refusal(
+                f"{root}: was judged by {name}. Give judge={name} to go on with it, "
+                f"or judge={now} to replace its results."
+            )
+    for earlier, judge in itertools.product(last, inputs.panel.judges):
+        for key, before in earlier.options.items():
+            if earlier.name == judge.name and before not in (None, judge.options[key]) and key not in settings.given:
+                given = f"{key}={'FILE' if key == 'rubric' else before}"
                 raise Refusal(
-                    f"{batch.root}: was judged with {key}={before}, and without it every pair is paid for again. "
-                    f"Give {key}={before}, or {key}=default to change it."
+                    f"{root}: was judged with {given}, and without it every pair is paid for again. "
+                    f"Give {given}, or {key}={_UNDO[key]} to change it."
                 )
+
+
+def refuse_unknown_price(settings: Settings, prices: Prices) -> None:
+    if settings.max_usd is not None and not prices.known:
+        raise Refusal(
+            f"judge={prices.judge.name} has no known price, so max_usd cannot be kept. Check its name, set price_in "
+            "and price_out, or for a new model run `pip install --upgrade genai-prices`."
+        )
 
 
 def _judge_of_hits(batch: Batch) -> str | None:
@@ -56,8 +60,9 @@ def _judge_of_hits(batch: Batch) -> str | None:
     return None
 
 
-def refuse_own_answers(judge: JudgeId, reply_models: Iterable[str | None], batch: Batch) -> None:
-    if judge.embedded:
+def refuse_own_answers(member: Asked, batch: Batch) -> None:
+    judge, verdicts = member.judge, member.history.verdicts
+    if not judge.hosted:
         return
     for name, cell in batch.answer_models.items():
         if same_model(judge.model, name):
@@ -65,13 +70,13 @@ def refuse_own_answers(judge: JudgeId, reply_models: Iterable[str | None], batch
                 f"{batch.root / cell}: was written by {name}, the same model as judge={judge.name}. "
                 "A model favours its own answers: choose another judge."
             )
-    for model in set(reply_models):
+    for model in {verdicts[key].model for key in member.requests if key in verdicts}:
         if model and any(same_model(model, name) for name in batch.answer_models):
-            raise Refusal(own_answers(judge.name, model))
+            raise Refusal(own_answers(judge, model))
 
 
 def vendor_note(judge: JudgeId, batch: Batch) -> str | None:
-    vendor = None if judge.embedded else maker(judge.model)
+    vendor = maker(judge.model) if judge.hosted else None
     related = sorted(name for name in batch.answer_models if vendor and maker(name) == vendor)
     return (
         f"The judge and {some(related)} come from the same vendor, {vendor}, and may share habits." if related else None
@@ -102,7 +107,7 @@ def refuse_different_gold(settings: Settings, batches: Sequence[Batch]) -> None:
     seen: dict[tuple[str, str], tuple[Batch, set[str]]] = {}
     for batch in batches:
         for cell in {(cell.task, cell.gold_name): cell for cell in batch.cells if cell.threads is not None}.values():
-            threads = set(map(repr, cell.threads or ()))
+            threads = {repr((one.id, one.file, one.line, one.comment)) for one in cell.threads or ()}
             first, first_threads = seen.setdefault((cell.task, cell.gold_name), (batch, threads))
             if threads != first_threads and cell.task not in (settings.skip_tasks or ()):
                 raise Refusal(

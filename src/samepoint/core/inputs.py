@@ -1,19 +1,19 @@
 """A batch with its labels and its verdicts, read without writing anything."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from samepoint.batch.layout import LABELS_FILE, RESULTS
 from samepoint.batch.pairs import pairs_in_scope
 from samepoint.batch.scan import Batch, scan_batch
-from samepoint.core.guards import last_judge
 from samepoint.core.state import State
 from samepoint.errors import Refusal
 from samepoint.judging.history import History, read_histories
 from samepoint.judging.identity import JudgeId
-from samepoint.judging.journal import judge_folder
+from samepoint.judging.panel import Panel
 from samepoint.labelling.draw import Draw, read_draw
-from samepoint.labelling.labels import TABLE_SUFFIXES, join_labels, read_marks
+from samepoint.labelling.labels import TABLE_SUFFIXES, find_pairs, join_labels, read_marks
 from samepoint.records import Cell, JudgedCell, Pair
 from samepoint.settings import Settings
 
@@ -27,40 +27,50 @@ class Inputs:
     model_labelled: int  # labels whose note says so
     draw: Draw | None
     histories: dict[str, History]
-    history: History  # this run's judge's
+    panel: Panel
     state: State
 
     def judged(self, cell: Cell) -> JudgedCell:
-        return JudgedCell(cell, tuple((pair, self.history.outcome(pair)) for pair in self.pairs[cell.name]))
+        return JudgedCell(cell, tuple((pair, self.panel.outcome(pair)) for pair in self.pairs[cell.name]))
+
+    def ids_in_any_scope(self, ids: Iterable[str]) -> set[str]:
+        wanted, in_scope = set(ids), {pair.id for pairs in self.pairs.values() for pair in pairs}
+        return (wanted & in_scope) | find_pairs(self.batch, wanted - in_scope).keys()
+
+    def last_judges(self) -> list[JudgeId]:
+        """Of the judges that gave a verdict, those that wrote the cells' files, or else the latest to be asked."""
+        judged = {digest: one for digest, one in self.histories.items() if one.verdicts and one.journals}
+        latest = sorted(judged.values(), key=lambda history: max(history.journals).name)[-1:]
+        last = [judged[digest] for digest in (self.state.judge or "").split(",") if digest in judged] or latest
+        return [judge for history in last if (judge := history.judge())]
 
 
-def read_inputs(root: Path, labels_file: Path | None, judge: JudgeId, scope: str) -> Inputs:
+def read_inputs(root: Path, labels_file: Path | None, judges: Sequence[JudgeId], scope: str) -> Inputs:
     batch = scan_batch(root)
     marks = read_marks(labels_file) if labels_file else []
     labels = join_labels(marks, batch)
     by_model = len({mark.id for mark in marks if mark.label and "model-labelled" in mark.note.lower()})
     histories = read_histories(root)
-    if judge.digest not in histories:
-        histories[judge.digest] = History(judge_folder(root, judge))
     pairs = {cell.name: pairs_in_scope(cell, scope) for cell in batch.cells}
     draw = read_draw(root) if labels else None
-    return Inputs(
-        batch, pairs, labels, labels_file, by_model, draw, histories, histories[judge.digest], State.read(root)
-    )
+    panel = Panel.of(judges, root, histories, pairs)
+    return Inputs(batch, pairs, labels, labels_file, by_model, draw, histories, panel, State.read(root))
 
 
-def read_also(settings: Settings, judge: JudgeId) -> list[Inputs]:
+def read_also(settings: Settings, judges: Sequence[JudgeId]) -> list[Inputs]:
     others: list[Inputs] = []
     roots = settings.also or ()
     for root in roots:
         if root == settings.batch or roots.count(root) > 1:
             raise Refusal(f"{root}: is named twice, and its cells would count twice. Name each batch once.")
         labels_file = root / LABELS_FILE if (root / LABELS_FILE).exists() and not settings.without_labels else None
-        other = read_inputs(root, labels_file, judge, settings.scope)
-        last = last_judge(other.histories, other.state)
-        if last != judge and (last or any(other.pairs.values())):
-            was = f"was judged by {last} with prompt {last.prompt_version}" if last else "has not been judged"
-            raise Refusal(f"{root}: {was}, and this run's judge is {judge}. Run that judge on it first.")
+        other = read_inputs(root, labels_file, judges, settings.scope)
+        last, asked = other.last_judges(), {member.judge for member in other.panel.asked}
+        if asked and set(last) != asked and (last or any(other.pairs.values())):
+            was = " and ".join(f"{judge} with prompt {judge.prompt_version}" for judge in last)
+            was = f"was judged by {was}" if last else "has not been judged"
+            now = " and ".join(map(str, judges))
+            raise Refusal(f"{root}: {was}, and this run's judge is {now}. Run that judge on it first.")
         others.append(other)
     return others
 

@@ -1,15 +1,20 @@
-"""Set a batch's judges side by side. It reads journals, and makes no call."""
+"""Set a batch's judges side by side. It reads journals and recorded verdicts, and makes no call."""
 
+import contextlib
 from collections import Counter
+from collections.abc import Sequence
 
 from samepoint import files, stored
 from samepoint.analysis import quality
-from samepoint.batch.layout import RESULTS
-from samepoint.batch.pairs import widest_pairs
+from samepoint.batch.layout import RESULTS, recorded_file
+from samepoint.batch.pairs import pairs_in_scope, widest_pairs
 from samepoint.batch.scan import scan_batch
 from samepoint.errors import Refusal
-from samepoint.judging.history import read_histories
+from samepoint.judging.history import History, read_histories
+from samepoint.judging.identity import JudgeId
+from samepoint.judging.panel import Recorded
 from samepoint.labelling.labels import join_labels, labels_path, read_marks
+from samepoint.records import Cell
 from samepoint.report.tables import judges_table
 from samepoint.settings import Settings
 
@@ -19,18 +24,31 @@ def compare_judges(settings: Settings) -> tuple[quality.JudgeComparison, list[st
     root, path = settings.batch, labels_path(settings)
     batch = scan_batch(root)
     labels = join_labels(read_marks(path), batch) if path else {}
-    judged = {judge: one for one in read_histories(root).values() if one.verdicts and (judge := one.judge())}
-    if not judged:
+    tasks = {pair.id: cell.task for cell in batch.cells for pair in widest_pairs(cell) if not pair.problem}
+    asked = {judge: one for one in read_histories(root).values() if one.verdicts and (judge := one.judge())}
+    uses, records = Counter(map(str, asked)), {}
+    for judge, history in asked.items():
+        name = f"{judge} prompt={judge.prompt_version}" if uses[str(judge)] > 1 else str(judge)
+        records[name] = quality.Record(_verdicts(judge, history, batch.cells), history.usd_per_1000())
+    for file in recorded_file(root, "").parent.glob("*.tsv"):
+        recorded = Recorded(JudgeId("recorded", file.stem, None, None, "recorded"), root)
+        verdicts = {pair: str(outcome.label) for pair, outcome in recorded.verdicts.items() if pair in tasks}
+        records[str(recorded.judge)] = quality.Record(verdicts, None)
+    if not records:
         raise Refusal(f"{root}: no judge has judged this batch. Run it with each judge first.")
-    uses = Counter(map(str, judged))
-    pairs = [(cell.task, pair) for cell in batch.cells for pair in widest_pairs(cell) if not pair.problem]
-    records = {
-        f"{judge} prompt={judge.prompt_version}" if uses[str(judge)] > 1 else str(judge): quality.Record(
-            {pair.id: label for _, pair in pairs if (label := history.outcome(pair).label)}, history.usd_per_1000()
-        )
-        for judge, history in judged.items()
-    }
-    comparison = quality.compare_judges(dict(sorted(records.items())), {pair.id: task for task, pair in pairs}, labels)
+    comparison = quality.compare_judges(dict(sorted(records.items())), tasks, labels)
     files.write(root / RESULTS / "judges.tsv", judges_table(comparison))
     stored.write(root / RESULTS / "judges.json", comparison)
-    return comparison, [line for history in judged.values() for line in history.damage]
+    return comparison, [line for history in asked.values() for line in history.damage]
+
+
+def _verdicts(judge: JudgeId, history: History, cells: Sequence[Cell]) -> dict[str, str]:
+    """A request about a whole review differs from scope to scope; the widest that was answered stands."""
+    verdicts = {}
+    for cell in cells:
+        for scope in ("credited", "file", "all"):
+            with contextlib.suppress(Refusal):  # too many pairs in that scope
+                for pair, _, slot in judge.prompt.place(pairs_in_scope(cell, scope)):
+                    if label := history.outcome(slot).label:
+                        verdicts[pair.id] = label
+    return verdicts

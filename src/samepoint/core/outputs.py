@@ -22,7 +22,7 @@ def summary_of(run: Run) -> Summary:
             Source(one.batch, list(map(one.judged, one.batch.cells)), one.labels, one.draw, prefix)
             for one, prefix in [(plan.inputs, ""), *((other, f"{other.batch.root}/") for other in plan.also)]
         ]
-        analysis = analyse(Evidence(sources, run.settings), plan.baseline, plan.inputs.history.usd_per_1000())
+        analysis = analyse(Evidence(sources, run.settings), plan.baseline, plan.panel.usd_per_1000())
         run.summary = Summary.of(give_account(run, analysis), analysis)
     return run.summary
 

@@ -1,25 +1,26 @@
 """What a run will do, decided before it writes or calls anything."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from samepoint import files
-from samepoint.batch.layout import CELL_OUTPUTS, HITS, RESULTS
+from samepoint.batch.layout import CELL_OUTPUTS, HITS, REPORT, RESULTS, SUMMARY
 from samepoint.batch.scan import Batch
 from samepoint.core import guards
 from samepoint.core.inputs import Inputs, read_also, read_inputs
+from samepoint.core.pending import Pending
 from samepoint.core.state import STATE_FILE
 from samepoint.errors import Refusal
-from samepoint.judging.cache import VerdictCache, rescue_folder
-from samepoint.judging.identity import JudgeId, identify
-from samepoint.judging.journal import JUDGE_FILE, Entry
+from samepoint.judging.identity import identify
+from samepoint.judging.journal import JUDGE_FILE
+from samepoint.judging.judges import HostedKind, kind_of
 from samepoint.judging.order import Order, count_shards
-from samepoint.judging.prices import Prices
-from samepoint.judging.prompt import Question
+from samepoint.judging.panel import Panel, Recorded
+from samepoint.judging.requests import texts_of
 from samepoint.labelling.labels import labels_path
-from samepoint.records import Cell
-from samepoint.report.summary import Estimate
+from samepoint.records import Cell, Pair
+from samepoint.report.summary import Estimate, OtherWay
 from samepoint.report.tables import TABLES
 from samepoint.settings import Settings
 from samepoint.wording import count
@@ -27,141 +28,137 @@ from samepoint.wording import count
 
 @dataclass(frozen=True)
 class Plan:
-    judge: JudgeId
+    settings: Settings
     inputs: Inputs
     also: list[Inputs]
     baseline: str | None
-    cache: VerdictCache
-    from_cache: list[Entry]
-    order: Order  # all the open questions, before they are split
-    submitted: set[str]  # keys that wait in one of the provider's batches
-    resting: set[str]
+    pending: list[Pending]
+    order: Order  # all the open requests, before they are split
     shards: int
     stale: dict[str, str]  # why, by cell name
     leftovers: list[Path]  # results of cells that can no longer be judged
     notes: list[str]
 
+    @property
+    def panel(self) -> Panel:
+        return self.inputs.panel
+
+    def pairs_of(self, cells: Iterable[str]) -> list[Pair]:
+        return [pair for name in cells for pair in self.inputs.pairs[name]]
+
     def order_for(self, cells: Collection[str]) -> Order:
-        keys = {Question.about(pair).key for name in cells for pair in self.inputs.pairs[name]}
-        return replace(self.order, questions=[question for question in self.order.questions if question.key in keys])
+        return _narrowed(self.order, self.pending, self.pairs_of(cells))
+
+    def count_pairs(self, keys: Sequence[Collection[str]]) -> int:
+        """The distinct pairs that these requests would answer. `keys` has a set for each of `pending`."""
+        return len(
+            {
+                texts_of(pair, self.settings.context == "code")
+                for one, wanted in zip(self.pending, keys, strict=True)
+                for pair in (self.pairs_of(self.inputs.pairs) if wanted else ())
+                if (slot := one.member.slots.get(pair.id)) and slot.key in wanted
+            }
+        )
 
     def estimate(self, cells: Collection[str] | None = None) -> Estimate:
         order = self.order if cells is None else self.order_for(cells)
-        to_send = [question for question in order.questions if question.key not in self.submitted]
-        likely, worst = order.prices.estimate(to_send, order.batched)
-        waiting = len(order.questions) - len(to_send)
-        notes = [*self.notes, *sorted(self.cache.notes)]
-        notes += [f"{count(waiting, 'pair')} already submitted to the provider will be collected."] * bool(waiting)
-        notes += [f"{count(len(self.resting), 'pair')} will rest until retry=true."] * bool(self.resting)
+        submitted = self.count_pairs([one.submitted for one in order.assignments])
+        resting = self.count_pairs([one.resting for one in self.pending])
+        notes = [*self.notes, *sorted({note for one in self.pending for note in one.cache.notes})]
+        if submitted:
+            notes.append(f"{count(submitted, 'pair')} already submitted to the provider will be collected.")
+        if resting:
+            notes.append(f"{count(resting, 'pair')} will rest until retry=true.")
+        likely, worst = order.price()
         return Estimate(
-            self.judge.brief,
-            len(self.inputs.batch.cells),
-            len(self.stale if cells is None else cells),
-            sum(map(len, self.inputs.pairs.values())),
-            len(order.questions),
-            waiting,
-            len(self.resting),
-            self.shards,
-            likely,
-            worst,
-            notes,
+            judge=self.panel.name,
+            cells=len(self.inputs.batch.cells),
+            stale_cells=len(self.stale if cells is None else cells),
+            pairs=sum(map(len, self.inputs.pairs.values())),
+            to_judge=self.count_pairs([{request.key for request in one.requests} for one in order.assignments]),
+            calls=_calls(order),
+            submitted=submitted,
+            resting=resting,
+            shards=self.shards,
+            estimated_usd=likely,
+            worst_case_usd=worst,
+            other_way=self._other_way(cells),
+            notes=notes,
         )
 
-    def check_outputs(self) -> None:
+    def _other_way(self, cells: Collection[str] | None) -> OtherWay | None:
+        if not self.settings.wide or not any(judge.hosted for judge in self.panel.judges):
+            return None
+        settings = replace(self.settings, ask="pair" if self.settings.ask == "review" else "review")
+        panel = Panel.of(identify(settings), settings.batch, dict(self.inputs.histories), self.inputs.pairs)
+        pending = [Pending.of(member, settings, self.order.run) for member in panel.asked]
+        order = replace(self.order, assignments=[one.assignment for one in pending])
+        if cells is not None and len(cells) < len(self.stale):
+            order = _narrowed(order, pending, self.pairs_of(cells))
+        return OtherWay(settings.ask, _calls(order), *order.price())
+
+    def check_can_run(self) -> None:
         root = self.inputs.batch.root
         paths = [root / name / output for name in self.stale for output in CELL_OUTPUTS]
-        paths += [root / RESULTS / name for name in ("summary.json", "report.html", *TABLES)]
-        for path in (*paths, *self.leftovers, root / STATE_FILE, self.inputs.history.folder / JUDGE_FILE):
+        paths += [root / RESULTS / name for name in (SUMMARY, REPORT, *TABLES)]
+        paths += [one.assignment.journals / JUDGE_FILE for one in self.pending]
+        for path in (*paths, *self.leftovers, root / STATE_FILE):
             files.check_writable(path)
-        if self.shards:
-            self.cache.check_writable()
+        for one in self.pending:
+            if one.assignment.requests or one.assignment.collect:
+                one.cache.check_writable()
+                name = one.member.judge.name
+                if isinstance(kind := kind_of(name), HostedKind) and (steps := kind.lacks()):
+                    raise Refusal(f"judge={name} cannot be reached yet: {'; '.join(steps)}.")
+
+
+def _calls(order: Order) -> int:
+    return sum(len(one.to_send) for one in order.assignments)
+
+
+def _narrowed(order: Order, pending: Sequence[Pending], pairs: Sequence[Pair]) -> Order:
+    """What waits at the provider stays in, since it is paid for."""
+    kept = [one.narrowed_to(one.member.keys_of(pairs) | one.assignment.submitted) for one in pending]
+    return replace(order, assignments=kept)
 
 
 def make_plan(settings: Settings, run: str, force_all: bool) -> Plan:
-    judge = identify(settings)
-    inputs = read_inputs(settings.batch, labels_path(settings), judge, settings.scope)
-    batch, history = inputs.batch, inputs.history
-    guards.refuse_forgotten_judge(settings, judge, guards.last_judge(inputs.histories, inputs.state), batch)
-    also = read_also(settings, judge)
-    batches = [batch, *(other.batch for other in also)]
+    judges = identify(settings)
+    inputs = read_inputs(settings.batch, labels_path(settings), judges, settings.scope)
+    guards.refuse_forgotten_judge(settings, inputs)
+    also = read_also(settings, judges)
+    batches = [inputs.batch, *(other.batch for other in also)]
     guards.refuse_different_gold(settings, batches if also else [])
     guards.refuse_unknown_selection(settings, batches)
     baseline = guards.choose_baseline(settings, batches)
-    prices = Prices.of(judge, settings)
-    if settings.max_usd is not None and not prices.known:
-        raise Refusal(
-            f"judge={judge.name} has no known price, so max_usd cannot be kept. "
-            "Check its name, or set price_in and price_out."
-        )
-
-    asked = {cell.name: [Question.about(p) for p in inputs.pairs[cell.name] if not p.problem] for cell in batch.cells}
-    questions = {question.key: question for of_cell in asked.values() for question in of_cell}
-    cache = VerdictCache(settings.cache, judge, batch.root)
-    from_cache = list(cache.look_up(questions.keys() - history.verdicts.keys()).values())
-    for entry in from_cache:
-        history.add(entry, run)
-    guards.refuse_own_answers(
-        judge, (history.verdicts[key].model for key in questions if key in history.verdicts), batch
-    )
-
-    unknown = [key for key in questions if key not in history.verdicts]
-    resting = {key for key in unknown if not settings.retry and history.rests(key, settings.max_tokens)}
-    # Pairs that went wrong before come last, where they cannot stop the others from being asked.
-    open_keys = sorted(
-        (key for key in unknown if key not in resting),
-        key=lambda k: (history.gave_no_verdict(k), history.had_setback(k)),
-    )
-    submissions = history.open_submissions()
-    order = _order(settings, run, prices, inputs, [questions[key] for key in open_keys], [s.token for s in submissions])
-    shards = count_shards(order, settings.shards) if open_keys or submissions else 0
-
-    def why_stale(cell: Cell) -> str | None:
-        awaits = any(
-            question.key not in history.verdicts and question.key not in resting for question in asked[cell.name]
-        )
-        reason = "forced" if force_all else inputs.state.why_stale(inputs.judged(cell), judge.digest)
-        return reason or ("a pair awaits a verdict" if awaits else None)
-
-    return Plan(
-        judge=judge,
-        inputs=inputs,
-        also=also,
-        baseline=baseline,
-        cache=cache,
-        from_cache=from_cache,
-        order=order,
-        submitted={key for submission in submissions for key in submission.keys},
-        resting=resting,
-        shards=shards,
-        stale={cell.name: reason for cell in batch.cells if (reason := why_stale(cell))},
-        leftovers=_leftovers(batch),
-        notes=_notes(settings, judge, [inputs, *also], shards),
-    )
-
-
-def _order(
-    settings: Settings, run: str, prices: Prices, inputs: Inputs, questions: list[Question], collect: list[str]
-) -> Order:
-    judge = prices.judge
-    return Order(
+    pending = [Pending.of(member, settings, run) for member in inputs.panel.asked]
+    for one in pending:
+        guards.refuse_own_answers(one.member, inputs.batch)
+        guards.refuse_unknown_price(settings, one.assignment.prices)
+    order = Order(
         run=run,
         shard=0,
-        judge=judge,
-        prices=prices,
-        questions=questions,
-        collect=collect,
+        assignments=[one.assignment for one in pending],
         answer_models=sorted(inputs.batch.answer_models),
         max_usd=settings.max_usd,
-        concurrency=settings.shards if judge.embedded else settings.concurrency,
+        concurrency=settings.concurrency if any(judge.hosted for judge in judges) else settings.shards,
         batched=settings.delivery == "batch",
         retry=settings.retry,
         timeout=settings.timeout,
         max_tokens_field=settings.max_tokens_field,
-        model_dir=None,
-        journals=str(inputs.history.folder),
-        rescue=str(rescue_folder(settings.cache, judge)),
         controller=None,
     )
+    shards = count_shards(order, settings.shards)
+    awaited = [(one.member, keys) for one in pending if (keys := one.open_keys())]
+
+    def why_stale(cell: Cell) -> str | None:
+        reason = "forced" if force_all else inputs.state.why_stale(inputs.judged(cell), inputs.panel.digest)
+        awaits = any(member.keys_of(inputs.pairs[cell.name]) & keys for member, keys in awaited)
+        return reason or ("a pair awaits a verdict" if awaits else None)
+
+    stale = {cell.name: reason for cell in inputs.batch.cells if (reason := why_stale(cell))}
+    notes = _notes(settings, [inputs, *also], shards)
+    return Plan(settings, inputs, also, baseline, pending, order, shards, stale, _leftovers(inputs.batch), notes)
 
 
 def _leftovers(batch: Batch) -> list[Path]:
@@ -180,24 +177,36 @@ def _is_ours(path: Path) -> bool:
         return file.read(30) in (b"", b'{"schema_version": "samepoint_')
 
 
-def _notes(settings: Settings, judge: JudgeId, everything: list[Inputs], shards: int) -> list[str]:
+def _notes(settings: Settings, everything: list[Inputs], shards: int) -> list[str]:
     own = everything[0]
-    notes = [line for inputs in everything for line in inputs.history.damage]
+    notes = [line for inputs in everything for member in inputs.panel.asked for line in member.history.damage]
     if not own.batch.finished:
         notes.append("The batch is empty: it has no finished cell yet.")
-    if judge.embedded:
-        notes.append(
-            f"{judge.name} is a screening judge: it compares wording, and cannot tell opposite requests apart."
-        )
+    shaping = [
+        key
+        for key, default in (("ask", "pair"), ("rubric", None), ("context", "none"))
+        if vars(settings)[key] != default
+    ]
+    for member in own.panel.members:
+        judge = member.judge
+        if judge.embedded:
+            notes.append(
+                f"{judge.name} is a screening judge: it compares wording, and cannot tell opposite requests apart."
+            )
+        if shaping and not judge.hosted:
+            notes.append(f"{judge.name} reads no prompt, so it does not use {' or '.join(shaping)}.")
+        if isinstance(member, Recorded) and (dead := member.verdicts.keys() - own.ids_in_any_scope(member.verdicts)):
+            notes.append(f"{member.path}: {count(len(dead), 'id')} in it name no pair of this batch.")
+    if settings.context == "code" and not any(pair.code for pairs in own.pairs.values() for pair in pairs):
+        notes.append("context=code shows the judge nothing more: no thread in scope has its code.")
     if by_model := sum(inputs.model_labelled for inputs in everything):
         notes.append(f"The notes mark {count(by_model, 'label')} as model-labelled, and not a person's.")
-    if note := guards.vendor_note(judge, own.batch):
-        notes.append(note)
+    notes += dict.fromkeys(note for judge in own.panel.judges if (note := guards.vendor_note(judge, own.batch)))
     if 0 < shards < settings.shards:
         notes.append(
-            f"Using {shards} of {settings.shards} shards, so that each gets a pair, a slot and one worst-case call."
+            f"Using {shards} of {settings.shards} shards, so that each gets a call, a slot and its worst case."
         )
-    for history in own.histories.values():
-        if history is not own.history and history.open_submissions():
+    for digest, history in own.histories.items():
+        if digest not in own.panel.digest and history.open_submissions():
             notes.append(f"A batch submitted to {history.judge()} is still to collect: run with that judge.")
     return notes

@@ -4,7 +4,7 @@ import contextlib
 import secrets
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Self
+from typing import IO, Self
 
 from samepoint.batch.layout import RESULTS, SCRATCH, check_batch
 from samepoint.batch.lock import lock_batch
@@ -26,7 +26,8 @@ class Run:
         self.stop: Stop | None = None
         self.summary: Summary | None = None
         self.held = contextlib.ExitStack()
-        self._locked = False
+        self.has_begun = False  # whether orders were given
+        self._lock: IO[bytes] | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -43,9 +44,14 @@ class Run:
         return self.settings.batch / SCRATCH
 
     def lock(self) -> None:
-        if not self._locked:
-            self.held.enter_context(lock_batch(self.settings.batch))
-            self._locked = True
+        self._lock = self._lock or self.held.enter_context(lock_batch(self.settings.batch))
+
+    def whereabouts(self) -> Path:
+        """Where the batch is now, should it have been renamed. Linux can tell from the open lock."""
+        with contextlib.suppress(OSError):
+            if self._lock and not self.scratch.exists():
+                return Path(f"/proc/self/fd/{self._lock.fileno()}").readlink().parents[1]
+        return self.settings.batch
 
     def make_plan(self, writes: bool, force_all: bool = False) -> Plan:
         """Every refusal that can come before a call comes here."""
@@ -54,6 +60,6 @@ class Run:
             refuse_live_jobs(self.settings.batch)
         plan = make_plan(self.settings, self.id, force_all)
         if writes:
-            plan.check_outputs()
+            plan.check_can_run()
         self.plan = plan
         return plan

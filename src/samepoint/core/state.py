@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Container
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 from samepoint import files, stored
 from samepoint.batch.layout import CELL_OUTPUTS, RESULTS
@@ -19,6 +19,7 @@ class State:
 
     judge: str | None = None  # the digest of the judge that wrote the cells' files
     cells: dict[str, tuple[str, int]] = field(default_factory=dict)  # each cell's digest, and when it was graded
+    setting: Annotated[str | None, stored.OPTIONAL] = None  # how to name that judge, if it gave a verdict
     schema_version: Literal["samepoint_state.v1"] = "samepoint_state.v1"
 
     @classmethod
@@ -28,9 +29,9 @@ class State:
         except files.Unreadable:
             return cls()
 
-    def save(self, batch: Path, judge: str, cells: Container[str]) -> None:
+    def save(self, batch: Path, judge: str, setting: str | None, cells: Container[str]) -> None:
         kept = {name: record for name, record in list(self.cells.items()) if name in cells}
-        stored.write_lines(batch / STATE_FILE, [State(judge, kept)])
+        stored.write_lines(batch / STATE_FILE, [State(judge, kept, setting)])
 
     def record(self, judged: JudgedCell, judge: str) -> None:
         with contextlib.suppress(FileNotFoundError):  # an output that went elsewhere leaves the cell stale

@@ -1,8 +1,9 @@
-"""Ask questions through the provider's batches, at half price.
+"""Send requests through the provider's batches, at half price.
 
 The intent is journalled before a batch is sent and its id after, so no kill can lead to sending it twice.
 """
 
+import contextlib
 import itertools
 import secrets
 from collections import Counter
@@ -11,18 +12,13 @@ from dataclasses import replace
 from typing import TypeVar
 
 from samepoint.judging.journal import Submission
-from samepoint.judging.judges.base import BatchJudge, Failure, Reply
-from samepoint.judging.meter import ASKS_FOR_A_VERDICT, NO_VERDICT, Meter, failing_judge, stop_for
+from samepoint.judging.judges.base import WHOLE_BATCH, BatchJudge, Failure, Reply
+from samepoint.judging.meter import ASKS_FOR_A_VERDICT, Meter, Setback, failing_judge, stop_for
 from samepoint.judging.order import Stop
 from samepoint.judging.pacing import ALIKE_IN_A_ROW, backoff
-from samepoint.judging.prompt import Question
 
-MAX_REQUESTS = 100_000
-MAX_BYTES = 250_000_000  # the limit is 256 MB; the rest is for the envelope
 ATTEMPTS = 4
-LONGEST_POLL = 60.0
-
-_GONE_QUESTION = Question("", None, "label:", "", None, "")  # unknown texts may hold a verdict to quote
+FIRST_POLL, LONGEST_POLL = 1.0, 60.0
 
 T = TypeVar("T")
 
@@ -33,37 +29,56 @@ class _Halted(Exception):
 
 class BatchDelivery:
     def __init__(self, judge: BatchJudge, meter: Meter) -> None:
-        self._judge = judge
-        self._meter = meter
-        self._questions = {question.key: question for question in meter.order.questions}
+        self._judge, self._meter, self._control = judge, meter, meter.control
+        self._requests = {request.key: request for request in meter.assignment.requests}
         self._sent: Counter[str] = Counter()
-        self._setbacks: dict[str, tuple[str, str]] = {}
+        self._setbacks: dict[str, Setback] = {}
+        self._most_queued = len(self._requests)
 
-    async def run(self, waiting: Sequence[Submission], send: bool) -> None:
-        """Collect what earlier runs submitted, and with `send` go on to submit the rest."""
-        try:
+    async def collect(self, waiting: Sequence[Submission]) -> None:
+        """Take in what earlier runs submitted."""
+        with self._halting():
             for submission in waiting:
                 for key in submission.keys:
-                    self._meter.budget.commit(self._worst(key))
+                    self._control.budget.commit(self._worst(key))
                 await self._collect(submission)
-            while send and self._meter.may_call() and (keys := self._reserve_round()):
-                self._setbacks.clear()
-                for submission in [await self._submit(part) for part in self._parts(keys)]:
-                    await self._collect(submission)
-                self._weigh(keys)
+
+    async def send_all(self) -> None:
+        with self._halting():
+            async with self._meter.trial():
+                while self._meter.on_trial and await self._round(1):
+                    pass
+            while await self._round(self._most_queued):
+                pass
+
+    @contextlib.contextmanager
+    def _halting(self) -> Iterator[None]:
+        try:
+            with contextlib.suppress(_Halted):
+                yield
         except Failure as failure:
-            self._meter.halt(stop_for(failure, self._meter.order))
-        except _Halted:
-            pass
+            self._control.halt(stop_for(failure, self._meter.judge))
+
+    async def _round(self, most: int) -> bool:
+        keys = self._reserve(most) if self._control.may_call() else []
+        if keys:
+            self._setbacks.clear()
+            for submission in [await self._submit(part) for part in self._parts(keys)]:
+                await self._collect(submission)
+            self._weigh()
+        return bool(keys)
 
     def _worst(self, key: str) -> float:
-        return self._meter.worst(self._questions.get(key), batched=True)
+        return self._meter.worst(self._requests.get(key), batched=True)
 
-    def _reserve_round(self) -> list[str]:
+    def _reserve(self, most: int) -> list[str]:
         known = self._meter.history.verdicts
-        wanted = [key for key in self._questions if key not in known and self._sent[key] < ASKS_FOR_A_VERDICT]
-        keys = [key for key in wanted if self._meter.budget.try_reserve(self._worst(key))]
-        self._meter.over_cap = len(keys) < len(wanted)
+        wanted = [key for key in self._requests if key not in known and self._sent[key] < ASKS_FOR_A_VERDICT]
+        wanted.sort(key=self._sent.__getitem__)
+        keys = list(
+            itertools.islice((key for key in wanted if self._control.budget.try_reserve(self._worst(key))), most)
+        )
+        self._control.over_cap |= bool(wanted and not keys)
         self._sent.update(keys)
         return keys
 
@@ -71,8 +86,8 @@ class BatchDelivery:
         part: list[str] = []
         size = 0
         for key in keys:
-            request_size = self._judge.request_size(self._questions[key])
-            if len(part) == MAX_REQUESTS or size + request_size > MAX_BYTES:
+            request_size = self._judge.request_size(self._requests[key])
+            if len(part) == self._judge.most_requests or size + request_size > self._judge.most_bytes:
                 yield part
                 part, size = [], 0
             part.append(key)
@@ -85,10 +100,11 @@ class BatchDelivery:
             intent = Submission("intended", secrets.token_hex(6), tuple(keys), newest)
             self._meter.journal.append(intent)
             try:
-                batch_id = await self._judge.submit({f"{intent.token}_{key}": self._questions[key] for key in keys})
+                requests = {f"{intent.token}_{key}": self._requests[key] for key in keys}
+                batch_id = await self._judge.submit(intent.token, requests)
             except Failure as failure:
                 refused = failure.status is not None and failure.status < 500 and not failure.may_be_billed
-                await self._meter.wait(backoff(attempt, failure.retry_after) if failure.retryable else 0)
+                await self._control.wait(backoff(attempt, failure.retry_after) if failure.retryable else 0)
                 found = None if refused else await self._find(intent)
                 if found is None:
                     self._close(intent)
@@ -108,12 +124,13 @@ class BatchDelivery:
         self._meter.journal.append(Submission("closed", submission.token))
 
     async def _find(self, intent: Submission) -> str | None:
-        """The batch that a send with no answer may have made. Its requests' ids show only once it has ended."""
-        for batch_id in await self._patiently(
-            lambda: self._judge.batches_since(intent.newest_before, len(intent.keys))
-        ):
-            if any(request.startswith(intent.token) for request in await self._results(batch_id)):
-                return batch_id
+        """The batch that a send with no answer may have made. Without a token, its requests' ids tell, once it ends."""
+        for batch in await self._patiently(lambda: self._judge.batches_since(intent.newest_before)):
+            if batch.token == intent.token:
+                return batch.id
+            may_be_ours = batch.size == len(intent.keys)
+            if may_be_ours and any(name.startswith(intent.token) for name in await self._results(batch.id)):
+                return batch.id
         return None
 
     async def _collect(self, submission: Submission) -> None:
@@ -125,53 +142,58 @@ class BatchDelivery:
         except Failure as failure:
             if failure.status != 404:
                 raise
-            if not self._meter.order.retry:
+            if not self._control.order.retry:
                 gone = f"The provider no longer has batch {submission.batch_id}. Use the key that submitted it"
-                self._meter.halt(Stop("judge", f"{gone}, or pay for its pairs again with retry=true."))
+                self._control.halt(Stop("judge", f"{gone}, or pay for its pairs again with retry=true."))
                 raise _Halted from None
+        whole = results.get(WHOLE_BATCH)
+        if isinstance(whole, Failure) and whole.too_many and len(submission.keys) > 1:
+            self._most_queued, whole = len(submission.keys) // 2, None
+            self._sent -= Counter(submission.keys)
         for key in submission.keys:
-            self._record(key, results.get(f"{submission.token}_{key}"), submission.token)
-        if self._meter.stop is None or self._meter.stop.kind != "refusal":  # else some may not be journalled
+            self._record(key, results.get(f"{submission.token}_{key}", whole), submission.token)
+        if self._control.stop is None or self._control.stop.kind != "refusal":  # else some may not be journalled
             self._close(submission)
 
     def _record(self, key: str, result: Reply | Failure | None, token: str) -> None:
         if result is None:
-            self._meter.budget.settle(self._worst(key), 0.0)
+            self._control.budget.settle(self._worst(key), 0.0)
         elif isinstance(result, Failure):
             self._meter.record_failure(key, result, self._worst(key), token)
-            self._setbacks[key] = result.kind, str(result)
-        else:
-            question = self._questions.get(key, _GONE_QUESTION)
-            entry = self._meter.record_reply(key, question, result, self._worst(key), token)
-            if not entry.label:
-                self._setbacks[key] = NO_VERDICT, str(entry.error)
+            if not result.flagged:
+                self._setbacks[key] = result
+        elif not (
+            entry := self._meter.record_reply(key, self._requests.get(key), result, self._worst(key), token)
+        ).answered:
+            self._setbacks[key] = entry
 
-    def _weigh(self, keys: list[str]) -> None:
+    def _weigh(self) -> None:
         """Stop if a round went wrong throughout. Errors are free, so they first get their further rounds."""
-        if any(entry.submission and key in self._sent for key, entry in self._meter.history.verdicts.items()):
+        history = self._meter.history
+        if any(entry.submission and key in self._sent for key, entry in history.verdicts.items()):
             return
-        counted = [key for key in keys if key in self._setbacks and not self._meter.history.gave_no_verdict(key)]
-        for kind, times in Counter(self._setbacks[key][0] for key in counted).most_common(1):
-            if times >= ALIKE_IN_A_ROW and (kind == NO_VERDICT or self._sent[counted[0]] == ASKS_FOR_A_VERDICT):
-                detail = next(detail for its_kind, detail in self._setbacks.values() if its_kind == kind)
-                self._meter.halt(failing_judge(self._meter.order, kind, detail))
+        counted = {key: setback for key, setback in self._setbacks.items() if not history.gave_no_verdict(key)}
+        for kind, times in Counter(setback.kind for setback in counted.values()).most_common(1):
+            key, setback = next((key, setback) for key, setback in counted.items() if setback.kind == kind)
+            if times >= ALIKE_IN_A_ROW and (not isinstance(setback, Failure) or self._sent[key] == ASKS_FOR_A_VERDICT):
+                self._control.halt(failing_judge(self._meter.judge, setback))
 
     async def _results(self, batch_id: str) -> dict[str, Reply | Failure]:
-        pause = 1.0
+        pause = FIRST_POLL
         while not await self._patiently(lambda: self._judge.has_ended(batch_id)):
-            await self._meter.wait(pause)
+            await self._control.wait(pause)
             pause = min(pause * 1.3, LONGEST_POLL)
         return await self._patiently(lambda: self._judge.results(batch_id))
 
     async def _patiently(self, request: Callable[[], Awaitable[T]]) -> T:
         """Retry a request that costs nothing."""
         attempt = 0
-        while self._meter.may_call():
+        while self._control.may_call():
             try:
                 return await request()
             except Failure as failure:
                 attempt += 1
                 if attempt == ATTEMPTS or not failure.retryable:
                     raise
-                await self._meter.wait(backoff(attempt, failure.retry_after))
+                await self._control.wait(backoff(attempt, failure.retry_after))
         raise _Halted

@@ -4,10 +4,13 @@ import asyncio
 
 
 class Budget:
-    def __init__(self, cap: float | None, spent: float = 0.0) -> None:
-        self._left = float("inf") if cap is None else cap - spent
+    def __init__(self, cap: float | None) -> None:
+        self._left = float("inf") if cap is None else cap
         self._open = 0
         self._settled = asyncio.Event()
+
+    def deduct(self, spent: float) -> None:
+        self._left -= spent
 
     def try_reserve(self, worst: float) -> bool:
         if worst > max(self._left, 0):

@@ -51,7 +51,7 @@ class VerdictCache:
                     with self._noting_trouble():
                         if (value := cache.get(f"{self._judge}:{key}")) is not None:
                             found[key] = stored.parse(Entry, json.loads(value))
-        return {key: replace(entry, key=key, source="cache") for key, entry in found.items() if entry.label}
+        return {key: replace(entry, key=key, source="cache") for key, entry in found.items() if entry.answered}
 
     def rescued(self, run: str) -> list[Entry]:
         return History(self._rescued).entries(run)
@@ -74,7 +74,7 @@ class VerdictCache:
             for run in {run_of(path) for path in history.journals}:
                 if cache.delete(self._run_key(run)):
                     for entry in history.entries(run):
-                        if entry.label and entry.source != "cache":
+                        if entry.answered and entry.source != "cache":
                             cache.set(f"{self._judge}:{entry.key}", stored.as_line(entry))
 
     def _run_key(self, run: str) -> str:

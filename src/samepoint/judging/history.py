@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -18,8 +19,8 @@ from samepoint.judging.journal import (
     run_of,
     verdicts_folder,
 )
-from samepoint.judging.prompt import Question
-from samepoint.records import Outcome, Pair
+from samepoint.judging.requests import Slot, shape_of
+from samepoint.records import RELATED, SAME, UNRELATED, Outcome
 
 RUNS_BEFORE_REST = 2
 
@@ -51,7 +52,7 @@ class History:
                     self._submissions[record.token] = record
 
     def add(self, entry: Entry, run: str) -> None:
-        if entry.label:
+        if entry.answered:
             self.verdicts.setdefault(entry.key, entry)
         else:
             self._setbacks[entry.key].append((run, entry))
@@ -76,16 +77,33 @@ class History:
         if damaged:
             self.damage.append(f"{path}: skipped {len(damaged)} damaged line(s), the first being line {damaged[0]}.")
 
-    def outcome(self, pair: Pair) -> Outcome:
-        if pair.problem:
-            return Outcome(error=f"not judged: {pair.problem}")
-        key = Question.about(pair).key
-        if verdict := self.verdicts.get(key):
-            return Outcome(verdict.label, verdict.reason, model=verdict.model)
-        if setbacks := self._setbacks.get(key):
-            blanks = [entry for _, entry in setbacks if entry.kind == "reply"]
-            return Outcome(error=(blanks[-1] if blanks else setbacks[-1][1]).error)
-        return Outcome(error="not judged: no run has asked this pair yet")
+    def outcome(self, slot: Slot) -> Outcome:
+        entry = self.verdicts.get(slot.key)
+        if entry and entry.answers:
+            answer = entry.answers[slot.thread - 1]
+            label = (
+                SAME if slot.finding in answer.same_point else RELATED if slot.finding in answer.related else UNRELATED
+            )
+            return Outcome(label, answer.reason, model=entry.model)
+        if entry:
+            return Outcome(entry.label, entry.reason, model=entry.model)
+        if setback := self.last_setback(slot.key):
+            return Outcome(error=setback.error)
+        return Outcome(error="not judged: no run has asked this pair yet", awaits=True)
+
+    def last_setback(self, key: str) -> Entry | None:
+        """A reply with no verdict tells more than a failed call."""
+        setbacks = [entry for _, entry in self._setbacks.get(key, ())]
+        return max(reversed(setbacks), key=lambda entry: entry.kind == "reply", default=None)
+
+    def keeps_the_limit(self) -> bool:
+        """Whether the server has replied, and in its latest run never past max_tokens."""
+        replies = defaultdict(list)
+        for path, entries in self.journals.items():
+            for entry in entries:
+                if entry.kind == "reply" and entry.source != "cache":
+                    replies[run_of(path)].append(entry)
+        return bool(replies) and not any(entry.overran for entry in replies[max(replies)])
 
     def had_setback(self, key: str) -> bool:
         return key in self._setbacks
@@ -112,7 +130,7 @@ class History:
         costs = [entry.usd for entry in self.entries() if entry.kind == "reply"]
         if not self.verdicts or None in costs:
             return None
-        return 1000 * sum(cost or 0 for cost in costs) / len(self.verdicts)
+        return 1000 * sum(cost or 0 for cost in costs) / sum(math.prod(shape_of(key)) for key in self.verdicts)
 
     def judge(self) -> JudgeId | None:
         """From judge.json, or from a journal's header if that is damaged."""

@@ -3,7 +3,7 @@
 import json
 import os
 import socket
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -14,10 +14,13 @@ from samepoint.batch.layout import RESULTS
 from samepoint.batch.lock import is_locked, try_lock
 from samepoint.errors import Refusal
 from samepoint.judging.identity import JudgeFile, JudgeId
+from samepoint.judging.replies import Answer, Problem
+from samepoint.judging.requests import shape_of
 from samepoint.records import Json, Verdict
 from samepoint.stored import OPTIONAL
 
 JUDGE_FILE = "judge.json"
+_TOKENS_OF_SLACK = 16  # some servers count their end marks beyond the limit
 _Text = Annotated[str | None, OPTIONAL]
 _Tokens = Annotated[int | None, OPTIONAL]
 
@@ -32,7 +35,7 @@ class Header:
     pid: int
     slurm_job: str | None
     kind: Literal["header"] = "header"
-    schema_version: Literal["samepoint_journal.v1"] = "samepoint_journal.v1"
+    schema_version: Literal["samepoint_journal.v1", "samepoint_journal.v2"] = "samepoint_journal.v1"
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +47,9 @@ class Entry:
     source: Literal["live", "batch", "cache"]
     label: Annotated[Verdict | None, OPTIONAL] = None
     reason: _Text = None
+    answers: Annotated[tuple[Answer, ...] | None, OPTIONAL] = None  # in place of those two, for a whole review
     error: _Text = None
+    problem: Annotated[Problem | None, OPTIONAL] = None
     text: _Text = None  # a reply that gave no verdict
     model: _Text = None
     max_tokens: int = 0
@@ -54,8 +59,17 @@ class Entry:
     submission: _Text = None
 
     def __post_init__(self) -> None:
-        if (self.reason if self.label else self.error) is None:
-            raise ValueError("an attempt has a verdict with its reason, or an error")
+        whole = len(self.answers) == shape_of(self.key)[0] if self.answers else self.error is not None
+        if not (self.reason is not None if self.label else whole):
+            raise ValueError("an attempt has a verdict with its reason, an answer for each thread, or an error")
+
+    @property
+    def answered(self) -> bool:
+        return bool(self.label or self.answers)
+
+    @property
+    def overran(self) -> bool:
+        return (self.output_tokens or 0) > self.max_tokens + _TOKENS_OF_SLACK
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,7 +108,8 @@ class Journal:
             raise Refusal(f"{path}: another job is writing this journal. Wait for it to end.")
         if self._file.tell() and os.pread(self._file.fileno(), 1, self._file.tell() - 1) != b"\n":
             self._file.write(b"\n")  # a restarted job must not append to its own torn line
-        self._write(Header(judge, settings, socket.gethostname(), os.getpid(), os.getenv("SLURM_JOB_ID")))
+        header = Header(judge, settings, socket.gethostname(), os.getpid(), os.getenv("SLURM_JOB_ID"))
+        self._write(replace(header, schema_version="samepoint_journal.v2") if judge.is_shaped else header)
 
     def append(self, record: Entry | Submission) -> None:
         self._write(record)
@@ -103,10 +118,12 @@ class Journal:
 
     def _write(self, record: Header | Entry | Submission) -> None:
         data = stored.as_line(record).encode()
+        end = self._file.seek(0, os.SEEK_END)
         try:
             while data:
                 data = data[self._file.write(data) :]
         except OSError as error:
+            self._file.truncate(end)  # a torn line would damage the next one too
             raise OSError(error.errno, error.strerror, str(self.path)) from None
 
     def close(self) -> None:
@@ -116,7 +133,7 @@ class Journal:
 
 
 def describe_judge(folder: Path, judge: JudgeId) -> None:
-    stored.write(folder / JUDGE_FILE, JudgeFile(**asdict(judge)))
+    stored.write(folder / JUDGE_FILE, JudgeFile.of(judge))
 
 
 def read_header(path: Path) -> Header | None:

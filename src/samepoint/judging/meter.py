@@ -1,126 +1,149 @@
-"""A judge job's accounts: each attempt is priced, settled and journalled here, however it was delivered."""
+"""Each attempt of one judge is priced, settled and journalled here, however it was delivered."""
 
-import asyncio
 import contextlib
-from pathlib import Path
+from collections.abc import AsyncIterator
 from typing import Literal
 
 from samepoint import stored
-from samepoint.batch.lock import is_locked
+from samepoint.batch.lock import try_lock
 from samepoint.batch.models import same_model
 from samepoint.errors import describe
-from samepoint.judging.budget import Budget
+from samepoint.judging.control import Control
 from samepoint.judging.history import History
+from samepoint.judging.identity import JudgeId
 from samepoint.judging.journal import Entry, Journal
 from samepoint.judging.judges.base import Failure, Reply
-from samepoint.judging.order import Order, Stop
-from samepoint.judging.prompt import Question, parse_verdict
+from samepoint.judging.order import Assignment, Stop
+from samepoint.judging.replies import Problem, Reading, advice
+from samepoint.judging.requests import Request
 from samepoint.judging.spend import Spend
 
-NO_VERDICT = "no verdict"
 ASKS_FOR_A_VERDICT = 3
+
+Setback = Entry | Failure  # a reply with no verdict, or no reply
+
+_LIMIT_IGNORED = Stop(
+    "judge", "A reply was longer than max_tokens allows, so the cap cannot be kept. See max_tokens_field."
+)
 
 
 class Meter:
-    def __init__(self, order: Order, journal: Journal) -> None:
-        self.order = order
-        self.journal = journal
+    def __init__(self, control: Control, assignment: Assignment, journal: Journal) -> None:
+        self.control, self.assignment, self.journal = control, assignment, journal
+        self.judge = assignment.judge
         self.history = History(journal.path.parent)
         # A cluster may start a job again; what it spent before still counts.
-        earlier = Spend.of(self.history.journals[journal.path])
-        self.budget = Budget(order.max_usd, earlier.at_most)
-        self.stop: Stop | None = None
-        self.over_cap = False
-        self._halted = asyncio.Event()
-        self._unsaved: list[Entry] = []
+        control.budget.deduct(Spend.of(self.history.journals[journal.path]).at_most)
+        self._capped = control.order.max_usd is not None
+        self.on_trial = self._capped and bool(self.judge.address) and not self.history.keeps_the_limit()
+        self.lost: list[Entry] = []  # paid for, and written nowhere
+        self._unjournalled: list[Entry] = []
         self._other_models: set[str] = set()
 
-    def halt(self, stop: Stop) -> None:
-        if self.stop is None or stop.kind == "refusal":
-            self.stop = stop
-        self._halted.set()
+    @contextlib.asynccontextmanager
+    async def trial(self) -> AsyncIterator[None]:
+        """Under a cap, a server not yet seen to keep the token limit gets one call at a time, over all shards."""
+        if not self.on_trial:
+            yield
+            return
+        with (self.history.folder / "trial.lock").open("a+b") as lock:
+            while not try_lock(lock) and self.control.may_call():
+                await self.control.wait(0.05)
+            history = History(self.history.folder)
+            if any(entry.overran for entry in history.entries(self.control.order.run)):
+                self.control.halt(_LIMIT_IGNORED)
+            self.on_trial = not history.keeps_the_limit()
+            yield
 
-    def may_call(self) -> bool:
-        if self.stop is None and self.order.controller and not is_locked(Path(self.order.controller)):
-            self.halt(Stop("signal", "The controlling process has ended."))
-        return self.stop is None
+    def worst(self, request: Request | None, batched: bool) -> float:
+        return (self.assignment.prices.worst(request, batched) or 0.0) if request else 0.0
 
-    async def wait(self, seconds: float) -> None:
-        """Sleep, unless the job is halted."""
-        with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(self._halted.wait(), seconds)
-
-    def worst(self, question: Question | None, batched: bool) -> float:
-        return (self.order.prices.worst(question, batched) or 0.0) if question else 0.0
-
-    def record_reply(self, key: str, question: Question, reply: Reply, worst: float, token: str | None = None) -> Entry:
+    def record_reply(
+        self, key: str, request: Request | None, reply: Reply, worst: float, token: str | None = None
+    ) -> Entry:
         """`token` names the provider's batch that the reply came in."""
-        cost = self.order.prices.cost(*reply.usage, batched=token is not None) if reply.usage else None
-        self.budget.settle(worst, cost)
-        verdict = None if reply.problem else parse_verdict(reply.text, question)
+        prices = self.assignment.prices
+        cost = prices.cost(reply.usage, batched=token is not None) if reply.usage else None
+        self.control.budget.settle(worst, cost)
+        reading = None if reply.problem else self.judge.prompt.read(reply.text, key, request)
+        problem = None if reading else reply.problem or (Problem.NO_VERDICT if reply.text.strip() else Problem.EMPTY)
+        label, reason, answers = reading or Reading()
         entry = Entry(
             kind="reply",
             key=key,
             source=_source(token),
-            label=verdict[0] if verdict else None,
-            reason=verdict[1] if verdict else None,
-            error=None if verdict else f"no reply parsed: {reply.problem or 'the reply holds no verdict'}",
-            text=None if verdict else reply.text,
+            label=label,
+            reason=reason,
+            answers=answers,
+            error=problem and f"no reply parsed: {problem}",
+            problem=problem,
+            text=None if reading else reply.text,
             model=reply.model,
-            max_tokens=self.order.prices.max_tokens,
-            input_tokens=reply.usage[0] if reply.usage else None,
-            output_tokens=reply.usage[1] if reply.usage else None,
+            max_tokens=prices.max_tokens,
+            input_tokens=reply.usage.read if reply.usage else None,
+            output_tokens=reply.usage.written if reply.usage else None,
             usd=cost,
             submission=token,
         )
         self._save(entry)
-        if self.order.max_usd is not None and worst and (cost or 0) > worst:
-            message = "A reply cost more than max_tokens allows, so the cap cannot be kept. See max_tokens_field."
-            self.halt(Stop("judge", message))
+        self.on_trial = False
+        if self._capped and worst and (entry.overran or (cost or 0) > worst):
+            self.control.halt(_LIMIT_IGNORED)
         self._check_model(reply.model)
         return entry
 
     def record_failure(self, key: str, failure: Failure, worst: float, token: str | None = None) -> None:
         lost = failure.may_be_billed
-        self.budget.settle(worst, None if lost else 0.0)
+        self.control.budget.settle(worst, None if lost else 0.0)
         error, usd = f"judge call failed: {failure}", worst if lost and worst else None
         self._save(Entry("lost" if lost else "failure", key, _source(token), error=error, usd=usd, submission=token))
         if failure.way_out:
-            self.halt(stop_for(failure, self.order))
+            self.control.halt(stop_for(failure, self.judge))
 
     def _save(self, entry: Entry) -> None:
-        if entry.label:
-            self.history.add(entry, self.order.run)
-        try:
-            if not self._unsaved:  # after a torn write, a later line would be damaged too
+        if entry.answered:
+            self.history.add(entry, self.control.order.run)
+        for _ in range(2):
+            try:
                 self.journal.append(entry)
                 return
-        except OSError as error:
-            self.halt(Stop("refusal", describe(error)))
-        self._unsaved.append(entry)
-        with contextlib.suppress(OSError):
-            stored.write_lines(Path(self.order.rescue) / self.journal.path.name, self._unsaved)
+            except OSError as error:
+                self.control.halt(Stop("refusal", describe(error)))
+                self.control.release_room()
+        if entry.submission:  # the provider still has it
+            return
+        self._unjournalled.append(entry)
+        try:
+            stored.write_lines(self.assignment.rescue / self.journal.path.name, self._unjournalled)
+            self.lost.clear()
+        except OSError:
+            self.lost.append(entry)
 
     def _check_model(self, model: str | None) -> None:
-        if model and model not in self._other_models and not self.order.judge.embedded:
+        if model and model not in self._other_models and self.judge.hosted:
             self._other_models.add(model)
-            if any(same_model(model, name) for name in self.order.answer_models):
-                self.halt(Stop("refusal", own_answers(self.order.judge.name, model)))
+            if any(same_model(model, name) for name in self.control.order.answer_models):
+                self.control.halt(Stop("refusal", own_answers(self.judge, model)))
 
 
-def own_answers(judge: str, model: str) -> str:
-    return f"judge={judge} replies as {model}, the same model that wrote reviews in this batch. Choose another judge."
+def own_answers(judge: JudgeId, model: str) -> str:
+    return (
+        f"judge={judge.name} replies as {model}, the same model that wrote reviews in this batch. Choose another judge."
+    )
 
 
-def stop_for(failure: Failure, order: Order) -> Stop:
-    return Stop("judge", f"{order.judge.name}: {failure}. {failure.way_out or 'Run again when the provider is well.'}")
+def stop_for(failure: Failure, judge: JudgeId) -> Stop:
+    return Stop("judge", f"{judge.name}: {failure}. {failure.way_out or 'Run again when the provider is well.'}")
 
 
-def failing_judge(order: Order, kind: str, detail: str) -> Stop:
-    what, way_out = "failed alike", "Check the provider and the settings, then run again."
-    if kind == NO_VERDICT:
-        what, way_out = "gave no verdict", "Raise max_tokens or choose another judge."
-    return Stop("judge", f"{order.judge.name}: three pairs in a row {what} ({detail}). {way_out}")
+def failing_judge(judge: JudgeId, setback: Setback) -> Stop:
+    what, way_out = f"failed alike ({setback})", "Check the provider and the settings, then run again."
+    if isinstance(setback, Entry):
+        what, way_out = (
+            f"gave no verdict ({setback.problem})",
+            advice(setback.problem or Problem.NO_VERDICT, setback.text),
+        )
+    return Stop("judge", f"{judge.name}: three {judge.prompt.ask}s in a row {what}. {way_out}")
 
 
 def _source(token: str | None) -> Literal["live", "batch"]:

@@ -1,4 +1,4 @@
-"""How fast to go, how long to wait, and when a judge is failing and not just a pair."""
+"""How fast to go, how long to wait, and when a judge is failing and not just a request."""
 
 import asyncio
 import contextlib
@@ -12,17 +12,17 @@ ALIKE_IN_A_ROW = 3
 
 def backoff(setbacks: int, retry_after: float | None) -> float:
     """Seconds to wait after so many failed attempts. Never less than the provider asks, up to the ceiling."""
-    own: float = min(FIRST_BACKOFF * 2 ** (setbacks - 1), 8.0) * random.uniform(0.5, 1.0)
-    return own if retry_after is None else min(retry_after + own / 2, RETRY_AFTER_CEILING)
+    own: float = FIRST_BACKOFF * 2 ** min(setbacks - 1, 6) * random.uniform(0.5, 1.0)
+    return own if retry_after is None else min(retry_after + min(own / 2, 4.0), RETRY_AFTER_CEILING)
 
 
 class Throttle:
-    """A limit on pairs and on calls that falls when the provider says 429, and creeps back while it does not."""
+    """A limit on requests and on calls that falls when the provider says 429, and creeps back while it does not."""
 
     def __init__(self, most: int) -> None:
         self._most = most
         self._limit = float(most)
-        self._held = {"pair": 0, "call": 0}
+        self._held = {"request": 0, "call": 0}
         self._released = asyncio.Event()
         self.replies = 0
 
@@ -48,9 +48,9 @@ class Throttle:
 
 
 class Breaker:
-    """Trips when three neighbours in the order of asking fail alike, and no later pair has had a verdict.
+    """Trips when three neighbours in the order of asking fail alike, and no later request has had a verdict.
 
-    Failing pairs retry and so finish late; by order of finishing, scattered ones would look like a run.
+    Failing requests retry and so finish late; by order of finishing, scattered ones would look like a run.
     """
 
     def __init__(self) -> None:

@@ -13,7 +13,7 @@ import sys
 
 from samepoint import stored
 from samepoint.judging.job import carry_out
-from samepoint.judging.judges import JUDGES
+from samepoint.judging.judges import JUDGES, HostedKind
 from samepoint.judging.order import Order, Receipt
 from samepoint.memory import collect_garbage_rarely
 
@@ -29,7 +29,8 @@ def main() -> None:
     collect_garbage_rarely()
     logging.disable(logging.INFO)  # ANTHROPIC_LOG and OPENAI_LOG print requests and replies, which can echo the key
     for provider in JUDGES.keys() & sys.argv[1:]:
-        JUDGES[provider].load()
+        if isinstance(kind := JUDGES[provider], HostedKind):
+            kind.load()
     if line := sys.stdin.buffer.readline():
         with contextlib.redirect_stdout(sys.stderr):
             receipt = asyncio.run(_until_signalled(stored.parse(Order, json.loads(line))))

@@ -4,8 +4,11 @@ from collections.abc import Sequence
 
 from rich.cells import cell_len
 
+from samepoint.judging.spend import Spend
 from samepoint.records import Json, Row
 from samepoint.report import sentences
+from samepoint.report.summary import Estimate, OtherWay
+from samepoint.stored import parse
 from samepoint.wording import count, figure, printable, some, usd, with_interval
 
 MOST_REASONS = 6
@@ -28,7 +31,10 @@ def summary_lines(summary: Json, report: str) -> list[str]:
     cells = f"{count(summary['written'], 'cell')}, {summary['stale_cells']:,} rebuilt"
     total = f" ({usd(summary['spent_usd_total'])} over all runs)" * (summary["spent_usd_total"] != summary["spent_usd"])
     blocks: list[Sequence[str | None]] = [
-        [f"{judge}: {cells}; {sentences.spend(summary)}{total}.", sentences.selection(summary["settings"])],
+        [
+            f"{judge}: {cells}; {sentences.spend(parse(Spend, summary))}{total}.",
+            sentences.selection(summary["settings"]),
+        ],
         _rows(summary),
         _calibration(summary),
         _left_out(summary),
@@ -97,20 +103,25 @@ def _conclusions(summary: Json) -> list[str]:
     return lines
 
 
-def estimate_lines(estimate: Json, stale: dict[str, str]) -> list[str]:
-    cost = "Its price is not known: set price_in and price_out."
-    if estimate["estimated_usd"] is not None:
-        cost = (
-            f"Likely cost {usd(estimate['estimated_usd'])}; "
-            f"at worst {usd(estimate['worst_case_usd'])} with one call each."
-        )
-    lines = [f"{estimate['stale_cells']:,} of {count(estimate['cells'], 'cell')} stale{':' if stale else '.'}"]
+def estimate_lines(estimate: Estimate, stale: dict[str, str]) -> list[str]:
+    lines = [f"{estimate.stale_cells:,} of {count(estimate.cells, 'cell')} stale{':' if stale else '.'}"]
     lines += [f"  {name} ({why})" for name, why in list(stale.items())[:10]]
-    lines += [f"  and {len(stale) - 10:,} more"] * (len(stale) > 10)
-    judge = "{provider}/{model}".format(**estimate["judge"])
-    calls = count(estimate["to_judge"] - estimate["submitted"], "call")
-    lines.append(f"{count(estimate['pairs'], 'pair')}; {calls} to {judge}. {cost}")
-    return lines + list(estimate["notes"])
+    if len(stale) > 10:
+        lines.append(f"  and {len(stale) - 10:,} more")
+    lines.append(
+        f"{count(estimate.pairs, 'pair')}; {count(estimate.calls, 'call')} to {estimate.judge}. {_cost(estimate)}"
+    )
+    if (other := estimate.other_way) and estimate.calls:
+        lines.append(f"With ask={other.ask}: {count(other.calls, 'call')}. {_cost(other)}")
+        if (other.estimated_usd or 0, other.calls) < (estimate.estimated_usd or 0, estimate.calls):
+            lines.append(f"That is cheaper: add ask={other.ask}.")
+    return lines + estimate.notes
+
+
+def _cost(estimate: Estimate | OtherWay) -> str:
+    if estimate.estimated_usd is None:
+        return "Its price is not known: set price_in and price_out."
+    return f"Likely cost {usd(estimate.estimated_usd)}; at worst {usd(estimate.worst_case_usd)} with one call each."
 
 
 def judges_lines(comparison: Json) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from samepoint.judging.spend import Spend
 from samepoint.records import Json, Row
 from samepoint.wording import count, figure, some, usd, with_interval
 
@@ -15,13 +16,13 @@ _FATES = {
 }
 
 
-def spend(summary: Json) -> str:
-    text = f"{count(summary['calls'], 'call')}, {usd(summary['spent_usd'])} spent"
-    if summary["unpriced_calls"]:
-        text += f", {count(summary['unpriced_calls'], 'unpriced call')} (see price_in and price_out)"
-    if summary["unknown_calls"]:
-        most = f" (at most {usd(summary['unknown_usd'])})" if summary["unknown_usd"] else ""
-        text += f", {count(summary['unknown_calls'], 'call')} of unknown outcome{most}"
+def spend(spent: Spend) -> str:
+    text = f"{count(spent.calls, 'call')}, {usd(spent.spent_usd)} spent"
+    if spent.unpriced_calls:
+        text += f", {count(spent.unpriced_calls, 'unpriced call')} (see price_in and price_out)"
+    if spent.unknown_calls:
+        most = f" (at most {usd(spent.unknown_usd)})" if spent.unknown_usd else ""
+        text += f", {count(spent.unknown_calls, 'call')} of unknown outcome{most}"
     return text
 
 

@@ -15,6 +15,16 @@ from samepoint.stored import SPLICED, Count, Usd
 
 
 @dataclass(frozen=True)
+class OtherWay:
+    """The same work under the other value of `ask`."""
+
+    ask: str
+    calls: Count
+    estimated_usd: Usd
+    worst_case_usd: Usd
+
+
+@dataclass(frozen=True)
 class Estimate:
     """What -n prints under json=true, and what `samepoint.plan` returns."""
 
@@ -22,12 +32,14 @@ class Estimate:
     cells: Count
     stale_cells: Count
     pairs: Count
-    to_judge: Count
+    to_judge: Count  # pairs
+    calls: Count
     submitted: Count
     resting: Count
     shards: Count
     estimated_usd: Usd
     worst_case_usd: Usd
+    other_way: OtherWay | None
     notes: list[str]
     schema_version: Literal["samepoint_estimate.v1"] = "samepoint_estimate.v1"
 
@@ -51,6 +63,9 @@ class Shaping:
 
     base_url: str | None
     effort: str | None
+    ask: str
+    rubric: str | None  # its text
+    context: str
     max_tokens: int
     scope: str
     labels: Path | None
@@ -75,6 +90,7 @@ class Account:
     samepoint_version: str
     batch: Path
     judge: JudgeName
+    judges: list[str]  # the members of a panel, or the one judge
     prompt_version: str
     screening_judge: bool
     settings: Shaping

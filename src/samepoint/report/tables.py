@@ -29,10 +29,12 @@ class Table:
     lines: Callable[[Summary], Iterable[Json]]
     columns: str
     wide_columns: str = ""  # added under a wider scope
+    with_votes: bool = False  # a column for each judge
 
     def render(self, summary: Summary) -> str:
         columns = f"{self.columns} {self.wide_columns}" if summary.figures.wide else self.columns
-        return tabular.format_table(self.lines(summary), columns.split())
+        votes = summary.run.judges if self.with_votes else []
+        return tabular.format_table(self.lines(summary), columns.split() + votes)
 
 
 TABLES = {
@@ -52,6 +54,15 @@ TABLES = {
     "pairs.tsv": Table(
         lambda summary: (pair._asdict() for pair in summary.figures.pairs),
         f"id {_WHOSE} thread finding credited verdict reason {_TEXTS} rep label error {_PLACES}",
+    ),
+    "votes.tsv": Table(
+        lambda summary: (
+            {"id": pair.id, **dict(zip(summary.run.judges, pair.votes, strict=True))}
+            for pair in summary.figures.pairs
+            if pair.votes
+        ),
+        "id",
+        with_votes=True,
     ),
     "calibration.tsv": Table(
         lambda summary: map(plain, summary.calibration or ()),
@@ -86,4 +97,4 @@ def judges_table(comparison: JudgeComparison) -> str:
 
 def is_text(table: str, column: str) -> bool:
     """Whether a column holds names or texts, even where they look like numbers."""
-    return column in _TEXT_COLUMNS or f"{table}.tsv" not in (*TABLES, "judges.tsv")
+    return column in _TEXT_COLUMNS or "/" in column or f"{table}.tsv" not in (*TABLES, "judges.tsv")

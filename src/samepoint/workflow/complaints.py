@@ -42,7 +42,7 @@ def show_estimate(run: Run, cells: Collection[str]) -> None:
         show(
             [
                 "",
-                *screen.estimate_lines(stored.plain(estimate), {n: w for n, w in run.plan.stale.items() if n in cells}),
+                *screen.estimate_lines(estimate, {n: w for n, w in run.plan.stale.items() if n in cells}),
             ]
         )
 

@@ -56,6 +56,19 @@ class Host:
                 values[key] = text
         return values
 
+    def dropped_settings(self) -> list[str]:
+        """Snakemake keeps only the last --config and the last --configfile, and says nothing of the others."""
+        flags: list[tuple[str, list[str]]] = [("", [])]
+        for word in sys.argv[1:] if self.is_controller else ():
+            if word.startswith("-"):
+                name, _, value = word.partition("=") if word.startswith("--") else (word[:2], "", word[2:])
+                flags.append((name.removesuffix("s"), [value] if value else []))
+            else:
+                flags[-1][1].append(word)
+        keys = [{word.partition("=")[0] for word in words} for name, words in flags if name in ("--config", "-C")]
+        dropped = sorted(set().union(*keys) - keys[-1]) if keys else []
+        return [*dropped, "--configfile"] if sum(name == "--configfile" for name, _ in flags) > 1 else dropped
+
     def pass_to_jobs(self, batch: Path) -> None:
         """A cluster job may start in another directory, where a relative path would be wrong."""
         arguments = self._workflow.config_settings.config_args

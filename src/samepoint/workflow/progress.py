@@ -12,7 +12,11 @@ def show_progress(wiring: Wiring, closing: threading.Event) -> None:
     from rich.progress import MofNCompleteColumn, Progress
 
     run = wiring.run
-    calls, read, replies = run.plan.estimate(wiring.wanted).to_judge, dict[Path, int](), 0
+    calls, read, replies = (
+        sum(len(one.requests) for one in run.plan.order_for(wiring.wanted).assignments),
+        dict[Path, int](),
+        0,
+    )
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("")

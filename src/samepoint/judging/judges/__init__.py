@@ -1,11 +1,14 @@
-"""The judges. Each is one module, imported only when chosen, and one entry here."""
+"""The judges. Each is one entry here, and a module that is imported only when chosen."""
 
 import importlib
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol, cast
 
+from samepoint.judging.judges import clouds
 from samepoint.judging.judges.base import Judge, JudgeOptions
+from samepoint.records import JudgeName
 
 
 class JudgeModule(Protocol):
@@ -24,8 +27,12 @@ class LocalModule(JudgeModule, Protocol):
 class HostedKind:
     module: str
     address_variable: str
-    default_address: str
+    default_address: str | None  # None where it depends on the region
+    price_list: str  # the provider's name in genai-prices
     has_batches: bool = False
+    caches_unasked: bool = False  # and bills the tokens that it writes to its cache at a surcharge
+    lacks: Callable[[], list[str]] = list  # what must be set or installed first
+    placeholder = "MODEL"
 
     def load(self) -> JudgeModule:
         return cast(JudgeModule, importlib.import_module(f"{__name__}.{self.module}"))
@@ -34,25 +41,41 @@ class HostedKind:
 @dataclass(frozen=True)
 class LocalKind:
     module: str
+    placeholder = ""
 
     def load(self) -> LocalModule:
         return cast(LocalModule, importlib.import_module(f"{__name__}.{self.module}"))
 
 
-JUDGES: dict[str, HostedKind | LocalKind] = {
-    "anthropic": HostedKind("anthropic", "ANTHROPIC_BASE_URL", "https://api.anthropic.com", has_batches=True),
-    "openai": HostedKind("openai", "OPENAI_BASE_URL", "https://api.openai.com/v1"),
+class RecordedKind:
+    """Verdicts in a file; nothing is asked."""
+
+    placeholder = "NAME"
+
+
+Kind = HostedKind | LocalKind | RecordedKind
+
+JUDGES: dict[str, Kind] = {
+    "anthropic": HostedKind(
+        "anthropic", "ANTHROPIC_BASE_URL", "https://api.anthropic.com", "anthropic", has_batches=True
+    ),
+    "openai": HostedKind(
+        "openai", "OPENAI_BASE_URL", "https://api.openai.com/v1", "openai", has_batches=True, caches_unasked=True
+    ),
+    "bedrock": HostedKind("bedrock", "ANTHROPIC_BEDROCK_BASE_URL", None, "aws", lacks=clouds.bedrock_lacks),
+    "vertex": HostedKind("vertex", "ANTHROPIC_VERTEX_BASE_URL", None, "google", lacks=clouds.vertex_lacks),
     "local/minilm": LocalKind("minilm"),
     "local/words": LocalKind("words"),
+    "recorded": RecordedKind(),
 }
 
 
-def kind_of(provider: str, model: str) -> HostedKind | LocalKind | None:
-    return JUDGES.get(provider) or JUDGES.get(f"{provider}/{model}")
+def kind_of(name: JudgeName) -> Kind | None:
+    return JUDGES.get(name.provider) or JUDGES.get(str(name))
 
 
-def open_judge(provider: str, options: JudgeOptions) -> Judge:
-    kind = JUDGES.get(provider) or JUDGES[f"{provider}/{options.model}"]
+def open_judge(name: JudgeName, options: JudgeOptions) -> Judge:
+    kind = cast(HostedKind | LocalKind, kind_of(name))
     if isinstance(kind, HostedKind):  # always explicit, so that a node's environment cannot send calls elsewhere
         options = replace(options, address=options.address or kind.default_address)
     return kind.load().open_judge(options)

@@ -2,9 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Protocol
+from pathlib import Path
+from typing import NamedTuple, Protocol
 
-from samepoint.judging.prompt import Question
+from samepoint.judging.prompt import Prompt
+from samepoint.judging.replies import Problem
+from samepoint.judging.requests import Request
+
+WHOLE_BATCH = ""  # among a batch's results, the failure of every request that has no result of its own
 
 
 @dataclass(frozen=True)
@@ -12,18 +17,25 @@ class JudgeOptions:
     model: str
     address: str | None
     effort: str | None
+    prompt: Prompt
     max_tokens: int
     max_tokens_field: str
     timeout: float
-    model_dir: str | None
+    model_dir: Path | None
+
+
+class Usage(NamedTuple):
+    read: int
+    written: int  # with thinking
+    cache_writes: int = 0  # among those read
 
 
 @dataclass(frozen=True)
 class Reply:
     text: str
     model: str | None
-    usage: tuple[int, int] | None  # tokens in, and tokens out with thinking
-    problem: str | None = None  # why the text is not a whole answer
+    usage: Usage | None
+    problem: Problem | None = None  # why the text is not a whole answer
 
 
 @dataclass(eq=False)
@@ -37,6 +49,9 @@ class Failure(Exception):
     retry_after: float | None = None
     may_be_billed: bool = False
     way_out: str | None = None
+    flagged: bool = False  # a filter refused these texts, and says nothing of the others
+    takes_no_schema: bool = False
+    too_many: bool = False  # the provider's queue has no room for a batch of this size
 
     @property
     def throttled(self) -> bool:
@@ -47,21 +62,32 @@ class Failure(Exception):
 
 
 class Judge(Protocol):
-    async def ask(self, question: Question) -> Reply:
-        """One attempt. Raises only Failure."""
+    async def ask(self, request: Request) -> Reply:
+        """One attempt that can be billed. Raises only Failure."""
 
     async def aclose(self) -> None: ...
 
 
-class BatchJudge(Judge, Protocol):
-    def request_size(self, question: Question) -> int: ...
+class Listed(NamedTuple):
+    """One of the account's batches, with whichever of these the provider can tell it by."""
 
-    async def submit(self, requests: Mapping[str, Question]) -> str: ...
+    id: str
+    token: str | None = None
+    size: int | None = None
+
+
+class BatchJudge(Judge, Protocol):
+    most_requests: int
+    most_bytes: int
+
+    def request_size(self, request: Request) -> int: ...
+
+    async def submit(self, token: str, requests: Mapping[str, Request]) -> str: ...
 
     async def newest_batch(self) -> str | None: ...
 
-    async def batches_since(self, batch_id: str | None, size: int) -> list[str]:
-        """The batches of this many requests that are newer than the given one."""
+    async def batches_since(self, batch_id: str | None) -> list[Listed]:
+        """Oldest first."""
 
     async def has_ended(self, batch_id: str) -> bool: ...
 

@@ -10,9 +10,9 @@ from typing import Literal
 
 from samepoint import stored
 from samepoint.files import digest
-from samepoint.judging.judges.base import Reply
+from samepoint.judging.judges.base import Reply, Usage
 from samepoint.judging.judges.lexical import what_is_shared
-from samepoint.judging.prompt import Question
+from samepoint.judging.requests import Request
 from samepoint.records import RELATED, SAME, UNRELATED
 
 HEADS = Path(__file__).parent / "heads"
@@ -51,9 +51,9 @@ class ScreeningJudge:
     head: Head
     features: Features
 
-    async def ask(self, question: Question) -> Reply:
+    async def ask(self, request: Request) -> Reply:
         await asyncio.sleep(0)  # the only moment at which the job can notice a signal
-        texts = question.comment, question.finding_text
+        texts = request.threads[0].text, request.findings[0].text
         features = self.features(*texts)
         has_words = all(any(char.isalnum() for char in text) for text in texts)
         score = self.head.score(features) if has_words else 0.0
@@ -62,7 +62,7 @@ class ScreeningJudge:
         if "meaning" in features:
             grounds += f"; similarity of meaning {features['meaning']:.2f}"
         reason = f"Screening score {score:.2f} (same point from {self.head.same_from:.2f}): {grounds}."
-        return Reply(json.dumps({"label": label, "reason": reason}), self.name, usage=(0, 0))
+        return Reply(json.dumps({"label": label, "reason": reason}), self.name, Usage(0, 0))
 
     async def aclose(self) -> None:
         """Nothing is open."""

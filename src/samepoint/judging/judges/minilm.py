@@ -58,5 +58,5 @@ def _download() -> Path:
 def open_judge(options: JudgeOptions) -> ScreeningJudge:
     from samepoint.judging.judges.encoder import Encoder
 
-    folder = Path(options.model_dir or "")
+    folder = options.model_dir or Path()
     return ScreeningJudge("minilm", Head.load("minilm"), Encoder(folder / TOKENIZER, folder / MODEL).features)

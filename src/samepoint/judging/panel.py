@@ -1,0 +1,125 @@
+"""What the judges say of a batch's pairs. One judge is a panel of one."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from samepoint import tabular
+from samepoint.batch.layout import recorded_file
+from samepoint.errors import Refusal
+from samepoint.files import digest
+from samepoint.judging.history import History
+from samepoint.judging.identity import JudgeId
+from samepoint.judging.journal import judge_folder
+from samepoint.judging.judges import RecordedKind, kind_of
+from samepoint.judging.requests import Request, Slot
+from samepoint.records import NOT_SAME, RELATED, SAME, UNRELATED, JudgeName, Outcome, Pair, parse_label
+
+
+class Asked:
+    """A judge that is asked: its requests for these reviews, and what its journals hold."""
+
+    def __init__(self, judge: JudgeId, history: History, reviews: Iterable[Sequence[Pair]]) -> None:
+        self.judge, self.history = judge, history
+        self.requests: dict[str, Request] = {}
+        self.slots: dict[str, Slot] = {}  # by pair id
+        for pairs in reviews:
+            for pair, request, slot in judge.prompt.place(pairs):
+                self.requests.setdefault(request.key, request)
+                self.slots[pair.id] = slot
+
+    def outcome(self, pair: Pair) -> Outcome:
+        return self.history.outcome(self.slots[pair.id])
+
+    def keys_of(self, pairs: Iterable[Pair]) -> set[str]:
+        return {self.slots[pair.id].key for pair in pairs if pair.id in self.slots}
+
+
+class Recorded:
+    """Verdicts that the user brought. They are a judge's, never a person's labels."""
+
+    def __init__(self, judge: JudgeId, batch: Path) -> None:
+        self.judge, self.path = judge, recorded_file(batch, judge.model)
+        if "/" in judge.model or not self.path.is_file():
+            raise Refusal(f"{self.path}: no such file. Put the verdicts there, with the columns id and label.")
+        self.verdicts: dict[str, Outcome] = {}
+        for line in tabular.read_table(self.path, ("id", "label")):
+            if label := parse_label(line["label"], line.where):
+                reason = tabular.unguard(line["reason"]) or "No reason was recorded."
+                outcome = Outcome(UNRELATED if label == NOT_SAME else label, reason)
+                if not line["id"] or self.verdicts.setdefault(line["id"].lower(), outcome).label != outcome.label:
+                    raise Refusal(f"{line.where}: has no id, or a second verdict for one. Give each pair one verdict.")
+
+    def outcome(self, pair: Pair) -> Outcome:
+        return self.verdicts.get(pair.id) or Outcome(
+            error=f"not judged: recorded/{self.path.name} has no verdict for it"
+        )
+
+
+@dataclass(frozen=True)
+class Panel:
+    members: tuple[Asked | Recorded, ...]
+
+    @classmethod
+    def of(
+        cls, judges: Sequence[JudgeId], batch: Path, histories: dict[str, History], pairs: Mapping[str, Sequence[Pair]]
+    ) -> "Panel":
+        """A judge that is new to the batch is added to `histories`."""
+
+        def member(judge: JudgeId) -> Asked | Recorded:
+            if isinstance(kind_of(judge.name), RecordedKind):
+                return Recorded(judge, batch)
+            if judge.digest not in histories:
+                histories[judge.digest] = History(judge_folder(batch, judge))
+            return Asked(judge, histories[judge.digest], pairs.values())
+
+        return cls(tuple(map(member, judges)))
+
+    @cached_property
+    def judges(self) -> tuple[JudgeId, ...]:
+        return tuple(member.judge for member in self.members)
+
+    @cached_property
+    def asked(self) -> tuple[Asked, ...]:
+        return tuple(member for member in self.members if isinstance(member, Asked))
+
+    @cached_property
+    def setting(self) -> str:
+        return ",".join(str(judge.name) for judge in self.judges)
+
+    @cached_property
+    def name(self) -> JudgeName:
+        return self.judges[0].name if len(self.judges) == 1 else JudgeName("panel", self.setting)
+
+    @cached_property
+    def digest(self) -> str:
+        return ",".join(judge.digest for judge in self.judges)
+
+    @cached_property
+    def prompt_version(self) -> str:
+        versions = list(dict.fromkeys(judge.prompt_version for judge in self.judges))
+        return versions[0] if len(versions) == 1 else f"panel-{digest(versions)[:8]}"
+
+    def usd_per_1000(self) -> float | None:
+        costs = [member.history.usd_per_1000() if isinstance(member, Asked) else None for member in self.members]
+        return None if None in costs else sum(cost or 0.0 for cost in costs)
+
+    def outcome(self, pair: Pair) -> Outcome:
+        if pair.problem:
+            return Outcome(error=f"not judged: {pair.problem}")
+        votes = [member.outcome(pair) for member in self.members]
+        return votes[0] if len(votes) == 1 else count_votes(votes)
+
+
+def count_votes(votes: Sequence[Outcome]) -> Outcome:
+    """More than half must say `same point`. A pair that lacks a vote that could turn it is unjudged."""
+    cast, half = Counter(vote.label for vote in votes), len(votes) / 2
+    labels = tuple(vote.label for vote in votes)
+    if cast[SAME] <= half < cast[SAME] + cast[None]:
+        missing = [vote for vote in votes if vote.label is None]
+        return Outcome(error=missing[0].error, awaits=any(vote.awaits for vote in missing), votes=labels)
+    label = SAME if cast[SAME] > half else RELATED if cast[SAME] + cast[RELATED] > cast[UNRELATED] else UNRELATED
+    speaker = max(votes, key=lambda vote: (vote.label == label, vote.label not in (None, SAME)))
+    return Outcome(label, f"{cast[SAME]} of {len(votes)} say same point. {speaker.reason}", votes=labels)
