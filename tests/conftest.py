@@ -9,11 +9,12 @@ import time
 from pathlib import Path
 
 import pytest
-from batches import NEW, OLD, Batch, finding, thread
+from batches import NEW, OLD, Batch, finding, thread, write_table
 from hypothesis import settings
 from provider import Provider
 
 import samepoint
+from samepoint.cli import import_batch
 from samepoint.settings import load_settings
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -158,3 +159,23 @@ def page(browser):
     yield tab
     context.close()
     assert trouble == []
+
+
+@pytest.fixture
+def load(tmp_path):
+    """`samepoint import`, in this process. `load.said` is what it printed."""
+
+    def load(*words):
+        load.said = "\n".join(import_batch([*map(str, words), "--out", str(tmp_path / "out")]))
+        return Batch(tmp_path / "out")
+
+    return load
+
+
+@pytest.fixture
+def tables(load, tmp_path):
+    def tables(threads, findings, *words):
+        paths = write_table(tmp_path / "t.csv", threads, ";", "cp1252"), write_table(tmp_path / "f.tsv", findings)
+        return load("table", "--threads", paths[0], "--findings", paths[1], *words)
+
+    return tables

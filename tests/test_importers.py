@@ -1,34 +1,15 @@
 import json
 
 import pytest
-from batches import Batch, edit, get, read_table, write_table
+from batches import edit, get, read_table, write_table
 from conftest import BIN, ROOT, execute
 
-from samepoint.cli import import_batch
 from samepoint.core.judges import compare_judges
 from samepoint.errors import Refusal
 
 EXAMPLES = ROOT / "examples"
 THREAD = {"task": "007", "file": "a.py", "line": "10", "comment": "[topic 1] naïve"}
 FINDING = {"task": "007", "arm": "new", "model": "m", "file": "./a.py", "line": "12.0", "message": "[same 1] ```json"}
-
-
-@pytest.fixture
-def load(tmp_path):
-    def load(*words):
-        load.said = "\n".join(import_batch([*map(str, words), "--out", str(tmp_path / "out")]))
-        return Batch(tmp_path / "out")
-
-    return load
-
-
-@pytest.fixture
-def tables(load, tmp_path):
-    def tables(threads, findings, *words):
-        paths = write_table(tmp_path / "t.csv", threads, ";", "cp1252"), write_table(tmp_path / "f.tsv", findings)
-        return load("table", "--threads", paths[0], "--findings", paths[1], *words)
-
-    return tables
 
 
 def test_tables_are_graded_by_location_and_a_row_with_no_message_is_a_zero(judge, tables):
@@ -108,7 +89,7 @@ def test_github_leaves_out_replies_commands_and_the_author(judge, load, tmp_path
     more = [
         {**person, "id": 7, "body": "@bot review"},
         {**person, "id": 8, "user": {"login": "Example-Author"}},
-        {**person, "id": 9, "body": "@example-author is this needed?", "line": 200, "user": None},
+        {**person, "id": 9, "body": "@example-author is this needed?", "line": 200, "original_line": 200, "user": None},
         {"number": 412, "url": person["pull_request_url"], "user": {"login": "example-author"}},
     ]
     (tmp_path / "pages.json").write_text(json.dumps(comments) + json.dumps(comments[:2] + more))

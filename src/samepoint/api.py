@@ -3,7 +3,7 @@
 import contextlib
 import io
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,6 +20,8 @@ from samepoint.settings import load_settings
 
 if TYPE_CHECKING:
     from pandas import DataFrame
+
+    Source = DataFrame | str | os.PathLike[str]
 
 Place = str | os.PathLike[str]
 
@@ -86,18 +88,30 @@ def load(batch: Place) -> Results:
         return Results(files.parse_json(folder / SUMMARY, (folder / SUMMARY).read_bytes()), folder, tables)
 
 
-def import_table(*, threads: "DataFrame | Place", findings: "DataFrame | Place", out: Place, window: int = 5) -> None:
-    """Make a batch of two tables, as `samepoint import table` does."""
-    import argparse
+def import_table(
+    *,
+    threads: "Source | Sequence[Source]",
+    findings: "Source | Sequence[Source]",
+    out: Place,
+    window: int = 5,
+    columns: Mapping[str, str] | None = None,
+    encoding: str | None = None,
+    root: Place | None = None,
+    raw: bool | None = None,
+    split: bool | None = None,
+) -> list[str]:
+    """Make a batch, as `samepoint import table` does, and return the lines that it would print."""
+    from samepoint.importers.imported import Imported
+    from samepoint.importers.importing import Options, make_batch
+    from samepoint.importers.table import read_tables
 
-    from samepoint.importers import table
-    from samepoint.importers.writer import write_batch
-
-    def source(given: "DataFrame | Place", name: str) -> tabular.Table:
-        return Path(given) if isinstance(given, str | os.PathLike) else tabular.Frame(f"the frame of {name}", given)
+    def tables(given: "Source | Sequence[Source]", name: str) -> list[tabular.Table]:
+        each = given if isinstance(given, Sequence) and not isinstance(given, str) else [given]
+        if not each:
+            raise Refusal(f"{name} is an empty list. Give a path or a DataFrame.")
+        return [Path(one) if isinstance(one, str | os.PathLike) else tabular.Frame(name, one) for one in each]
 
     with _refusing():
-        imported = table.read(
-            argparse.Namespace(threads=source(threads, "threads"), findings=source(findings, "findings"))
-        )
-        write_batch(Path(out), imported.reviews, window)
+        imported = Imported(tabular.Reading(encoding))
+        read_tables(tables(threads, "threads"), tables(findings, "findings"), list((columns or {}).items()), imported)
+        return make_batch(imported, Options(Path(out), window, [str(root)] if root else [], raw, split), "samepoint")

@@ -2,17 +2,15 @@
 
 import argparse
 import os
-import shlex
 import sys
 from pathlib import Path
 from typing import NoReturn
 
 from samepoint import __version__
 from samepoint.errors import Refusal, describe
-from samepoint.importers import SOURCES
-from samepoint.importers.writer import write_batch
+from samepoint.memory import collect_garbage_rarely
 from samepoint.schemas import PIPELINE
-from samepoint.wording import PROGRAM_VARIABLE, complain, count, program_name, show
+from samepoint.wording import PROGRAM_VARIABLE, complain, program_name, show
 
 USAGE = f"""\
 Judge whether an AI code reviewer's findings make the points that people made.
@@ -22,7 +20,7 @@ Judge whether an AI code reviewer's findings make the points that people made.
   samepoint sheet -j1 --config batch=DIR                            draw pairs for a person to label
   samepoint resheet -j1 --config batch=DIR                          draw again, and keep the labels
   samepoint judges -j1 --config batch=DIR                           compare the batch's judges on its labels
-  samepoint import {{{",".join(SOURCES)}}} ... --out DIR       make a batch from other sources
+  samepoint import SOURCE ... --out DIR       make a batch from other sources
 
 Other options are Snakemake's. Every setting is described in {PIPELINE / "config" / "config.yaml"}"""
 
@@ -62,6 +60,12 @@ def snakemake_command(words: list[str]) -> list[str]:
 
 def import_batch(words: list[str]) -> list[str]:
     """Returns the lines to show."""
+    from samepoint.importers import SOURCES
+    from samepoint.importers.imported import Imported
+    from samepoint.importers.importing import Options, make_batch
+    from samepoint.tabular import Reading
+
+    collect_garbage_rarely()
     parser = _Parser(prog="samepoint import", description="Write a batch, graded by location, from other sources.")
     sources = parser.add_subparsers(dest="source", required=True)
     for name, module in SOURCES.items():
@@ -69,41 +73,15 @@ def import_batch(words: list[str]) -> list[str]:
         module.add_arguments(source)
         source.add_argument("--out", type=Path, required=True, help="the batch directory to write")
         source.add_argument("--window", type=int, default=5, help="lines within which a finding is credited (5)")
-    args = parser.parse_args(words)
-    if args.window < 0:
-        parser.error("--window cannot be negative")
-
-    imported = SOURCES[args.source].read(args)
-    left_out = "; ".join(f"{what}: {number:,}" for what, number in imported.left_out.items() if number) or "nothing"
-    reviews = imported.reviews
-    if not reviews:
-        raise Refusal(f"No review has a person's thread to compare with. Check the files. Left out: {left_out}.")
-    written = write_batch(args.out, reviews, args.window)
-
-    threads = {(review.task, thread.id) for review in reviews for thread in review.threads}
-    arms = sorted({review.row.arm for review in reviews})
-    amounts = {"task": len({review.task for review in reviews}), "thread": len(threads), "arm": len(arms)}
-    amounts |= {
-        "finding": sum(len(review.findings) for review in reviews),
-        "label": sum(bool(r.label) for r in reviews),
-    }
-    lines = [
-        f"Read {', '.join(count(number, noun) for noun, number in amounts.items() if number)}.",
-        f"Left out: {left_out}.",
-        f"{args.out} has {count(len(reviews), 'cell')}: "
-        f"{written.changed:,} new or changed, {written.removed:,} removed.",
-        *imported.notes,
-    ]
-    if written.labels_copy:
-        lines.append(f"The labels file had been edited. It is kept as {written.labels_copy}.")
-    settings = [f"batch={args.out}"]
-    if written.unlocated:
-        lines.append(
-            f"{count(written.unlocated, 'cell')} without locations: location recall is null, so use scope=all."
+        source.add_argument("--root", action="append", default=[], help="taken off the front of findings' paths")
+        source.add_argument("--encoding", help="of files that are not Unicode, such as gbk")
+        texts = source.add_mutually_exclusive_group()
+        texts.add_argument("--raw", action="store_const", const=True, help="keep texts as they are")
+        texts.add_argument("--clean", action="store_const", const=False, dest="raw", help="clean a batch that is raw")
+        source.add_argument(
+            "--split", action=argparse.BooleanOptionalAction, help="make a finding of each issue that a comment lists"
         )
-        settings.append("scope=all")
-    elif vague := {one for r in reviews for one in (*r.threads, *r.findings) if not (one.file and one.line)}:
-        lines.append(f"{count(len(vague), 'comment')} with no file or line can earn credit only under scope=all.")
-    if len(arms) > 1:
-        lines.append(f"To compare the arms, add baseline= and one of: {', '.join(arms)}.")
-    return [*lines, f"Next: {shlex.join([program_name(), '-j8', '--config', *settings])}"]
+    args = parser.parse_args(words)
+    imported = Imported(Reading(args.encoding))
+    SOURCES[args.source].read(args, imported)
+    return make_batch(imported, Options(args.out, args.window, args.root, args.raw, args.split), program_name())

@@ -48,6 +48,17 @@ class Row(NamedTuple):
         return f"{self.arm} ({self.model})"
 
 
+class Span(NamedTuple):
+    """A range of lines. Two can be compared only in one frame, such as one side of one commit."""
+
+    frame: str
+    first: int
+    last: int
+
+
+Attributes = tuple[tuple[str, str], ...]
+
+
 @dataclass(frozen=True, slots=True)
 class Thread:
     id: int | str
@@ -55,6 +66,8 @@ class Thread:
     line: Line
     comment: str | None
     code: str | None = None
+    spans: tuple[Span, ...] = ()  # where `line` does not say it all
+    attributes: Attributes = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +76,8 @@ class Finding:
     line: int | None
     message: str
     text: str
+    number: int = 0  # its place in the answer, unless an importer has kept an earlier one
+    spans: tuple[Span, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +96,7 @@ class Pair:
     finding_text: str | None
     problem: str | None = None
     code: Annotated[str | None, HIDDEN] = None  # under the thread
+    distance: Annotated[float | None, HIDDEN] = None  # in lines, if the two are on one file
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,6 +144,7 @@ class Cell(Review):
     threads: tuple[Thread, ...] | None
     findings: tuple[Finding, ...] | None
     gold_name: str
+    attributes: Attributes  # of its task
     window: float
     model_resolved: str | None
     harness_version: str | None

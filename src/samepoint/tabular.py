@@ -1,29 +1,28 @@
 """Tables as people save them, and tables that are safe to open in a spreadsheet."""
 
+import codecs
 import contextlib
 import csv
 import io
 import itertools
 import re
-import warnings
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from samepoint import files
+from samepoint import files, grids
 from samepoint.errors import Refusal
+from samepoint.grids import Grid, as_text
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-_SEPARATORS = "\t,;|"
 _HEADER_WITHIN = 50  # rows of titles and blanks that may stand above the header
 _FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")  # with the quotes, so that guarding can be undone
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
-
-Grid = Iterator[list[str]]
 
 
 @dataclass(frozen=True)
@@ -39,130 +38,154 @@ class Line:
 
 @dataclass(frozen=True)
 class Frame:
-    """A table that is already in memory."""
+    """A table that is already in memory. `stem` stands for a file's name."""
 
-    name: str
+    stem: str
     rows: "DataFrame"
 
     def __str__(self) -> str:
-        return self.name
+        return f"the frame of {self.stem}"
 
 
 Table = Path | Frame
 
 
-def read_text(path: Path) -> str:
-    """By its byte order mark, else UTF-8, else Windows-1252. Guessing from the content misreads short files."""
+@dataclass
+class Reading:
+    """How a person's files are to be read, and what was met in them."""
+
+    encoding: str | None = None  # of files that are not Unicode
+    assumed: dict[Path, str] = field(default_factory=dict)  # the encodings that nobody named
+    left_out: Counter[str] = field(default_factory=Counter)
+    columns: set[str] = field(default_factory=set)  # of the latest table, as it names them
+    columns_in_use: set[str] = field(default_factory=set)  # the same, once renamed
+
+    def __post_init__(self) -> None:
+        try:
+            b"a".decode(self.encoding or "utf-8", "ignore")
+        except LookupError:
+            raise Refusal(f"{self.encoding} is not an encoding. Give one such as gbk, shift_jis or cp1251.") from None
+
+
+def read_text(path: Path, reading: Reading | None = None) -> str:
+    """By its byte order mark, else UTF-8, else as `reading` says. Guessing from the content misreads short files."""
     from bs4.dammit import UnicodeDammit
 
-    return UnicodeDammit(files.read_bytes(path), user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    named = reading.encoding if reading else None
+    decoded = UnicodeDammit(files.read_bytes(path), user_encodings=["utf-8", named or "cp1252"])
+    used = codecs.lookup(decoded.original_encoding or "utf-8").name
+    if reading and (not used.startswith("utf") or decoded.contains_replacement_characters):
+        if not named:
+            reading.assumed[path] = "Windows-1252" if used == "cp1252" else used
+        elif used != codecs.lookup(named).name or decoded.contains_replacement_characters:
+            raise Refusal(f"{path}: is neither Unicode nor {named}. Give its encoding, or save it as UTF-8.")
+    return decoded.unicode_markup or ""
 
 
-def read_table(path: Table, required: Sequence[str]) -> list[Line]:
-    """The rows below the first header that has the required columns."""
-    if isinstance(path, Frame):
-        header = [str(name).strip().lower() for name in path.rows.columns]
-        if missing := [name for name in required if name not in header]:
-            raise _lacks(path.name, missing, required)
-        rows = path.rows.astype(object).where(path.rows.notna(), None).itertuples(index=False, name=None)
-        return list(_below_header(path.name, 0, header, ([_text(one) for one in row] for row in rows), required))
-    if path.suffix.lower() in (".jsonl", ".ndjson", ".json"):
-        return _json_lines(path, required)
-    found = []
-    closest: set[str] = set()
-    for place, grid in _sheets(path) if path.suffix.lower() == ".xlsx" else _separated(path):
+def read_table(
+    table: Table, required: Sequence[str], reading: Reading | None = None, renames: Mapping[str, str] | None = None
+) -> list[Line]:
+    """The rows below the first header that has the required columns. `renames` gives our name for a column."""
+    reader = _Reader(required, reading or Reading(), renames or {})
+    if isinstance(table, Frame):
+        rows = table.rows.astype(object).where(table.rows.notna(), None).itertuples(index=False, name=None)
+        grid = ([as_text(one) for one in row] for row in itertools.chain([tuple(table.rows.columns)], rows))
+        return reader.first_of(table, [(str(table), grid)])
+    if table.suffix.lower() == ".xlsx":
+        return reader.only_sheet(table)
+    text = read_text(table, reading)
+    if table.suffix.lower() in (".jsonl", ".ndjson", ".json"):
+        return reader.json_lines(table, text)
+    return reader.first_of(table, ((str(table), grids.separated(text, one)) for one in grids.SEPARATORS))
+
+
+class _Reader:
+    def __init__(self, required: Sequence[str], reading: Reading, renames: Mapping[str, str]) -> None:
+        self.required, self.reading, self.renames = required, reading, renames
+        self.closest: set[str] = set()
+
+    def _names(self, cells: Iterable[str]) -> list[str]:
+        """A renamed column takes the place of one that has our name already."""
+        own = [cell.strip().lower() for cell in cells]
+        taken = {self.renames[name] for name in own if name in self.renames}
+        return [self.renames.get(name, f"the file's own {name}" if name in taken else name) for name in own]
+
+    def _header(self, grid: Grid) -> tuple[int, list[str], int] | None:
+        """Its row, its cells, and the rows above it that are not blank."""
+        above = 0
         with contextlib.suppress(csv.Error):  # the wrong separator can unbalance the quotes
             for number, cells in enumerate(itertools.islice(grid, _HEADER_WITHIN), 1):
-                header = [cell.strip().lower() for cell in cells]
-                closest = max(closest, set(header) & set(required), key=len)
-                if set(required) <= set(header):
-                    found.append((place, number, header, grid))
-                    break
-    if not found:
-        raise _lacks(str(path), [name for name in required if name not in closest], required)
-    if len(found) > 1 and path.suffix.lower() == ".xlsx":
-        raise Refusal(f"{found[0][0]} and {found[1][0]} both hold the table. Keep one of the two sheets.")
-    return list(_below_header(*found[0], required))
+                found = set(self._names(cells)) & set(self.required)
+                self.closest = max(self.closest, found, key=len)
+                if len(found) == len(self.required):
+                    return number, cells, above
+                above += bool("".join(cells).strip())
+        return None
 
+    def _lacks(self, table: Table) -> Refusal:
+        missing = " or ".join(name for name in self.required if name not in self.closest)
+        return Refusal(f"{table}: has no column named {missing}. Name the columns {', '.join(self.required)}.")
 
-def _lacks(place: str, missing: Sequence[str], required: Sequence[str]) -> Refusal:
-    return Refusal(f"{place}: has no column named {' or '.join(missing)}. Name the columns {', '.join(required)}.")
+    def first_of(self, table: Table, candidates: Iterable[tuple[str, Grid]]) -> list[Line]:
+        for place, grid in candidates:
+            if header := self._header(grid):
+                return list(self._below(place, grid, *header))
+        raise self._lacks(table)
 
+    def only_sheet(self, path: Path) -> list[Line]:
+        sheets = {f"{path}, sheet {title}": rows for title, rows in grids.worksheets(path).items() if any(rows)}
+        found = [place for place, rows in sheets.items() if self._header(iter(rows))]
+        if len(found) > 1:
+            raise Refusal(f"{found[0]} and {found[1]} both hold the table. Keep one of the two sheets.")
+        self.reading.left_out["other sheets of a workbook"] += len(sheets) - len(found)
+        return self.first_of(path, [(place, iter(sheets[place])) for place in found])
 
-def _below_header(place: str, at: int, header: list[str], grid: Grid, required: Sequence[str]) -> Iterator[Line]:
-    for name in header:
-        if name and header.count(name) > 1:
-            raise Refusal(f"{place}, row {at}: two columns are named {name}. Rename or remove one.")
-    number = at
-    try:
-        for number, cells in enumerate(grid, at + 1):
-            repeats_header = all(name in (cell.strip().lower() for cell in cells) for name in required)
-            if repeats_header or not "".join(cells).strip():
-                continue
-            if "".join(cells[len(header) :]).strip():
-                raise Refusal(f"{place}, row {number}: has more values than the header. Quote texts with separators.")
-            yield Line(f"{place}, row {number}", dict(zip(header, cells, strict=False)))
-    except csv.Error as error:
-        raise Refusal(f"{place}, row {number + 1}: {error}. Close or double its quotation marks.") from None
+    def _note_columns(self, cells: Sequence[str]) -> None:
+        self.reading.columns = {cell.strip().lower() for cell in cells}
+        self.reading.columns_in_use = set(self._names(cells))
 
+    def _below(self, place: str, grid: Grid, at: int, titles: list[str], above: int) -> Iterator[Line]:
+        header = self._names(titles)
+        for name, uses in Counter(header).items():
+            if name and uses > 1:
+                raise Refusal(f"{place}, row {at}: two columns are named {name}. Rename or remove one.")
+        self._note_columns(titles)
+        self.reading.left_out["rows above a header"] += above
+        wanted = {title.strip().lower() for title, name in zip(titles, header, strict=True) if name in self.required}
+        unnamed = [index for index, name in enumerate(header) if not name]
+        number = at
+        try:
+            for number, cells in enumerate(grid, at + 1):
+                if wanted <= {cell.strip().lower() for cell in cells if len(cell) < 200} or not "".join(cells).strip():
+                    continue
+                if "".join(cells[len(header) :]).strip():
+                    raise Refusal(
+                        f"{place}, row {number}: has more values than the header. Quote texts with separators."
+                    )
+                if stray := sum(bool(cells[index].strip()) for index in unnamed if index < len(cells)):
+                    self.reading.left_out["values in columns with no name"] += stray
+                yield Line(f"{place}, row {number}", dict(zip(header, cells, strict=False)))
+        except csv.Error as error:
+            raise Refusal(
+                f"{place}, row {number + 1}: {error}. Close or double its quotation marks, or save the file as .xlsx."
+            ) from None
 
-def _separated(path: Path) -> Iterator[tuple[str, Grid]]:
-    text = read_text(path)
-    csv.field_size_limit(files.MAX_BYTES)
-    for separator in _SEPARATORS:
-        yield str(path), _split(text, separator)
-
-
-def _split(text: str, separator: str) -> Grid:
-    # An unclosed quote swallows every later row; it shows as swallowing this last one too.
-    end = "\0end"
-    for cells in csv.reader(io.StringIO(f"{text}\n{end}", newline=""), delimiter=separator, skipinitialspace=True):
-        if cells == [end]:
-            return
-        if cells and cells[-1].endswith(end):
-            raise csv.Error("a quotation mark is never closed")
-        yield cells
-
-
-def _sheets(path: Path) -> Iterator[tuple[str, Grid]]:
-    import zipfile
-
-    import openpyxl
-
-    data = io.BytesIO(files.read_bytes(path))
-    try:
-        if sum(part.file_size for part in zipfile.ZipFile(data).infolist()) > 4 * files.MAX_BYTES:
-            raise ValueError("it unpacks to more than 256 MiB")
-        with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
-            book = openpyxl.load_workbook(data, data_only=True, read_only=True)
-            grids = {}
-            for sheet in book.worksheets:
-                sheet.reset_dimensions()  # some programs record a wrong size
-                grids[sheet.title] = [[_text(value) for value in row] for row in sheet.iter_rows(values_only=True)]
-    except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise
-        raise Refusal(f"{path}: cannot be read as a workbook ({error}). Save it again as .xlsx or .csv.") from None
-    for title, grid in grids.items():
-        yield f"{path}, sheet {title}", iter(grid)
-
-
-def _json_lines(path: Path, required: Sequence[str]) -> list[Line]:
-    lines = []
-    for number, text in enumerate(re.split("\r\n?|\n", read_text(path)), 1):
-        if text.strip():
-            where = f"{path}, line {number}"
-            record = files.parse_json(Path(where), text)
-            if not isinstance(record, dict):
-                raise Refusal(f"{where}: is not a JSON object. Write one object on each line.")
-            lines.append(Line(where, {key.strip().lower(): _text(value) for key, value in record.items()}))
-    if missing := [name for name in required if not any(name in line.values for line in lines)]:
-        raise _lacks(str(path), missing, required)
-    return lines
-
-
-def _text(value: object) -> str:
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    return "" if value is None else str(value)
+    def json_lines(self, path: Path, content: str) -> list[Line]:
+        lines = []
+        titles: dict[str, None] = {}
+        for number, text in enumerate(re.split("\r\n?|\n", content), 1):
+            if text.strip():
+                where = f"{path}, line {number}"
+                record = files.parse_json(Path(where), text)
+                if not isinstance(record, dict):
+                    raise Refusal(f"{where}: is not a JSON object. Write one object on each line.")
+                titles |= dict.fromkeys(record)
+                lines.append(Line(where, dict(zip(self._names(record), map(as_text, record.values()), strict=True))))
+        self._note_columns(list(titles))
+        self.closest = self.reading.columns_in_use
+        if not self.closest.issuperset(self.required):
+            raise self._lacks(path)
+        return lines
 
 
 def without_controls(text: str) -> str:

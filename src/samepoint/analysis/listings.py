@@ -8,7 +8,6 @@ from typing import Annotated, Any, NamedTuple
 from samepoint.analysis.comparison import Matchup, Sides
 from samepoint.analysis.evidence import Evidence, Scored
 from samepoint.analysis.rows import CellFigures
-from samepoint.batch.findings import normalise_path
 from samepoint.measures import RECALL, RECALL_FOUND, RECALL_JUDGED, Measure
 from samepoint.records import SAME, Line, Outcome, Pair
 from samepoint.stored import SPLICED
@@ -83,13 +82,9 @@ def list_cells(evidence: Evidence) -> list[CellLine]:
 
 def _pair_line(scored: Scored, pair: Pair, outcome: Outcome) -> PairLine:
     cell = scored.cell
-    one_file = pair.thread_file == "*" or (pair.file and pair.file == normalise_path(pair.thread_file))
-    distance = None
-    if one_file and pair.thread_line is not None and pair.line is not None and abs(pair.line) < 10**12:
-        distance = abs(pair.thread_line - pair.line)
     whose = scored.name, cell.task, cell.arm, cell.model, cell.rep
     said = outcome.label, outcome.reason, outcome.error, scored.source.labels.get(pair.id)
-    places = pair.thread_file, pair.thread_line, pair.file, pair.line, distance
+    places = pair.thread_file, pair.thread_line, pair.file, pair.line, pair.distance
     which = pair.thread, pair.finding, pair.credited
     return PairLine._make((pair.id, *whose, *which, *said, *places, pair.comment, pair.finding_text, outcome.votes))
 

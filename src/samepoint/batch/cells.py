@@ -7,7 +7,7 @@ from typing import Any
 
 from samepoint import files
 from samepoint.batch.findings import cut, parse_findings
-from samepoint.batch.gold import Gold, GoldShelf, by_id, is_number
+from samepoint.batch.gold import Gold, GoldShelf, by_id, is_number, scalars
 from samepoint.batch.layout import DOKIMI_GRADER, IMPORT_GRADER
 from samepoint.batch.pairs import credited_pair
 from samepoint.errors import Refusal
@@ -80,8 +80,9 @@ def read_cell(folder: Path, result: Json, meta: Json, shelf: GoldShelf) -> Cell 
         return Skipped(*who, UNREADABLE_GRADE, "grade.json: its recall is not between 0 and 1", replay=True)
 
     spec, gold = _read_task(folder, result["task"], shelf)
-    answer, findings = _read_answer(folder / "answer.txt")
+    answer, findings = _read_answer(folder / "answer.txt", imported=grade["grader"] == IMPORT_GRADER)
     threads = by_id(gold.threads) if gold.threads is not None else str(gold.problem)
+    numbered = findings if isinstance(findings, str) else {one.number: one for one in findings}
     unlocated = grade["grader"] == IMPORT_GRADER and recall is None
     resolved = result.get("model_resolved") or meta.get("model_resolved")
     harness = result.get("harness_version") or meta.get("harness_version")
@@ -93,11 +94,12 @@ def read_cell(folder: Path, result: Json, meta: Json, shelf: GoldShelf) -> Cell 
         recall=recall,
         parse_error=parse_error,
         locations=("files" if details.get("locations") == "files" else "none") if unlocated else "lines",
-        credited=tuple(credited_pair(folder.name, match, threads, findings) for match in matches),
+        credited=tuple(credited_pair(folder.name, match, threads, numbered) for match in matches),
         cuts=tuple((cut(match.get("comment")), cut(match.get("message"))) for match in matches),
         threads=gold.threads,
         findings=None if isinstance(findings, str) else findings,
         gold_name=str(spec.get("gold", "gold.json")),
+        attributes=scalars(spec, but=("gold", "grader", "window")) + scalars(_object(spec.get("attributes"))),
         window=spec["window"] if is_number(spec.get("window")) else DEFAULT_WINDOW,
         model_resolved=" + ".join(sorted(model_names({"model": resolved}))) or None,
         harness_version=str(harness) if harness else None,
@@ -134,10 +136,10 @@ def _read_task(folder: Path, task: str, shelf: GoldShelf) -> tuple[Json, Gold]:
     return spec, shelf.get(task, name)
 
 
-def _read_answer(path: Path) -> tuple[bytes, tuple[Finding, ...] | str]:
+def _read_answer(path: Path, imported: bool) -> tuple[bytes, tuple[Finding, ...] | str]:
     try:
         data = files.read_bytes(path)
-        findings = parse_findings(data.decode("utf-8"))
+        findings = parse_findings(data.decode("utf-8"), imported)
     except files.Unreadable as error:
         return b"", error.cause
     except UnicodeDecodeError:

@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from samepoint.files import too_deep
-from samepoint.records import Finding, Json
+from samepoint.records import Finding, Json, Span
 
 CUT = 200
 NO_LINE = -99  # how the grader writes a finding that has no line
@@ -13,8 +13,11 @@ NO_LINE = -99  # how the grader writes a finding that has no line
 _BLOCK = re.compile(r"```json(.*?)```", re.DOTALL)
 
 
-def parse_findings(answer: str) -> tuple[Finding, ...] | None:
-    """The findings of the last block that parses; None is the grader's parse error."""
+def parse_findings(answer: str, imported: bool = False) -> tuple[Finding, ...] | None:
+    """The findings of the last block that parses; None is the grader's parse error.
+
+    Only an importer's answer has spans and numbers; in a reviewer's own, such keys mean nothing.
+    """
     for block in reversed(_BLOCK.findall(answer)):
         if too_deep(block):
             continue
@@ -22,11 +25,14 @@ def parse_findings(answer: str) -> tuple[Finding, ...] | None:
             value = json.loads(block.lstrip())
         except ValueError:
             continue
-        return tuple(_finding(item) for item in value if isinstance(item, dict)) if isinstance(value, list) else None
+        if not isinstance(value, list):
+            return None
+        items = (item for item in value if isinstance(item, dict))
+        return tuple(_finding(item, index, item if imported else {}) for index, item in enumerate(items))
     return None
 
 
-def _finding(item: Json) -> Finding:
+def _finding(item: Json, index: int, extras: Json) -> Finding:
     parts = [str(item.get("message") or "")]
     parts += [f"{key}: {item[key]}" for key in ("rule", "evidence") if item.get(key) not in (None, "")]
     return Finding(
@@ -34,7 +40,14 @@ def _finding(item: Json) -> Finding:
         line=parse_line(item.get("line")),
         message=cut(item.get("message")),
         text="\n".join(parts),
+        number=extras["number"] if type(extras.get("number")) is int else index,
+        spans=parse_spans(extras.get("spans")),
     )
+
+
+def parse_spans(value: object) -> tuple[Span, ...]:
+    entries = value if isinstance(value, list) else ()
+    return tuple(Span(*one) for one in entries if isinstance(one, list) and list(map(type, one)) == [str, int, int])
 
 
 def normalise_path(value: object) -> str:

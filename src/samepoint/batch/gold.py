@@ -2,15 +2,18 @@
 
 import os
 from collections import defaultdict
+from collections.abc import Container
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeGuard
 
 from samepoint import files
+from samepoint.batch.findings import parse_spans
 from samepoint.batch.layout import task_folder
-from samepoint.records import Json, Thread
+from samepoint.records import Attributes, Json, Thread
 
 MAX_CODE = 4000  # a hunk ends at the commented line, so its end is what matters
+THREAD_KEYS = ("id", "file", "line", "comment", "diff_hunk", "spans")
 
 
 def is_number(value: Any) -> TypeGuard[float]:
@@ -70,6 +73,16 @@ def _thread(entry: Json) -> Thread:
         line=line if is_number(line) else None,
         comment=comment if isinstance(comment, str) else None,
         code=code[-MAX_CODE:] if isinstance(code := entry.get("diff_hunk"), str) and code else None,
+        spans=parse_spans(entry.get("spans")),
+        attributes=scalars(entry, but=THREAD_KEYS),
+    )
+
+
+def scalars(entry: Json, but: Container[str] = ()) -> Attributes:
+    return tuple(
+        (name.lower(), str(value))
+        for name, value in entry.items()
+        if name not in but and isinstance(value, str | int | float) and value != ""
     )
 
 

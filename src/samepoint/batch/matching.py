@@ -1,11 +1,27 @@
 """The location grader: a thread goes to the nearest finding on its file, greedily."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from samepoint.batch.findings import normalise_path
-from samepoint.records import Finding, Thread
+from samepoint.records import Finding, Row, Thread
+
+MAX_ON_ONE_FILE = 250_000  # pairs of a thread and a finding, in one review
+
+
+class Placed(Protocol):
+    @property
+    def file(self) -> str: ...
+
+
+class Reviewed(Protocol):
+    @property
+    def row(self) -> Row: ...
+    @property
+    def threads(self) -> Sequence[Placed] | None: ...
+    @property
+    def findings(self) -> Sequence[Placed] | None: ...
 
 
 class Candidate(NamedTuple):
@@ -28,14 +44,38 @@ def on_one_file(threads: Sequence[Thread], findings: Sequence[Finding]) -> Itera
             yield position, index
 
 
+def share_a_file(thread: Thread, finding: Finding) -> bool:
+    return thread.file == "*" or (bool(finding.file) and finding.file == normalise_path(thread.file))
+
+
+def count_on_one_file(threads: Iterable[Placed], findings: Sequence[Placed]) -> int:
+    on_file = Counter(normalise_path(one.file) for one in findings if one.file)
+    return sum(len(findings) if one.file == "*" else on_file[normalise_path(one.file)] for one in threads)
+
+
+def distance(thread: Thread, finding: Finding) -> float | None:
+    """In lines, between their nearest ends. None if they cannot be compared."""
+    # An answer can hold an integer too large for a float.
+    if thread.line is None or finding.line is None or abs(finding.line) >= 10**12:
+        return None
+    if not thread.spans and not finding.spans:
+        return abs(thread.line - finding.line)
+    gaps = [
+        max(first - their_last, their_first - last, 0)
+        for frame, first, last in thread.spans or [("", thread.line, thread.line)]
+        for their_frame, their_first, their_last in finding.spans or [("", finding.line, finding.line)]
+        if frame == their_frame
+    ]
+    return min(gaps, default=None)
+
+
 def candidates(threads: Sequence[Thread], findings: Sequence[Finding], window: float) -> list[Candidate]:
     near = []
     for position, index in on_one_file(threads, findings):
-        thread, line = threads[position], findings[index].line
-        # Compared before subtracting: an answer can hold an integer too large for a float.
-        if thread.line is not None and line is not None and thread.line - window <= line <= thread.line + window:
+        thread = threads[position]
+        if (gap := distance(thread, findings[index])) is not None and gap <= window:
             order = (False, thread.id) if isinstance(thread.id, int | float) else (True, str(thread.id))
-            near.append(Candidate(abs(thread.line - line), index, order, position))
+            near.append(Candidate(gap, index, order, position))
     return sorted(near)
 
 
@@ -48,3 +88,22 @@ def accept(ordered: Iterable[Candidate]) -> list[Candidate]:
             accepted[candidate.thread_order] = candidate
             taken.add(candidate.finding)
     return sorted(accepted.values(), key=lambda candidate: candidate.thread_order)
+
+
+def stranger_warnings(reviews: Iterable[Reviewed]) -> list[str]:
+    """An arm that never names a thread's file scores 0 by location, most likely for the form of its paths."""
+    examples: dict[str, tuple[str, str]] = {}
+    known = set()
+    for review in reviews:
+        if review.row.arm not in known:
+            theirs, ours = ([one for one in side or () if one.file] for side in (review.findings, review.threads))
+            if count_on_one_file(ours, theirs):
+                known.add(review.row.arm)
+            elif ours and theirs:
+                examples.setdefault(review.row.arm, (theirs[0].file, ours[0].file))
+    return [
+        f"Warning: no finding of {arm} is on a file that has a thread, so none can be credited by location. "
+        f"It writes {theirs[:200]} where the threads have {ours[:200]}. If that is only a prefix, import with --root."
+        for arm, (theirs, ours) in examples.items()
+        if arm not in known
+    ]

@@ -1,11 +1,11 @@
 """Pairs with their full texts: the grader's credited ones, and those that a wider scope adds."""
 
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from samepoint.batch.findings import cut, parse_line
 from samepoint.batch.gold import by_id, is_number
-from samepoint.batch.matching import on_one_file
+from samepoint.batch.matching import distance, on_one_file, share_a_file
 from samepoint.errors import Refusal
 from samepoint.files import digest
 from samepoint.records import Cell, Finding, Json, Pair, Thread
@@ -20,12 +20,12 @@ def pair_id(cell: str, thread: object, finding: object, comment: object, finding
 
 
 def credited_pair(
-    cell: str, match: Json, threads: Mapping[str, Thread] | str, findings: Sequence[Finding] | str
+    cell: str, match: Json, threads: Mapping[str, Thread] | str, findings: Mapping[int, Finding] | str
 ) -> Pair:
     """Recover the texts that the grader cut. A string in place of a source is why it cannot be read."""
     thread, finding = _thread_of(match, threads), _finding_of(match, findings)
     if isinstance(thread, Thread) and isinstance(finding, Finding):
-        return _pair(cell, thread, match["finding"], finding, credited=True)
+        return _pair(cell, thread, finding, credited=True)
     return Pair(
         id=pair_id(cell, match.get("thread"), match.get("finding"), None, None),
         thread=match.get("thread"),
@@ -54,37 +54,42 @@ def _thread_of(match: Json, threads: Mapping[str, Thread] | str) -> Thread | str
     return thread
 
 
-def _finding_of(match: Json, findings: Sequence[Finding] | str) -> Finding | str:
+def _finding_of(match: Json, findings: Mapping[int, Finding] | str) -> Finding | str:
     if isinstance(findings, str):
         return findings
     index = match.get("finding")
-    if type(index) is not int or not 0 <= index < len(findings):
+    if type(index) is not int or index not in findings:
         return "the finding is no longer in answer.txt"
     if (findings[index].file, findings[index].message) != (match.get("file"), match.get("message")):
         return "the finding has changed since grading"
     return findings[index]
 
 
-def _pair(cell: str, thread: Thread, index: int, finding: Finding, credited: bool) -> Pair:
+def _pair(cell: str, thread: Thread, finding: Finding, credited: bool) -> Pair:
     problem: str | None
     if thread.comment is None:
         problem = "the thread has no comment in the gold file"
     else:
         problem = TOO_LONG if max(len(thread.comment), len(finding.text)) > MAX_TEXT else None
     return Pair(
-        id=pair_id(cell, thread.id, index, thread.comment, finding.text),
+        id=pair_id(cell, thread.id, finding.number, thread.comment, finding.text),
         thread=thread.id,
-        finding=index,
+        finding=finding.number,
         credited=credited,
         thread_file=thread.file,
         thread_line=thread.line,
         file=finding.file,
         line=finding.line,
-        comment=thread.comment,
-        finding_text=finding.text,
+        comment=thread.comment and _shown(thread.comment),
+        finding_text=_shown(finding.text),
         problem=problem,
         code=thread.code,
+        distance=distance(thread, finding) if share_a_file(thread, finding) else None,
     )
+
+
+def _shown(text: str) -> str:
+    return text if len(text) <= MAX_TEXT else f"{text[:1000]} [cut: {TOO_LONG}]"
 
 
 def scope_problem(cell: Cell, scope: str) -> str | None:
@@ -111,9 +116,9 @@ def pairs_in_scope(cell: Cell, scope: str) -> tuple[Pair, ...]:
         raise Refusal(f"{cell.path}: has more than {MAX_PAIRS:,} pairs under scope={scope}. Use a narrower scope.")
     credited = {repr((pair.thread, pair.finding)) for pair in cell.credited}
     return cell.credited + tuple(
-        _pair(cell.name, threads[position], index, cell.findings[index], credited=False)
+        _pair(cell.name, threads[position], cell.findings[index], credited=False)
         for position, index in places
-        if repr((threads[position].id, index)) not in credited
+        if repr((threads[position].id, cell.findings[index].number)) not in credited
     )
 
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from samepoint import files
@@ -52,6 +53,12 @@ def scan_batch(root: Path) -> Batch:
         elif (folder / "meta.json").exists():
             unfinished.add(folder.name)
     finished.sort(key=lambda cell: (cell.task, cell.arm, cell.model, cell.rep))
+    for first, second in pairwise(finished):
+        if (first.task, first.row, first.rep) == (second.task, second.row, second.rep):
+            raise Refusal(
+                f"{first.path} and {second.path}: hold the same task, arm, model and rep, and would count twice. "
+                "Move one of them out of the batch."
+            )
     unfinished -= {*unsupported, *(cell.name for cell in finished)}
     rows = {row_slug(row): row for row in sorted({cell.row for cell in finished})}
     return Batch(

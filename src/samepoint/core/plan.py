@@ -6,6 +6,7 @@ from pathlib import Path
 
 from samepoint import files
 from samepoint.batch.layout import CELL_OUTPUTS, HITS, REPORT, RESULTS, SUMMARY
+from samepoint.batch.matching import stranger_warnings
 from samepoint.batch.scan import Batch
 from samepoint.core import guards
 from samepoint.core.inputs import Inputs, read_also, read_inputs
@@ -182,6 +183,7 @@ def _notes(settings: Settings, everything: list[Inputs], shards: int) -> list[st
     notes = [line for inputs in everything for member in inputs.panel.asked for line in member.history.damage]
     if not own.batch.finished:
         notes.append("The batch is empty: it has no finished cell yet.")
+    notes += stranger_warnings(own.batch.cells)
     shaping = [
         key
         for key, default in (("ask", "pair"), ("rubric", None), ("context", "none"))

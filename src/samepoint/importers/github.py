@@ -1,77 +1,80 @@
-"""Saved output of `gh api --paginate repos/OWNER/REPO/pulls/N/comments`."""
+"""Saved output of `gh api --paginate` for a pull request's comments, and optionally its reviews and itself."""
 
 import argparse
-import json
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Set
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Sequence, Set
 from pathlib import Path
-from typing import Any
 
-from samepoint import files
-from samepoint.batch.findings import parse_line
 from samepoint.errors import Refusal
-from samepoint.importers.imported import Comment, Imported, ImportedReview, plain_text, pull_request_name
-from samepoint.records import UNSPECIFIED, Json, Row, Thread
-from samepoint.tabular import read_text
-from samepoint.wording import count
+from samepoint.importers.cleaning import clean
+from samepoint.importers.dressing import declines_to_review
+from samepoint.importers.github_files import Posted, Venue, read_files
+from samepoint.importers.imported import Comment, Imported, ImportedReview
+from samepoint.records import UNSPECIFIED, Row, Thread
+from samepoint.wording import count, did_you_mean, some
 
-_KNOWN_BOTS = (
-    r"(.*[-_])?bot|.*\[bot\]|claude|codex|copilot|coderabbit(ai)?|cursor|gemini(-.*)?|greptile(ai)?|sourcery-ai"
+_BOT_NAME = re.compile(
+    r"(.*[-_])?(bug|review|lint|code|ci|ai)?bot([-_].*)?|.*\[bot\]|.*[-_]ai([-_]review(er)?)?|ai[-_]review(er)?"
+    r"|claude|codex|copilot|coderabbit(ai)?|cursor|gemini(-.*)?|greptile(ai)?"
 )
-_NOT_COMMENTS = "is not a list of review comments. Save `gh api --paginate repos/OWNER/REPO/pulls/N/comments`"
-
-
-@dataclass(frozen=True)
-class _Posted:
-    task: str
-    id: int | str
-    login: str
-    by_bot: bool
-    is_reply: bool
-    comment: Comment
+_ASKS = re.compile(r"\b(re-?review|review|run|rerun|look|check|recheck|fix|explain|summari[sz]e)\b")
+_SLASH_COMMAND = re.compile(
+    r"[/!][a-z][\w-]*( (?!is |are |should )\S+){0,2}|/(review|ask|improve|describe|gemini)\s.*", re.DOTALL
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "files", nargs="+", type=Path, help="comments, and optionally `gh api repos/OWNER/REPO/pulls/N`"
+        "files", nargs="+", type=Path, help="pulls/N/comments; optionally pulls/N/reviews, issues/N/comments, pulls/N"
     )
     parser.add_argument("--author", action="append", default=[], help="leave out this login's comments")
+    parser.add_argument("--bot", action="append", default=[], metavar="LOGIN", help="a bot on a user's account")
     parser.add_argument(
         "--silence-is-a-review", action="store_true", help="a bot with no comment on a pull request found nothing"
     )
 
 
-def read(args: argparse.Namespace) -> Imported:
-    posted, authors = _read_files(args.files)
-    bots = sorted({one.login for one in posted if one.by_bot and not one.is_reply})
-    handles = {one.login.lower().removesuffix("[bot]") for one in posted if one.by_bot}
-    imported = Imported()
-    threads, findings = defaultdict(list), defaultdict(list)
+def read(args: argparse.Namespace, imported: Imported) -> None:
+    posted, authors = read_files(args.files, imported)
+    named, excluded = _named_bots(args.bot, posted), {login.lower() for login in args.author}
+    every_bot = {one.login for one in posted if one.login and (one.by_bot or one.login.lower() in named)}
+    # A bot that only joins the conversation is seldom a reviewer: it reports on builds, or coverage.
+    bots = {
+        one.login
+        for one in posted
+        if one.login in every_bot
+        and not one.is_reply
+        and (one.venue is not Venue.CONVERSATION or one.login.lower() in named)
+    }
+    handles = {login.lower().removesuffix("[bot]") for login in every_bot}
+    threads: dict[str, list[Posted]] = defaultdict(list)
+    findings: dict[tuple[str, str], list[Comment]] = defaultdict(list)
     for one in posted:
-        if one.is_reply:
-            imported.left_out["replies"] += 1
-        elif one.login.lower() in (authors.get(one.task), *map(str.lower, args.author)):
-            imported.left_out["comments by the pull request's author"] += 1
-        elif not one.comment.message:
-            imported.left_out["empty comments"] += 1
-        elif one.by_bot:
-            findings[one.task, one.login].append(one.comment)
-        elif _is_command(one.comment.message, handles):
-            imported.left_out["commands to a bot"] += 1
+        by_author = bool(one.login) and one.login.lower() in (authors.get(one.task), *excluded)
+        if why := _why_left_out(one, by_author, one.login in every_bot, one.login in bots, handles):
+            imported.left_out[why] += 1
+        elif one.login in bots:
+            findings[one.task, one.login] += [one.comment] if one.comment.message else []
         else:
-            threads[one.task].append(Thread(one.id, one.comment.file, one.comment.line, one.comment.message))
+            threads[one.task].append(one)
 
-    silent = 0
+    reviewers, silent = sorted({login for _, login in findings} | (bots - excluded - set(authors.values()))), 0
     for task, found in threads.items():
-        for bot in bots:
-            if findings[task, bot] or args.silence_is_a_review:
-                review = ImportedReview(task, Row(bot, UNSPECIFIED), 1, tuple(found), tuple(findings[task, bot]))
-                imported.reviews.append(review)
+        shared = tuple(
+            Thread(o.id, o.comment.file, o.comment.line, o.comment.message, o.code, o.comment.spans) for o in found
+        )
+        for bot in reviewers:
+            if (task, bot) in findings or args.silence_is_a_review:
+                own = tuple(findings.get((task, bot), ()))
+                imported.reviews.append(ImportedReview(task, Row(bot, UNSPECIFIED), 1, shared, own))
             else:
                 silent += 1
     imported.left_out["pull requests with no thread by a person"] = len({one.task for one in posted} - threads.keys())
+    if bystanders := sorted(every_bot - bots):
+        imported.notes.append(
+            f"No review by {some(bystanders)} was found. To count a bot's conversation, add --bot LOGIN."
+        )
     if silent:
         imported.notes.append(
             f"In {count(silent, 'case')} a bot left no comment on a pull request, which is then not measured for it. "
@@ -82,59 +85,77 @@ def read(args: argparse.Namespace) -> Imported:
             f"The author of {count(len(unknown), 'pull request')} is not known. "
             "To leave authors out, also give the output of `gh api repos/OWNER/REPO/pulls/N`."
         )
-    imported.notes.append("People may have seen the bots' comments, and not repeated them: recall can read low.")
-    return imported
+    imported.notes += _doubts([one for found in threads.values() for one in found], imported.reviews)
+
+
+def _named_bots(logins: Sequence[str], posted: Sequence[Posted]) -> set[str]:
+    seen = {one.login.lower() for one in posted}
+    named = {login: {(name := login.lower().lstrip("@")), f"{name}[bot]"} & seen for login in logins}
+    for login, found in named.items():
+        if not found:
+            raise Refusal(f"--bot {login}: no comment is by this login. {did_you_mean(login, seen) or 'Check it.'}")
+    return set().union(*named.values())
+
+
+def _why_left_out(one: Posted, by_author: bool, by_bot: bool, by_reviewer: bool, handles: Set[str]) -> str | None:
+    text = one.comment.message
+    if one.is_reply:
+        return "replies"
+    if by_author:
+        return "comments by the pull request's author"
+    if one.venue is Venue.UNSENT:
+        return "reviews that were never submitted"
+    if by_bot:
+        if not by_reviewer:
+            return "comments by bots that do not review"
+        return "notices that a bot did not review" if declines_to_review(clean(text)) else None
+    if _is_command(text.lower(), handles):
+        return "commands to a bot"
+    if one.venue is not Venue.CODE:
+        return "people's reviews and conversation, which are on no file"
+    return None if text else "empty comments"
 
 
 def _is_command(text: str, handles: Set[str]) -> bool:
-    if mention := re.match(r"@([\w-]+(?:\[bot\])?)", text.lower()):
-        return mention[1] in handles or re.fullmatch(_KNOWN_BOTS, mention[1]) is not None
-    return (
-        re.fullmatch(r"/[a-z][\w-]*( \S+){0,2}|/(review|ask|improve|describe|gemini)\s.*", text, re.DOTALL) is not None
+    def is_bot(name: str) -> bool:
+        return name in handles or bool(_BOT_NAME.fullmatch(name))
+
+    words = text.split()
+    if mention := re.match(r"(?:(?:hey|hi|please)\W+)?@([\w-]{1,60}(?:\[bot\])?)", text):
+        return is_bot(mention[1])
+    if len(words) == 2 and words[1] in ("run", "review") and is_bot(words[0][:60]):
+        return True
+    mentioned = re.findall(r"(?<![\w`])@([\w-]{1,60})", text) if len(words) <= 10 else []
+    return bool(_SLASH_COMMAND.fullmatch(text) or (any(map(is_bot, mentioned)) and _ASKS.search(text)))
+
+
+def _doubts(threads: Sequence[Posted], reviews: Sequence[ImportedReview]) -> list[str]:
+    notes = []
+    total = Counter(one.login for one in threads)
+    with_state = Counter(
+        one.login for one in threads if "<!--" in one.comment.message and "`" not in one.comment.message
     )
-
-
-def _read_files(paths: list[Path]) -> tuple[list[_Posted], dict[str, str]]:
-    posted: dict[tuple[str, int | str], _Posted] = {}
-    authors = {}
-    for path in paths:
-        for record in _records(path):
-            user = record["user"] if isinstance(record.get("user"), dict) else {}
-            login = str(user.get("login") or "ghost")
-            url = record.get("pull_request_url") or record.get("html_url") or record.get("url")
-            task = pull_request_name(str(url)) if url else path.stem
-            if "number" in record and "path" not in record:
-                authors[task] = login.lower()
-            elif isinstance(record.get("path"), str) and isinstance(record.get("id"), int | str):
-                line = parse_line(record.get("line")) or parse_line(record.get("original_line"))
-                comment = Comment(record["path"], line, plain_text(str(record.get("body") or "")))
-                by_bot = user.get("type") == "Bot" or login.endswith("[bot]")
-                is_reply = record.get("in_reply_to_id") is not None
-                posted[task, record["id"]] = _Posted(task, record["id"], login, by_bot, is_reply, comment)
-            else:
-                raise Refusal(f"{path}: {_NOT_COMMENTS}.")
-    return list(posted.values()), authors
-
-
-def _records(path: Path) -> Iterator[Json]:
-    """gh writes its pages one after another, or with --slurp inside one more list."""
-    text, position = files.check_depth(path, read_text(path)), 0
-    if not text.strip():  # a pull request with no comment gives [], so this is an export that failed
-        raise Refusal(f"{path}: {_NOT_COMMENTS} again; this file is empty.")
-    decoder, next_value = json.JSONDecoder(), re.compile(r"\S")
-    while start := next_value.search(text, position):
-        try:
-            page, position = decoder.raw_decode(text, start.start())
-        except ValueError as error:
-            raise Refusal(f"{path}: {_NOT_COMMENTS} again ({error}).") from None
-        yield from _flatten(page, path)
-
-
-def _flatten(value: Any, path: Path) -> Iterator[Json]:
-    if isinstance(value, list):
-        for item in value:
-            yield from _flatten(item, path)
-    elif isinstance(value, dict):
-        yield value
-    else:
-        raise Refusal(f"{path}: {_NOT_COMMENTS}.")
+    suspects = [
+        name for name in total if name and (_BOT_NAME.fullmatch(name.lower()) or with_state[name] > total[name] / 2)
+    ]
+    if suspects:
+        notes.append(
+            f"The comments of {some(sorted(suspects), 10)} count as a person's, but may be a bot's. "
+            f"If so, add --bot {min(suspects)}."
+        )
+    if total[""]:
+        notes.append(
+            f"Deleted accounts wrote {count(total[''], 'thread')}. Each is kept, and not taken for the author's."
+        )
+    apart = set()
+    for review in reviews:
+        frames = {span.frame.partition(":")[0] for one in review.findings for span in one.spans}
+        for thread in review.threads if frames else ():
+            if thread.spans and frames.isdisjoint(span.frame.partition(":")[0] for span in thread.spans):
+                apart.add((review.task, thread.id))
+    if apart:
+        notes.append(
+            f"For {count(len(apart), 'thread')} a bot commented only on other commits, whose lines cannot be compared. "
+            "scope=file or scope=all still judges those."
+        )
+    return [*notes, "People may have seen the bots' comments, and not repeated them: recall can read low."]

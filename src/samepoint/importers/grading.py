@@ -1,17 +1,20 @@
 """An imported review as the files of a cell, graded by location as dokimi would."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections.abc import Mapping, Sequence
 
 from samepoint.batch.findings import NO_LINE, cut, parse_findings
+from samepoint.batch.gold import MAX_CODE, THREAD_KEYS
 from samepoint.batch.layout import IMPORT_GRADER
-from samepoint.batch.matching import accept, candidates
+from samepoint.batch.matching import MAX_ON_ONE_FILE, accept, candidates, count_on_one_file
+from samepoint.errors import Refusal
 from samepoint.files import digest
 from samepoint.importers.imported import Comment, ImportedReview
 from samepoint.records import Json, Row, Thread
 
 LOCATIONS = ("none", "files", "lines")
+
+TaskAttributes = Mapping[str, Mapping[str, str]]
 
 
 def _precision(places: Sequence[Thread | Comment]) -> int:
@@ -34,20 +37,48 @@ def gold_name(review: ImportedReview) -> str:
     return f"gold-{digest(review.threads[0].comment)[:12]}.json" if review.listed else "gold.json"
 
 
+def check_size(review: ImportedReview) -> None:
+    most = len(review.threads) * len(review.findings)
+    if most > MAX_ON_ONE_FILE < count_on_one_file(review.threads, review.findings):
+        raise Refusal(
+            f"Task {review.task}, arm {review.row.arm}: more than {MAX_ON_ONE_FILE:,} pairs of a thread and a finding "
+            "share a file, which is the limit for one review. Give each pull request its own task."
+        )
+
+
+def _given(**values: object) -> Json:
+    return {key: value for key, value in values.items() if value}
+
+
 def gold_file(review: ImportedReview) -> str:
-    return _dump([{**asdict(thread), "kind": "unknown"} for thread in review.threads])
+    return _dump(
+        [
+            {"id": one.id, "file": one.file, "line": one.line, "comment": one.comment, "kind": "unknown"}
+            | {name: value for name, value in one.attributes if name not in THREAD_KEYS}
+            | _given(diff_hunk=one.code and one.code[-MAX_CODE:], spans=one.spans)
+            for one in review.threads
+        ]
+    )
 
 
-def task_file(task: str, window: int, gold: str = "gold.json") -> str:
+def task_file(task: str, window: int, attributes: TaskAttributes, gold: str = "gold.json") -> str:
     spec = {"id": task, "family": "review", "grader": IMPORT_GRADER, "gold": gold, "window": window}
-    return _dump({**spec, "score": {"metric": "recall", "max": 1.0}})
+    return _dump({**spec, "score": {"metric": "recall", "max": 1.0}, **_given(attributes=attributes.get(task))})
 
 
-def cell_files(review: ImportedReview, located: str, window: int) -> dict[str, str]:
+def _answer(findings: Sequence[Comment]) -> str:
+    entries = [
+        {"file": one.file, "line": one.line, "message": one.message}
+        | _given(spans=one.spans, number=one.number if one.number != index else None)
+        for index, one in enumerate(findings)
+    ]
+    block = json.dumps(entries, indent=2).replace("`", "\\u0060")  # a raw backtick could close the block early
+    return f"```json\n{block}\n```\n"
+
+
+def cell_files(review: ImportedReview, located: str, window: int, attributes: TaskAttributes) -> dict[str, str]:
     """In the order of writing: result.json last, since it marks the cell as finished."""
-    # A raw backtick could close the block early.
-    block = json.dumps([asdict(finding) for finding in review.findings], indent=2).replace("`", "\\u0060")
-    answer = f"```json\n{block}\n```\n"
+    answer = _answer(review.findings)
     matches = _matches(review, answer, window)
     recall = round(len(matches) / len(review.threads), 3) if located == "lines" else None
     who = {"task": review.task, "arm": review.row.arm, "model": review.row.model, "rep": review.rep}
@@ -63,7 +94,7 @@ def cell_files(review: ImportedReview, located: str, window: int) -> dict[str, s
     result = {**who, "family": "review", "score_task": True}
     result["grade"] = {"status": "graded", "success": None, "score": recall, "score_only": True}
     return {
-        "task.json": task_file(review.task, window, gold_name(review)),
+        "task.json": task_file(review.task, window, attributes, gold_name(review)),
         "meta.json": _dump(who),
         "answer.txt": answer,
         "grade.json": _dump(grade),
@@ -72,7 +103,7 @@ def cell_files(review: ImportedReview, located: str, window: int) -> dict[str, s
 
 
 def _matches(review: ImportedReview, answer: str, window: int) -> list[Json]:
-    findings = parse_findings(answer) or ()
+    findings = parse_findings(answer, imported=True) or ()
     credited = [(c.thread, c.finding, c.distance) for c in accept(candidates(review.threads, findings, window))]
     return [
         {
@@ -80,7 +111,7 @@ def _matches(review: ImportedReview, answer: str, window: int) -> list[Json]:
             "thread_file": review.threads[position].file,
             "thread_line": review.threads[position].line,
             "comment": cut(review.threads[position].comment),
-            "finding": index,
+            "finding": findings[index].number,
             "file": findings[index].file,
             "line": findings[index].line or NO_LINE,
             "severity": "",

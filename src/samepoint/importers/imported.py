@@ -2,18 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 
-from samepoint.files import digest
-from samepoint.records import Row, Thread
+from samepoint.records import Row, Span, Thread
+from samepoint.tabular import Reading
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Comment:
     file: str
     line: int | None
     message: str
+    spans: tuple[Span, ...] = ()
+    number: int = 0  # within its review; it is part of a pair's id, so it outlives the order of the rows
 
 
 @dataclass(frozen=True)
@@ -21,34 +23,37 @@ class ImportedReview:
     task: str
     row: Row
     rep: int
-    threads: tuple[Thread, ...]
+    threads: tuple[Thread, ...]  # one with the id "" is named later
     findings: tuple[Comment, ...]
     listed: bool = False  # one thread and one finding that the source itself paired
     label: str | None = None
+    # Another judge's decisions: for each thread's text, the findings' texts that make its point, with the reason.
+    decided: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 
 
 @dataclass
 class Imported:
+    reading: Reading
     reviews: list[ImportedReview] = field(default_factory=list)
+    task_attributes: dict[str, dict[str, str]] = field(default_factory=dict)
+    recorded_judge: str | None = None
     left_out: Counter[str] = field(default_factory=Counter)
+    unused: dict[str, set[str]] = field(default_factory=dict)  # names, by what they are the names of
     notes: list[str] = field(default_factory=list)
 
-
-def with_ids(threads: Iterable[Thread]) -> tuple[Thread, ...]:
-    """Name unnamed threads by their content, so that adding or moving a row orphans no label."""
-    seen: Counter[str] = Counter()
-    named = []
-    for thread in threads:
-        name = "t" + digest([thread.file, thread.line, thread.comment])[:6]
-        seen[name] += 1
-        named.append(thread if thread.id != "" else replace(thread, id=name + f"-{seen[name]}" * (seen[name] > 1)))
-    return tuple(named)
+    def did_not_use(self, what: str, names: Iterable[str]) -> None:
+        self.unused.setdefault(what, set()).update(names)
 
 
 def pull_request_name(url: str) -> str:
-    match = re.search(r"([^/]+/[^/]+)/pulls?/(\d+)", url)
+    match = re.search(r"([^/]+/[^/]+)/(?:pulls?|issues)/(\d+)", url)
     return f"{match[1]}#{match[2]}" if match else url
 
 
 def plain_text(text: str) -> str:
     return re.sub(r"\r\n?", "\n", text).strip()
+
+
+def span_between(first: int | None, last: int | None) -> tuple[Span, ...]:
+    """Nothing, where one line says it all."""
+    return (Span("", *sorted((first, last))),) if first and last and first != last else ()

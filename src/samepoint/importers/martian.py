@@ -1,61 +1,131 @@
-"""Martian's code-review-benchmark: golden comments, and each tool's candidates."""
+"""Martian's code-review-benchmark: golden comments, each tool's candidates, and optionally its decisions."""
 
 import argparse
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from samepoint import files
+from samepoint.batch.gold import scalars
 from samepoint.errors import Refusal
-from samepoint.importers.imported import Comment, Imported, ImportedReview, pull_request_name, with_ids
-from samepoint.records import UNSPECIFIED, Row, Thread
+from samepoint.importers.documents import Part, checked
+from samepoint.importers.imported import Comment, Imported, ImportedReview, pull_request_name
+from samepoint.records import UNSPECIFIED, Json, Row, Thread
 from samepoint.tabular import read_text
+from samepoint.wording import count
+
+_AS_PUBLISHED = "the file as Martian publishes it"
+_LONGEST_ATTRIBUTE = 60  # longer is a summary, which no slice could use
+
+
+class _Decision(Part):
+    golden_comment: str
+    matched_candidate: str | None = None
+    reasoning: str = ""
+
+
+class _Evaluation(Part):
+    skipped: bool = False
+    true_positives: list[_Decision] = []
+    false_negatives: list[_Decision] = []
+    errors: list[Any] = []
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--golden", type=Path, required=True, help="the golden_comments directory")
     parser.add_argument("--candidates", type=Path, required=True, help="a candidates.json")
+    parser.add_argument("--evaluations", type=Path, help="the evaluations.json beside it, for judge=recorded/martian")
+    parser.add_argument("--pr-labels", type=Path, help="pr_labels.json, for attributes such as language")
 
 
-def read(args: argparse.Namespace) -> Imported:
-    candidates = files.parse_json(args.candidates, read_text(args.candidates))
-    if not isinstance(candidates, dict) or not all(isinstance(tools, dict) for tools in candidates.values()):
-        raise Refusal(f"{args.candidates}: does not map pull requests to tools. Give Martian's candidates.json.")
-    tools = sorted({tool for entry in candidates.values() for tool in entry})
-    imported, used = Imported(), set()
-    for task, (urls, comments) in _golden(args.golden).items():
-        url = next((url for url in urls if url in candidates), None)
-        used.add(url)
-        if not comments:
+def read(args: argparse.Namespace, imported: Imported) -> None:
+    candidates = _by_pull_request(args.candidates, imported)
+    evaluations = _by_pull_request(args.evaluations, imported) if args.evaluations else {}
+    labels = _by_pull_request(args.pr_labels, imported) if args.pr_labels else {}
+    tools = sorted({tool for source in (candidates, evaluations) for entry in source.values() for tool in entry})
+    golden = _golden(args.golden, imported)
+    known = {url for urls, _ in golden.values() for url in urls}
+    for path, source in ((args.candidates, candidates), (args.evaluations, evaluations), (args.pr_labels, labels)):
+        if path and known.isdisjoint(source):
+            raise Refusal(f"{path}: none of its pull requests is in {args.golden}. Give files of one release.")
+    for task, (urls, threads) in golden.items():
+        if not threads:
             imported.left_out["pull requests with no golden comment"] += 1
             continue
-        threads = with_ids(Thread("", "", None, comment) for comment in comments)
+        found, decided, labelled = (
+            next((source[url] for url in urls if url in source), {}) for source in (candidates, evaluations, labels)
+        )
+        imported.task_attributes[task] = dict(_attributes(labelled))
         for tool in tools:
-            texts = _texts(candidates.get(url, {}).get(tool) or [], "text", f"{args.candidates}, {url}, {tool}")
-            findings = tuple(Comment("", None, text) for text in texts)
-            imported.reviews.append(ImportedReview(task, Row(tool, UNSPECIFIED), 1, threads, findings))
-    if not used & candidates.keys():
-        raise Refusal(f"{args.candidates}: none of its pull requests is in {args.golden}. Give files of one release.")
-    imported.left_out["pull requests with candidates and no golden entry"] = len(candidates.keys() - used)
-    return imported
+            entries = _objects(found.get(tool) or [], "text", f"{args.candidates}, {task}, {tool}")
+            imported.did_not_use("fields of the candidates", {key for one in entries for key in one} - {"text"})
+            findings = tuple(Comment("", None, entry["text"]) for entry in entries)
+            where = f"{args.evaluations}, {task}, {tool}"
+            decisions = _decisions(decided[tool], threads, findings, where, imported) if tool in decided else {}
+            imported.reviews.append(
+                ImportedReview(task, Row(tool, UNSPECIFIED), 1, threads, findings, decided=decisions)
+            )
+    imported.left_out["pull requests with candidates and no golden entry"] = len(candidates.keys() - known)
+    if names := sorted({name for attributes in imported.task_attributes.values() for name in attributes}):
+        imported.notes.append(f"Kept as the tasks' attributes, for by=: {', '.join(names)}.")
+    if args.evaluations:
+        imported.recorded_judge = "martian"
+        if undecided := sum(bool(one.findings and not one.decided) for one in imported.reviews):
+            imported.notes.append(f"Martian has no decision on {count(undecided, 'review')}, which stay unjudged.")
 
 
-def _golden(folder: Path) -> dict[str, tuple[list[str], list[str]]]:
-    """Each pull request's addresses and comments."""
+def _by_pull_request(path: Path, imported: Imported) -> dict[str, Json]:
+    document = files.parse_json(path, read_text(path, imported.reading))
+    if not isinstance(document, dict) or not all(isinstance(entry, dict) for entry in document.values()):
+        raise Refusal(f"{path}: does not map pull requests' addresses to objects. Give {_AS_PUBLISHED}.")
+    return document
+
+
+def _attributes(labels: Json) -> Iterator[tuple[str, str]]:
+    """They are grouped by how Martian came by them."""
+    for group in (labels, *(value for value in labels.values() if isinstance(value, dict))):
+        yield from ((name, value) for name, value in scalars(group) if len(value) <= _LONGEST_ATTRIBUTE)
+
+
+def _decisions(
+    document: object, threads: tuple[Thread, ...], findings: tuple[Comment, ...], where: str, imported: Imported
+) -> dict[str, dict[str, str]]:
+    evaluation = checked(_Evaluation, document, where, _AS_PUBLISHED)
+    imported.left_out["pairs on which Martian's judge failed, which it counts as no match"] += len(evaluation.errors)
+    comments, texts = {one.comment for one in threads}, {one.message for one in findings}
+    decisions: dict[str, dict[str, str]] = {one.golden_comment: {} for one in evaluation.false_negatives}
+    for hit in evaluation.true_positives:
+        if hit.matched_candidate is None or hit.matched_candidate not in texts:
+            raise Refusal(
+                f"{where}: matches a candidate that is not in --candidates. Give the two files of one folder."
+            )
+        decisions.setdefault(hit.golden_comment, {})[hit.matched_candidate] = hit.reasoning
+    if decisions.keys() - comments:
+        raise Refusal(f"{where}: names a golden comment that is not in --golden. Give files of one release.")
+    return {} if evaluation.skipped else decisions
+
+
+def _golden(folder: Path, imported: Imported) -> dict[str, tuple[list[str], tuple[Thread, ...]]]:
+    """Each pull request's addresses and threads."""
     paths = sorted(folder.glob("*.json"))
     if not paths:
         raise Refusal(f"{folder}: holds no .json file. Give Martian's golden_comments directory.")
     golden = {}
     for path in paths:
-        entries = files.parse_json(path, read_text(path))
-        for url, entry in zip(_texts(entries, "url", str(path)), entries, strict=True):
+        for entry in _objects(files.parse_json(path, read_text(path, imported.reading)), "url", str(path)):
+            url = entry["url"]
             if pull_request_name(url) in golden:
                 raise Refusal(f"{path}: lists {url} a second time. Keep one entry.")
-            comments = _texts(entry.get("comments"), "comment", f"{path}, {url}")
-            golden[pull_request_name(url)] = [url, str(entry.get("original_url"))], comments
+            imported.did_not_use("fields of the pull requests", entry.keys() - {"url", "original_url", "comments"})
+            threads = tuple(
+                Thread("", "", None, one["comment"], attributes=scalars(one, but=("comment",)))
+                for one in _objects(entry.get("comments"), "comment", f"{path}, {url}")
+            )
+            golden[pull_request_name(url)] = [url, str(entry.get("original_url"))], threads
     return golden
 
 
-def _texts(entries: Any, key: str, where: str) -> list[str]:
+def _objects(entries: Any, key: str, where: str) -> list[Json]:
     if not isinstance(entries, list) or not all(isinstance(e, dict) and isinstance(e.get(key), str) for e in entries):
-        raise Refusal(f"{where}: is not a list of objects with `{key}`. Give the file as Martian publishes it.")
-    return [entry[key] for entry in entries]
+        raise Refusal(f"{where}: is not a list of objects with `{key}`. Give {_AS_PUBLISHED}.")
+    return entries

@@ -1,80 +1,177 @@
-"""Two tables: people's threads and reviewers' findings."""
+"""People's threads in tables; reviewers' findings in tables, SARIF or rdjson."""
 
 import argparse
 import re
 from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from samepoint.batch.layout import slug
 from samepoint.errors import Refusal
-from samepoint.importers.imported import Comment, Imported, ImportedReview, plain_text, with_ids
-from samepoint.records import Row, Thread
-from samepoint.tabular import Line, read_table
-from samepoint.wording import count, some
+from samepoint.importers import rdjson, sarif
+from samepoint.importers.imported import Comment, Imported, ImportedReview, plain_text, span_between
+from samepoint.records import UNSPECIFIED, Row, Span, Thread
+from samepoint.tabular import Line, Table, read_table
+from samepoint.wording import count, did_you_mean
+
+_PLACE = ("file", "line", "start_line", "end_line")
+THREAD_COLUMNS = ("task", "comment", "id", *_PLACE, "diff_hunk")
+FINDING_COLUMNS = ("task", "message", "arm", "model", "rep", *_PLACE)
+ONE_REVIEW = {".sarif": sarif.read, ".rdjson": rdjson.read, ".rdjsonl": rdjson.read_lines}
 
 _BLANKS = ("", "-", "na", "n/a", "nan", "null", "none")
+_RANGE = re.compile(r"L?(\d{1,9})(?:\s*(?:[-\u2013\u2014]|\.\.|to)\s*L?(\d{1,9}))?", re.IGNORECASE)
+
+Reviews = dict[tuple[str, Row, int], list[Comment]]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--threads", type=Path, required=True, help="columns: task, comment; optional: id, file, line")
+    several = {"type": Path, "required": True, "nargs": "+", "action": "extend", "metavar": "FILE"}
+    for flag, columns in (("--threads", THREAD_COLUMNS), ("--findings", FINDING_COLUMNS)):
+        description = f"columns: {', '.join(columns[:2])}; optional: {', '.join(columns[2:])}"
+        parser.add_argument(flag, help=description, **several)  # type: ignore[arg-type]
     parser.add_argument(
-        "--findings", type=Path, required=True, help="columns: task, arm, model, message; optional: rep, file, line"
+        "--column", action="append", default=[], metavar="OURS=THEIRS", help="a column's name in your files"
     )
 
 
-def read(args: argparse.Namespace) -> Imported:
-    imported = Imported()
-    threads = _threads(args.threads, imported)
-    reviews: dict[tuple[str, Row, int], list[Comment]] = defaultdict(list)
-    for line in read_table(args.findings, ("task", "arm", "model", "message")):
-        row = Row(_required(line, "arm"), _required(line, "model"))
-        rep = _whole_number(line, "rep")
-        findings = reviews[_required(line, "task"), row, 1 if rep is None else rep]
-        if line["message"]:
-            findings.append(Comment(line["file"], _whole_number(line, "line") or None, plain_text(line["message"])))
-        elif line["file"]:
-            imported.left_out["findings with a file and no message"] += 1
+def read(args: argparse.Namespace, imported: Imported) -> None:
+    read_tables(args.threads, args.findings, [given.partition("=")[::2] for given in args.column], imported)
+
+
+def read_tables(
+    threads_at: Sequence[Table], findings_at: Sequence[Table], renames: Sequence[tuple[str, str]], imported: Imported
+) -> None:
+    tables = _Tables(renames, imported)
+    threads = _threads(tables, _each_once(threads_at))
+    reviews = _reviews(
+        tables, _each_once(findings_at), {slug(task): task for task in threads} | {t: t for t in threads}
+    )
+    for ours, theirs in tables.renames:
+        if theirs not in tables.seen:
+            near = did_you_mean(theirs, tables.seen) or "Check its name."
+            raise Refusal(f"--column {ours}={theirs}: no file has a column named {theirs}. {near}")
 
     tasks, rows = {task for task, _, _ in reviews}, {row for _, row, _ in reviews}
     if not tasks & threads.keys():
-        raise Refusal(f"{args.findings}: none of its tasks is in {args.threads}. Spell the tasks alike in both.")
+        raise Refusal(f"{findings_at[0]}: none of its tasks is in {threads_at[0]}. Spell the tasks alike in both.")
     for (task, row, rep), findings in reviews.items():
         if task in threads:
             imported.reviews.append(ImportedReview(task, row, rep, threads[task], tuple(findings)))
-    if unknown := sorted(tasks - threads.keys()):
-        imported.left_out[f"tasks with findings and no thread ({some(unknown)})"] = len(unknown)
-    if unreviewed := sorted(threads.keys() - tasks):
-        imported.left_out[f"tasks with threads and no review ({some(unreviewed)})"] = len(unreviewed)
+        else:
+            imported.left_out["findings in tasks with no thread"] += len(findings)
+    imported.did_not_use("tasks with findings and no thread", tasks - threads.keys())
+    imported.did_not_use("tasks with threads and no review", threads.keys() - tasks)
     if absent := len(tasks & threads.keys()) * len(rows) - len({(r.task, r.row) for r in imported.reviews}):
         imported.notes.append(
             f"In {count(absent, 'case')} an arm has no row for a task, which is then not measured for that arm. "
             "If it reviewed the task and found nothing, add a row with no message."
         )
-    return imported
 
 
-def _threads(path: Path, imported: Imported) -> dict[str, tuple[Thread, ...]]:
-    threads = defaultdict(list)
-    ids = set()
-    for line in read_table(path, ("task", "comment")):
+class _Tables:
+    """Reads tables under the user's names for our columns."""
+
+    def __init__(self, renames: Sequence[tuple[str, str]], imported: Imported) -> None:
+        self.renames = [(ours.strip().lower(), theirs.strip().lower()) for ours, theirs in renames]
+        self.imported = imported
+        self.seen: set[str] = set()
+        known = dict.fromkeys((*THREAD_COLUMNS, *FINDING_COLUMNS))
+        for ours, theirs in self.renames:
+            if ours not in known or not theirs:
+                raise Refusal(f"--column {ours}={theirs}: write OURS=THEIRS, where OURS is one of {', '.join(known)}.")
+
+    def lines(self, table: Table, columns: Sequence[str]) -> list[Line]:
+        names = {theirs: ours for ours, theirs in self.renames if ours in columns}
+        lines = read_table(table, columns[:2], self.imported.reading, names)
+        self.seen |= self.imported.reading.columns
+        return lines
+
+
+def _each_once(tables: Sequence[Table]) -> Sequence[Table]:
+    paths = [table.resolve() for table in tables if isinstance(table, Path)]
+    if len(set(paths)) < len(paths):
+        twice = next(path for path in paths if paths.count(path) > 1)
+        raise Refusal(f"{twice}: is given twice, and its rows would count twice. Give each file once.")
+    return tables
+
+
+def _threads(tables: _Tables, sources: Sequence[Table]) -> dict[str, tuple[Thread, ...]]:
+    threads, ids, kept = defaultdict(list), set(), set[str]()
+    for line in (line for source in sources for line in tables.lines(source, THREAD_COLUMNS)):
         task = _required(line, "task")
         if not line["comment"]:
-            imported.left_out["threads with no comment"] += 1
+            tables.imported.left_out["threads with no comment"] += 1
             continue
         if line["id"] and (task, line["id"]) in ids:
             raise Refusal(f"{line.where}: task {task} already has a thread {line['id']}. Give each its own id.")
         ids.add((task, line["id"]))
-        threads[task].append(
-            Thread(line["id"], line["file"], _whole_number(line, "line") or None, plain_text(line["comment"]))
-        )
+        attributes = {name: line[name] for name in line.values if name and name not in THREAD_COLUMNS and line[name]}
+        kept |= attributes.keys()
+        number, spans = _lines_of(line)
+        comment, code = plain_text(line["comment"]), plain_text(line["diff_hunk"]) or None
+        threads[task].append(Thread(line["id"], line["file"], number, comment, code, spans, tuple(attributes.items())))
     if not threads:
-        raise Refusal(f"{path}: holds no thread. Give each a row with its task and its comment.")
-    return {task: with_ids(found) for task, found in threads.items()}
+        raise Refusal(f"{sources[0]}: holds no thread. Give each a row with its task and its comment.")
+    if kept:
+        tables.imported.notes.append(f"Kept as the threads' attributes, for by=: {', '.join(sorted(kept))}.")
+    return {task: tuple(found) for task, found in threads.items()}
+
+
+def _reviews(tables: _Tables, sources: Sequence[Table], tasks: Mapping[str, str]) -> Reviews:
+    """`tasks` gives a task for each way that a file can be named after it."""
+    reviews: Reviews = {}
+    origin: dict[tuple[str, Row, int], Table] = {}
+    for source in sources:
+        for key, findings, is_named in _findings(tables, source, tasks):
+            if origin.setdefault(key, source) is not source and not is_named:
+                raise Refusal(
+                    f"{source}: holds a review of {key[0]} by {key[1].arm}, and so does {origin[key]}. "
+                    "The arm is taken from the name, so rename one, or add a column named arm or rep."
+                )
+            reviews.setdefault(key, []).extend(findings)
+    return reviews
+
+
+def _findings(
+    tables: _Tables, source: Table, tasks: Mapping[str, str]
+) -> Iterator[tuple[tuple[str, Row, int], list[Comment], bool]]:
+    """A review, findings of it, and whether the file itself names the arm."""
+    imported = tables.imported
+    if isinstance(source, Path):
+        name = Path(re.sub(r"(?i)(?<=\.sarif)\.json$", "", source.name))
+        if reader := ONE_REVIEW.get(name.suffix.lower()):
+            if (findings := reader(source, imported)) is not None:
+                row = Row(source.absolute().parent.name, UNSPECIFIED)
+                yield (tasks.get(name.stem, name.stem), row, 1), findings, False
+            return
+    for line in (lines := tables.lines(source, FINDING_COLUMNS)):
+        is_named = "arm" in imported.reading.columns_in_use
+        arm = _required(line, "arm") if is_named else source.stem
+        model = _required(line, "model") if "model" in imported.reading.columns_in_use else UNSPECIFIED
+        rep, message = _whole_number(line, "rep"), plain_text(line["message"])
+        number, spans = _lines_of(line)
+        imported.left_out["findings with a file and no message"] += bool(line["file"] and not message)
+        key = _required(line, "task"), Row(arm, model), 1 if rep is None else rep
+        yield key, [Comment(line["file"], number, message, spans)] if message else [], is_named
+    imported.did_not_use("files with no rows", [] if lines else [str(source)])
+    imported.did_not_use("columns of the findings", imported.reading.columns_in_use - {"", *FINDING_COLUMNS})
 
 
 def _required(line: Line, column: str) -> str:
     if not line[column]:
         raise Refusal(f"{line.where}: has no {column}. Fill it in on every row.")
     return line[column]
+
+
+def _lines_of(line: Line) -> tuple[int | None, tuple[Span, ...]]:
+    """Beside start_line, `line` is the range's last line, as on GitHub."""
+    if written := _RANGE.fullmatch(line["line"]):
+        number, last = int(written[1]), int(written[2] or 0)
+    else:
+        number, last = _whole_number(line, "line") or 0, 0
+    first, last = _whole_number(line, "start_line") or number, _whole_number(line, "end_line") or last or number
+    return number or first or last or None, span_between(first, last)
 
 
 def _whole_number(line: Line, column: str) -> int | None:

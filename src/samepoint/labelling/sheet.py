@@ -9,6 +9,7 @@ from typing import Annotated, Any, NamedTuple
 
 from samepoint import stored, tabular
 from samepoint.errors import Refusal
+from samepoint.grids import WORKBOOK_ESCAPE
 from samepoint.records import LABELS, Cell, Json, Line, Pair
 
 # Each column, and its width in a workbook.
@@ -100,7 +101,7 @@ def _workbook(rows: Sequence[SheetRow]) -> bytes:
             if value is None or (isinstance(value, int | float) and abs(value) < 1e15):
                 cell.value = value
             else:
-                text = tabular.without_controls(str(value))
+                text = WORKBOOK_ESCAPE.sub(r"_x005F\g<0>", tabular.without_controls(str(value)))
                 cell.value = text if len(text) <= _WORKBOOK_CELL else text[:_WORKBOOK_CELL] + _CUT
                 cell.data_type = "s"  # never a formula, whatever it starts with
     choices = DataValidation(type="list", formula1=f'"{",".join(LABELS)}"', allow_blank=True, showErrorMessage=True)

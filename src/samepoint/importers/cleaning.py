@@ -1,0 +1,190 @@
+"""A comment without its dressing. Where a rule is unsure the text stays: losing review is the worse fault."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from html.parser import HTMLParser
+
+from samepoint.importers import dressing
+from samepoint.importers.markup import Kind, Piece, pieces
+
+LONGEST = 1_000_000
+_PASSES = 5
+_LONG_ADDRESS = 200
+_MAY_BE_DRESSED = re.compile(r"<[!a-z]|\]\(|\n|^\W|(?i:review|severity|priority|confidence|helpful|useful|posted)")
+_BLOCK_TAGS = frozenset(
+    "details summary table thead tbody tr td th p div blockquote ul ol li h1 h2 h3 h4 h5 h6".split()
+)
+_SMALL_TAGS = frozenset(("sub", "sup", "small"))
+_INLINE_TAGS = frozenset("a b strong i em span ins kbd".split()) | _SMALL_TAGS
+_LINE_START = re.compile(r"^[ \t>#*_-]*+", re.MULTILINE)
+_FILLER = re.compile(r"[\s>]*+(#+|([-*_] *){3,}|([*_|·• ]|&nbsp;)*+)\s*")
+
+# While lines are judged, private-use characters stand for code and mark small print.
+_CODE, _SMALL, _GAP = "\ue000", "\ue001", "\ue002"
+_MARKS = re.compile("[\ue000-\ue002]")
+
+
+def clean(text: str) -> str:
+    """Repeated until nothing changes, since taking one thing away can bare another."""
+    if len(text) > LONGEST or _MARKS.search(text):
+        return text
+    current = text
+    for _ in range(_PASSES):
+        after = _Pass(current).result() if _MAY_BE_DRESSED.search(current) else current
+        if after == current:
+            return current
+        current = after
+    return text
+
+
+class _Addresses(HTMLParser):
+    def __init__(self, tag: str) -> None:
+        super().__init__()
+        self.address = ""
+        self.feed(tag)
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self.address = next((value or "" for name, value in attrs if name in ("href", "src", "srcset")), "")
+
+
+class _Pass:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.pieces = pieces(text)
+        self.starts = [piece.start for piece in self.pieces]
+        self.line_starts = [match.end() for match in _LINE_START.finditer(text)]
+        self.code: list[str] = []
+        self.in_markup: set[int] = set()  # lines that begin with a tag, and so are HTML and not prose about it
+
+    def result(self) -> str:
+        marked = self._without_markup()
+        lines = _without_dressing(marked.split("\n"))
+        if marked.count(_GAP) == 0 and _SMALL not in marked and len(lines) == marked.count("\n") + 1:
+            return self.text
+        kept = "\n".join(line.replace(_SMALL, "").strip() if _GAP in line else line for line in lines)
+        kept = re.sub(r"\n\s*\n", "\n\n", kept.replace(_GAP, "").replace(_SMALL, "")).strip()
+        return re.sub(f"{_CODE}(\\d+){_CODE}", lambda match: self.code[int(match[1])], kept)
+
+    def _without_markup(self) -> str:
+        parts, at = [], 0
+        for start, end, replacement in sorted(self._edits(), key=lambda edit: (edit[0], -edit[1])):
+            if start >= at:
+                parts += [self.text[at:start], replacement]
+                at = end
+        return "".join([*parts, self.text[at:]])
+
+    def _edits(self) -> Iterator[tuple[int, int, str]]:
+        settled = 0
+        for index, piece in enumerate(self.pieces):
+            if piece.start < settled:
+                continue
+            if piece.kind is Kind.CODE or (piece.tag in ("code", "pre") and piece.inner):
+                self.code.append(self.text[piece.start : piece.end])
+                yield piece.start, piece.end, f"{_CODE}{len(self.code) - 1}{_CODE}"
+                settled = piece.end
+            elif self._is_dressing(index, piece):
+                self._opens_markup(piece)
+                yield piece.start, piece.end, _GAP
+                settled = piece.end
+            elif piece.inner and (joint := self._unwrapping(piece)) is not None:
+                yield piece.start, piece.inner[0], joint + _SMALL if self._is_small_print(piece) else joint
+                yield piece.inner[1], piece.end, joint
+            elif piece.tag in ("br", "hr") and self._opens_markup(piece) and self._line(piece) in self.in_markup:
+                yield piece.start, piece.end, f"{_GAP}\n{_GAP}"
+
+    def _line(self, piece: Piece) -> int:
+        return bisect_right(self.line_starts, piece.start)
+
+    def _starts_line(self, piece: Piece) -> bool:
+        return self.line_starts[self._line(piece) - 1] == piece.start
+
+    def _ends_line(self, piece: Piece) -> bool:
+        return not self.text[piece.end : piece.end + 40].partition("\n")[0].strip(" *_")
+
+    def _opens_markup(self, piece: Piece) -> bool:
+        if self._starts_line(piece) and (piece.inner or self._ends_line(piece) or not piece.tag):
+            self.in_markup.add(self._line(piece))
+        return self._line(piece) in self.in_markup
+
+    def _inner(self, piece: Piece) -> str:
+        """Its start only, so that nesting cannot make the work quadratic."""
+        return self.text[piece.inner[0] : min(piece.inner[1], piece.inner[0] + 1000)] if piece.inner else ""
+
+    def _address(self, piece: Piece) -> str:
+        if piece.tag:
+            return _Addresses(self.text[piece.start : piece.inner[0] if piece.inner else piece.end]).address
+        return self.text[piece.inner[1] + 2 : piece.end - 1].strip(" <") if piece.inner else ""
+
+    def _is_picture(self, piece: Piece) -> bool:
+        is_macro = piece.kind is Kind.IMAGE and self.text[piece.start - 1 : piece.start].isalnum()  # vec![a](b)
+        shows = piece.kind is Kind.IMAGE or piece.tag in ("img", "source")
+        return shows and not is_macro and self._address(piece).startswith(("http", "data:", "//"))
+
+    def _holds_only_pictures(self, index: int, piece: Piece) -> bool:
+        at, end = piece.inner or (0, 0)
+        pictures = 0
+        for inside in self.pieces[index + 1 : index + 9]:
+            if inside.start >= end or self.text[at : inside.start].strip():
+                break
+            if inside.tag == "picture" and inside.inner:
+                at, end = inside.inner if not self.text[inside.end : end].strip() else (at, end)
+            elif self._is_picture(inside):
+                at, pictures = inside.end, pictures + 1
+        return pictures > 0 and not self.text[at:end].strip()
+
+    def _is_dressing(self, index: int, piece: Piece) -> bool:
+        if piece.kind is Kind.HIDDEN:
+            return True
+        if piece.kind is Kind.IMAGE:
+            return self._is_picture(piece) and len(self._inner(piece).split()) < 4
+        if piece.tag == "img":
+            return self._is_picture(piece) and (self._starts_line(piece) or self._opens_markup(piece))
+        if piece.kind is Kind.LINK or piece.tag in ("a", "picture"):
+            stands_apart = self._starts_line(piece) or self._line(piece) in self.in_markup
+            is_button = stands_apart and dressing.is_button(self._inner(piece)) and "?" in self._address(piece)
+            return is_button or self._holds_only_pictures(index, piece)
+        if piece.tag == "details" and piece.inner:
+            title = self.pieces[index + 1] if index + 1 < len(self.pieces) else piece
+            is_its_title = title.tag == "summary" and title.start < piece.end
+            return is_its_title and dressing.heads_no_review(re.sub("<[^<>]*>", "", self._inner(title)))
+        return piece.tag in _SMALL_TAGS and dressing.is_footer(self._inner(piece))
+
+    def _unwrapping(self, piece: Piece) -> str | None:
+        """What stands in for a piece's two ends, if its words stay and its ends go."""
+        if piece.kind is Kind.IMAGE:
+            return _GAP if self._is_picture(piece) else None
+        if piece.kind is Kind.LINK:
+            address = self._address(piece)
+            return _GAP if len(address) > _LONG_ADDRESS and "://" in address else None
+        if piece.tag in _BLOCK_TAGS and (self._opens_markup(piece) or piece.tag in ("details", "summary")):
+            self.in_markup.add(self._line(piece))
+            return f"{_GAP}\n\n{_GAP}"
+        return _GAP if piece.tag in _INLINE_TAGS and self._opens_markup(piece) else None
+
+    def _is_small_print(self, piece: Piece) -> bool:
+        return piece.tag in _SMALL_TAGS and self._starts_line(piece) and self._ends_line(piece)
+
+
+def _without_dressing(lines: list[str]) -> list[str]:
+    def bare(line: str) -> str:
+        return line.replace(_GAP, "").replace(_SMALL, "").strip()
+
+    def is_dressing(line: str) -> bool:
+        text = bare(line)
+        if len(text) > dressing.LONGEST_LINE or not text:
+            return False
+        is_left_empty = (_GAP in line or text[0] == "#") and _FILLER.fullmatch(text)
+        return bool(is_left_empty) or dressing.is_severity(text) or dressing.is_status(text)
+
+    def is_footer(line: str) -> bool:
+        text = bare(line)
+        if _SMALL in line and not dressing.is_aside(text):
+            return True
+        return len(text) <= dressing.LONGEST_LINE and (bool(_FILLER.fullmatch(text)) or dressing.is_footer(text))
+
+    kept = [line for line in lines if not is_dressing(line)]
+    first = next((index for index, line in enumerate(kept) if bare(line)), len(kept))
+    while len(kept) > first + 1 and is_footer(kept[-1]):
+        kept.pop()
+    return kept

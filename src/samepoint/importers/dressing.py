@@ -1,0 +1,107 @@
+"""The kinds of wording that surround a review and are not one. Each rule must fit a whole line, so prose is safe."""
+
+import re
+
+LONGEST_LINE = 400
+
+_SEVERITY = frozenset(
+    "severity priority confidence importance impact risk level critical blocker high medium moderate low major minor "
+    "trivial nit nitpick info warning error bug potential possible issue refactor suggestion quick win p0 p1 p2 p3 "
+    "p4".split()
+)
+_PROMPT = frozenset(
+    "prompt prompts instructions for to fix with all this these the a an your use copy review comment comments issue "
+    "issues coding ai agent agents llm llms assistant assistants ide".split()
+)
+_ABOUT_THE_BOT = re.compile(
+    r"about \w+( \w+)? (in|on) github|(recent )?review (info|details|configuration)|run configuration|learnings used"
+)
+_BUTTON = re.compile(r"(fix|open|apply|view|chat|ask|resolve|copy)( this| it| all)?( (in|with|on)( \w+){1,3})?")
+_SIGNATURE = re.compile(
+    r"\W*(?i:(?:this (?:comment|review) was )?(?:(?:auto(?:matically)?|ai)[- ]?)?"
+    r"(?:generated|written|reviewed|powered|posted|made|created)(?: automatically| with \W+)? (?:with|by|using)) "
+    r"(?:\[[^\]]{1,40}\]\(\S+\)|[*_]*[A-Z][\w.-]*(?: [A-Z\d][\w.-]*){0,3}|\S*bot\S*)"
+    r"(?: for commit \w+| v?\d[\d.]*)?(?:\W*| [·•|] .*)"
+)
+_FEEDBACK = re.compile(
+    r"(was|is) this( \w+)?? (comment|review|suggestion|feedback|finding) (helpful|useful|accurate|correct)\b.*"
+    r"|was this (helpful|useful)( (react|reply|let us|rate|yes)\b.*)?|did we get this right\b.*"
+    r"|((helpful|useful) )?(please )?react (with|to this comment)( (a|an|or|thumbs?|up|down))*"
+    r"( (if this|to (give|provide|rate|help|tell|let|share))\b.*)?"
+    r"|\w+ (uses ai|can make mistakes)( check for mistakes)?"
+)
+_STATUS = re.compile(
+    r"actionable comments posted \d+|(\w+ ){0,2}review (is )?(in progress|skipped|started|triggered|complete|completed)"
+    r"|(\w+ ){1,2}(is reviewing|(has )?(started|finished) reviewing) (this|your|the) (pr|pull request|code|changes)"
+    r"|(\w+ ){0,2}reviewed (your changes|\d+ (out of \d+ )?(changed )?files?)( in this pull request)?"
+    r"( and (generated|found) (no|\d+) (new )?(comments?|bugs?|issues?))?"
+    r"|\d+ files? reviewed (no|\d+) comments?"
+)
+_ALL_CLEAR = re.compile(
+    r"lgtm|looks good( to me)?|(i )?(found )?no (new |major )?(issues|bugs|problems|comments)( (were )?found)?"
+    r"( across \d+ files?)?"
+)
+_LIMIT = re.compile(
+    r"(rate|usage|review) limits? (exceeded|reached)|(exceeded|reached|hit) (your|the) [\w ]{0,30}(limit|quota)"
+)
+_COME_BACK = re.compile(r"please wait|try again (in|later)|upgrade (your|to)|before requesting|add credits")
+_COMMAND = re.compile(r"[@/!][\w\[\]-]+( (full )?(review|run|improve|describe))?")
+
+
+def words_of(text: str) -> str:
+    """Without marks, emoji or tags. Code, which stands as a private-use character, counts as an unknown word."""
+    return " ".join(re.findall(r"[^\W_]+|\ue000", re.sub(r"<[^<>]*>|\]\([^()]*\)", " ", text).lower()))
+
+
+def is_severity(line: str) -> bool:
+    words = [word for word in words_of(line).split() if not word.isdigit()]
+    is_set_off = re.match(r"\W*?([*_#\[]|(severity|priority|confidence):)", line, re.IGNORECASE)
+    return bool(is_set_off and words) and _SEVERITY.issuperset(words)
+
+
+def is_status(line: str) -> bool:
+    return bool(_STATUS.fullmatch(words_of(line)))
+
+
+def is_footer(line: str) -> bool:
+    asks_for_thumbs = "👍" in line and "👎" in line and re.search("(?i)react|feedback|helpful|useful|rate", line)
+    return bool(asks_for_thumbs and "\ue000" not in line) or bool(
+        _SIGNATURE.fullmatch(line) or _FEEDBACK.fullmatch(words_of(line))
+    )
+
+
+def is_aside(small_print: str) -> bool:
+    """A remark on the code that only happens to be set small."""
+    words = words_of(small_print)
+    if re.search(r"\b(bot|ai|react|reply|comment|review|reviews|configure|settings|feedback|commit)\b", words):
+        return False
+    return "\ue000" in words or bool(re.match(r"(nit|note|also|ps|p s|minor|btw)\b", words))
+
+
+def is_button(words: str) -> bool:
+    return bool(_BUTTON.fullmatch(words_of(words)))
+
+
+def heads_no_review(summary: str) -> bool:
+    """Whether a folded block with this title is a prompt for another agent, or the bot's words about itself."""
+    title = words_of(summary)
+    words = set(title.split())
+    is_prompt = words <= _PROMPT and (words & {"prompt", "prompts"} or words & {"ai", "agent", "agents", "llm"})
+    names_an_agent = re.fullmatch(r"\W*(?i:prompt (for|to fix with)) [A-Z]\w+( [A-Z]\w+)?\W*", summary)
+    return bool(is_prompt or names_an_agent or _ABOUT_THE_BOT.fullmatch(title))
+
+
+def declines_to_review(text: str) -> bool:
+    """A notice that the bot has hit a limit of its own."""
+    words = words_of(text[:4000])
+    limit = _LIMIT.search(words)
+    opens_with_it = limit is not None and limit.start() < 40 and "`" not in text[:200]
+    return opens_with_it and bool(_LIMIT.fullmatch(words) or (_COME_BACK.search(words) and "review" in words))
+
+
+def raises_nothing(text: str) -> bool:
+    """A reviewer's whole comment that is a command, an all-clear or such a notice."""
+    is_short = len(text) < LONGEST_LINE
+    return (is_short and bool(_COMMAND.fullmatch(text) or _ALL_CLEAR.fullmatch(words_of(text)))) or (
+        ("limit" in text.lower() or "quota" in text.lower()) and declines_to_review(text)
+    )

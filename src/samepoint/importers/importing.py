@@ -1,0 +1,92 @@
+"""From what a source read to a batch, and the account of it."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from samepoint.batch.matching import stranger_warnings
+from samepoint.errors import Refusal
+from samepoint.importers.imported import Imported
+from samepoint.importers.paths import map_paths
+from samepoint.importers.texts import edit_texts
+from samepoint.importers.writer import Marker, Written, read_marker, write_batch
+from samepoint.wording import count, some
+
+MOST_NAMED = 40
+
+
+@dataclass(frozen=True)
+class Options:
+    """`raw` and `split` are None to do as the batch was imported before."""
+
+    out: Path
+    window: int = 5
+    roots: Sequence[str] = ()
+    raw: bool | None = None
+    split: bool | None = None
+
+
+def make_batch(imported: Imported, options: Options, program: str) -> list[str]:
+    """Returns the lines to show."""
+    if options.window < 0:
+        raise Refusal(f"The window is {options.window}. Give a number of lines, 0 or more.")
+    marker = read_marker(options.out) or Marker(frozenset(), None, raw=False)
+    raw = marker.raw if options.raw is None else options.raw
+    split = marker.split if options.split is None else options.split
+    edit_texts(imported, raw, split)
+    if raw and options.raw is None:
+        imported.notes.append("Texts stay raw, as this batch was imported, so its labels stand. --clean cleans them.")
+    map_paths(imported, options.roots)
+    if not imported.reviews:
+        raise Refusal(f"No review has a person's thread to compare with. Check the files. {_left_out(imported)}")
+    return _account(imported, write_batch(options.out, imported, options.window, raw, split), options.out, program)
+
+
+def _left_out(imported: Imported) -> str:
+    counted = imported.left_out + imported.reading.left_out
+    parts = [f"{what}: {number:,}" for what, number in counted.items()]
+    parts += [f"{what}: {some(sorted(names), MOST_NAMED)}" for what, names in imported.unused.items() if names]
+    return f"Left out: {'; '.join(parts) or 'nothing'}."
+
+
+def _account(imported: Imported, written: Written, out: Path, program: str) -> list[str]:
+    reviews = list(written.cells.values())
+    threads = {id(review.threads): (review.task, review.threads) for review in reviews}.values()
+    arms = sorted({review.row.arm for review in reviews})
+    amounts = {
+        "task": len({review.task for review in reviews}),
+        "thread": len({(task, one.id) for task, found in threads for one in found}),
+        "arm": len(arms),
+        "finding": sum(len(review.findings) for review in reviews),
+        "label": sum(bool(review.label) for review in reviews),
+    }
+    lines = [
+        f"Read {', '.join(count(number, noun) for noun, number in amounts.items() if number)}.",
+        _left_out(imported),
+        f"{out} has {count(len(reviews), 'cell')}: {written.changed:,} new or changed, {written.removed:,} removed.",
+        *(
+            f"{path} is not Unicode, and was read as {name}. If it is in another encoding, give that with --encoding."
+            for path, name in imported.reading.assumed.items()
+        ),
+        *imported.notes,
+        *stranger_warnings(reviews),
+    ]
+    if written.labels_copy:
+        lines.append(f"The labels file had been edited. It is kept as {written.labels_copy}.")
+    settings = [f"batch={out}"]
+    comments = [*(one for _, found in threads for one in found), *(one for r in reviews for one in r.findings)]
+    if written.unlocated:
+        lines.append(
+            f"{count(written.unlocated, 'cell')} without locations: location recall is null, so use scope=all."
+        )
+        settings.append("scope=all")
+    elif vague := sum(not (one.file and one.line) for one in comments):  # type: ignore[attr-defined]
+        lines.append(f"{count(vague, 'comment')} with no file or line can earn credit only under scope=all.")
+    if imported.recorded_judge:
+        settings.append(f"judge=recorded/{imported.recorded_judge}")
+    if len(arms) > 1 and not written.unlocated:
+        lines.append(
+            f"To rank the arms, add scope=all. To compare them, add baseline= and one of: {some(arms, MOST_NAMED)}."
+        )
+    return [*lines, f"Next: {shlex.join([program, '-j8', '--config', *settings])}"]

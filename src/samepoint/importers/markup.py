@@ -1,0 +1,114 @@
+"""Where a comment's code, tags, images and links lie, by markdown-it's rules. It finds them and changes nothing."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from itertools import accumulate
+
+from markdown_it import MarkdownIt, rules_block, rules_inline
+from markdown_it.common.html_re import close_tag, open_tag
+from markdown_it.token import Token
+
+_TAG = re.compile(f"{open_tag}|{close_tag}")
+_LONGEST_TAG = 100_000  # a button's address can hold a whole prompt
+_SPECIAL = re.compile(r"\\.|`|<!--|</?[a-z]|!?\[")
+
+
+class Kind(Enum):
+    CODE = auto()
+    HIDDEN = auto()
+    IMAGE = auto()
+    LINK = auto()
+    TAG = auto()
+
+
+@dataclass(slots=True)
+class Piece:
+    """`start` to `end` is all of it. `inner` is a link's words, an image's, or what a tag and its partner enclose."""
+
+    kind: Kind
+    start: int
+    end: int
+    inner: tuple[int, int] | None = None
+    tag: str = ""
+
+
+def _hidden_block(state: rules_block.StateBlock, line: int, last: int, silent: bool) -> bool:
+    """Other HTML is left to the inline rules, since bots put fences straight after a tag."""
+    at = state.bMarks[line] + state.tShift[line]
+    is_closed = state.src.startswith("<!--", at) and at < state.env["last_close"]
+    return is_closed and rules_block.html_block(state, line, last, silent)
+
+
+_BLOCKS = MarkdownIt("commonmark").disable(["inline", "text_join", "reference", "normalize", "lheading"])
+_BLOCKS.block.ruler.at("html_block", _hidden_block, {"alt": ["paragraph", "blockquote"]})
+_INLINE = MarkdownIt("commonmark", {"html": False})
+_INLINE.normalizeLink = str  # type: ignore[method-assign,assignment]  # addresses are only skipped, never followed
+
+
+def blocks(text: str) -> Iterator[tuple[Token, int, int]]:
+    """Each block's token, with the offsets of its lines."""
+    starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
+    for token in _BLOCKS.parse(text, {"last_close": text.rfind("-->")}):
+        if token.map:
+            yield token, starts[token.map[0]], min(starts[token.map[1]] - 1, len(text))
+
+
+def pieces(text: str) -> list[Piece]:
+    """In the order of their starts. A closed element is one piece, and what it encloses follows it."""
+    found: list[Piece] = []
+    for token, start, end in blocks(text):
+        if token.type in ("fence", "code_block"):
+            found.append(Piece(Kind.CODE, start, end))
+        elif token.type in ("inline", "html_block"):
+            found += _inline(text[start:end], start)
+    return _paired(text, found)
+
+
+def _inline(source: str, offset: int) -> Iterator[Piece]:
+    state = rules_inline.StateInline(source, _INLINE, {}, [])
+    # Asked in any order, as links ask them, markdown-it's memory of backticks gives wrong answers.
+    ticks = rules_inline.StateInline(source, _INLINE, {}, [])
+    at, last_close, has_links = 0, source.rfind("-->"), "](" in source
+    jumps: dict[int, int] = {}  # from the end of a link's words to the end of its address
+    while special := _SPECIAL.search(source, at):
+        start, mark = special.start(), special[0]
+        if jumps and (words_end := min(jumps)) < start:
+            at = max(at, jumps.pop(words_end))
+            continue
+        at = special.end()
+        if mark == "`":
+            ticks.pos = start
+            rules_inline.backtick(ticks, True)
+            at = ticks.pos
+            if source[start:at].strip("`"):
+                yield Piece(Kind.CODE, offset + start, offset + at)
+        elif mark == "<!--" and start < last_close:
+            at = source.index("-->", start + 1) + 3
+            yield Piece(Kind.HIDDEN, offset + start, offset + at)
+        elif mark[0] == "<" and (tag := _TAG.match(source, start, start + _LONGEST_TAG)):
+            at = tag.end()
+            yield Piece(Kind.TAG, offset + start, offset + at, tag=re.split(r"(?<!^)[\s/>]", tag[0][1:], maxsplit=1)[0])
+        elif mark[-1] == "[" and mark[0] != "\\" and has_links:
+            state.pos = start
+            if (rules_inline.link if mark == "[" else rules_inline.image)(state, True):
+                end, words_end = state.pos, _INLINE.helpers.parseLinkLabel(state, at - 1)
+                jumps[words_end] = end
+                kind = Kind.LINK if mark == "[" else Kind.IMAGE
+                yield Piece(kind, offset + start, offset + end, (offset + at, offset + words_end))
+
+
+def _paired(text: str, found: list[Piece]) -> list[Piece]:
+    waiting: dict[str, list[Piece]] = defaultdict(list)
+    kept = []
+    for piece in found:
+        if piece.tag.startswith("/") and waiting[piece.tag[1:]]:
+            opening = waiting[piece.tag[1:]].pop()
+            opening.inner, opening.end = (opening.end, piece.start), piece.end
+            continue
+        kept.append(piece)
+        if piece.tag and text[piece.end - 2] != "/":
+            waiting[piece.tag].append(piece)
+    return kept

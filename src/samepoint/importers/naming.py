@@ -1,0 +1,118 @@
+"""Names and numbers for what was read. Pair ids are made of them, so whatever a batch has already is kept."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from itertools import count
+from typing import TypeVar
+
+from samepoint.batch.findings import normalise_path
+from samepoint.batch.layout import row_slug, task_folder
+from samepoint.files import digest
+from samepoint.importers.imported import Comment, ImportedReview
+from samepoint.records import Cell, Thread
+
+Name = TypeVar("Name")
+Keys = Sequence[Hashable]  # by which a thing is known again, the closest first
+
+
+def _inherited(new: Sequence[Keys], old: Sequence[tuple[Keys, Name]]) -> list[Name | None]:
+    """For each new thing, the name of an old one with the same key. No name is given twice."""
+    names: list[Name | None] = [None] * len(new)
+    for level in range(len(new[0]) if new and old else 0):
+        free, taken = defaultdict(list), set(names)
+        for keys, name in reversed(old):
+            if name not in taken:
+                free[keys[level]].append(name)
+        for index, keys in enumerate(new):
+            if names[index] is None and free[keys[level]]:
+                names[index] = free[keys[level]].pop()
+    return names
+
+
+def _numbers(inherited: Sequence[int | None], first: int) -> list[int]:
+    taken = set(inherited)
+    free = (number for number in count(first) if number not in taken)
+    return [next(free) if number is None else number for number in inherited]
+
+
+def _place_and_text(file: str, line: object, text: str | None) -> Keys:
+    return (normalise_path(file), line, text), text
+
+
+def _name_threads(threads: tuple[Thread, ...], earlier: Sequence[Thread]) -> tuple[Thread, ...]:
+    taken = {one.id for one in threads}
+    old = [(_place_and_text(one.file, one.line, one.comment), one.id) for one in earlier if one.id not in taken]
+    unnamed = [one for one in threads if one.id == ""]
+    inherited = _inherited([_place_and_text(one.file, one.line, one.comment) for one in unnamed], old)
+    taken.update(name for name in inherited if name is not None)
+    names, uses = iter(inherited), Counter[str]()
+
+    def fresh(thread: Thread) -> str:
+        stem = "t" + digest([thread.file, thread.line, thread.comment])[:6]
+        while True:
+            uses[stem] += 1
+            if (name := stem if uses[stem] == 1 else f"{stem}-{uses[stem]}") not in taken:
+                return name
+
+    return tuple(one if one.id != "" else replace(one, id=next(names) or fresh(one)) for one in threads)
+
+
+def _number_findings(findings: Sequence[Comment], earlier: Cell | None) -> tuple[Comment, ...]:
+    old = [(_place_and_text(one.file, one.line, one.text), one.number) for one in (earlier and earlier.findings) or ()]
+    new = [_place_and_text(one.file, one.line, one.message) for one in findings] if old else [()] * len(findings)
+    numbered = zip(_numbers(_inherited(new, old), 0), findings, strict=True)
+    return tuple(Comment(one.file, one.line, one.message, one.spans, n) for n, one in sorted(numbered))
+
+
+def _with_reps(reviews: Sequence[ImportedReview], earlier: Sequence[Cell]) -> list[ImportedReview]:
+    """A listed pair has no rep of its own: it is known by its two texts."""
+    listed, old = defaultdict(list), defaultdict(list)
+    for index, review in enumerate(reviews):
+        if review.listed:
+            listed[review.task].append(index)
+    for cell in earlier:
+        if cell.task in listed and cell.threads and cell.findings:
+            old[cell.task].append(([(cell.threads[0].comment, cell.findings[0].text)], cell.rep))
+    result = list(reviews)
+    for task, indexes in listed.items():
+        texts = [[(reviews[index].threads[0].comment, reviews[index].findings[0].message)] for index in indexes]
+        for index, rep in zip(indexes, _numbers(_inherited(texts, old[task]), 1), strict=True):
+            result[index] = replace(reviews[index], rep=rep)
+    return result
+
+
+def _cell_namer(reviews: Sequence[ImportedReview], kept: Sequence[str]) -> Callable[[ImportedReview], str]:
+    """dokimi's names, with a hash wherever two would be alike or one too long."""
+
+    def plain(review: ImportedReview) -> str:
+        return f"{task_folder(review.task)}__{row_slug(review.row)}__r{review.rep}"
+
+    uses = Counter(name.lower() for name in (*map(plain, reviews), *kept))
+
+    def name(review: ImportedReview) -> str:
+        if uses[(wanted := plain(review)).lower()] == 1 and len(wanted) <= 200:
+            return wanted
+        return f"{wanted[:180]}-{digest([review.task, review.row, review.rep])[:8]}"
+
+    return name
+
+
+def name_cells(reviews: Sequence[ImportedReview], earlier: Sequence[Cell]) -> dict[str, ImportedReview]:
+    """`earlier` holds the cells of the batch that is being replaced."""
+    reviews = _with_reps(reviews, earlier)
+    same = {(cell.task, cell.row, cell.rep): cell for cell in earlier}
+    old_threads = {cell.task: cell.threads or () for cell in earlier}
+    before = [same.get((review.task, review.row, review.rep)) for review in reviews]
+    new_name = _cell_namer(
+        [review for review, cell in zip(reviews, before, strict=True) if not cell], [one.name for one in before if one]
+    )
+    threads: dict[int, tuple[Thread, ...]] = {}  # a task's reviews share one tuple
+    cells = {}
+    for review, cell in zip(reviews, before, strict=True):
+        if id(review.threads) not in threads:
+            known = () if review.listed else old_threads.get(review.task, ())
+            threads[id(review.threads)] = _name_threads(review.threads, known)
+        named = replace(review, threads=threads[id(review.threads)], findings=_number_findings(review.findings, cell))
+        cells[cell.name if cell else new_name(review)] = named
+    return cells

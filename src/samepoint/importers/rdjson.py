@@ -1,0 +1,67 @@
+"""One review in reviewdog's diagnostic format."""
+
+from pathlib import Path
+
+from samepoint import files
+from samepoint.errors import Refusal
+from samepoint.importers.documents import Part, checked
+from samepoint.importers.imported import Comment, Imported, plain_text, span_between
+from samepoint.tabular import read_text
+
+
+class _Position(Part):
+    line: int = 0
+    column: int = 0
+
+
+class _Range(Part):
+    start: _Position = _Position()
+    end: _Position = _Position()
+
+
+class _Location(Part):
+    path: str = ""
+    range: _Range = _Range()
+
+
+class _Diagnostic(Part):
+    message: str
+    location: _Location = _Location()
+
+
+class _Report(Part):
+    diagnostics: list[_Diagnostic] = []
+
+
+def read(path: Path, imported: Imported) -> list[Comment]:
+    report = checked(_Report, files.parse_json(path, read_text(path, imported.reading)), path, "reviewdog's rdjson")
+    # An empty list may be left out, so any other object would read as a review that found nothing.
+    if not report.diagnostics and (strange := sorted(report.unread - {"source", "severity", "$schema"})):
+        raise Refusal(f"{path}: has {strange[0]} at its top, and no diagnostics. Give reviewdog's rdjson.")
+    return _findings(report.diagnostics, imported)
+
+
+def read_lines(path: Path, imported: Imported) -> list[Comment]:
+    diagnostics = []
+    for number, line in enumerate(read_text(path, imported.reading).split("\n"), 1):
+        if line.strip():
+            where = Path(f"{path}, line {number}")
+            diagnostics.append(
+                checked(_Diagnostic, files.parse_json(where, line), where, "one diagnostic on each line")
+            )
+    return _findings(diagnostics, imported)
+
+
+def _findings(diagnostics: list[_Diagnostic], imported: Imported) -> list[Comment]:
+    findings = []
+    for one in diagnostics:
+        imported.did_not_use("fields of rdjson diagnostics", one.unread)
+        start, end = one.location.range.start, one.location.range.end
+        first = max(start.line, 0)
+        ends_before_its_line = end.column <= 1 and (start.column or end.column)  # with columns, the end is exclusive
+        last = max(first, end.line - 1 if ends_before_its_line else end.line)
+        if message := plain_text(one.message):
+            findings.append(Comment(one.location.path, first or None, message, span_between(first, last)))
+        else:
+            imported.left_out["findings with no message"] += 1
+    return findings

@@ -1,0 +1,177 @@
+"""One review as a SARIF 2.1.0 log."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TypeVar
+from urllib.parse import unquote
+
+from samepoint import files
+from samepoint.errors import Refusal
+from samepoint.importers.documents import Part, checked
+from samepoint.importers.imported import Comment, Imported, plain_text, span_between
+from samepoint.tabular import read_text
+
+T = TypeVar("T")
+_EXPECTED = "a SARIF 2.1.0 log"
+_HAS_SCHEME = re.compile(r"[A-Za-z][\w+.-]*:|/")
+
+
+class _Message(Part):
+    text: str = ""
+    markdown: str = ""
+    id: str = ""
+    arguments: list[str | int | float] = []
+
+
+class _Artifact(Part):
+    uri: str = ""
+    uri_base_id: str = ""
+    index: int = -1
+
+
+class _Listed(Part):
+    location: _Artifact = _Artifact()
+
+
+class _Region(Part):
+    start_line: int = 0
+    end_line: int = 0
+
+
+class _Physical(Part):
+    artifact_location: _Artifact = _Artifact()
+    region: _Region = _Region()
+
+
+class _Location(Part):
+    physical_location: _Physical = _Physical()
+
+
+class _Rule(Part):
+    id: str = ""
+    message_strings: dict[str, _Message] = {}
+
+
+class _Component(Part):
+    name: str = ""
+    rules: list[_Rule] = []
+    global_message_strings: dict[str, _Message] = {}
+
+
+class _Tool(Part):
+    driver: _Component = _Component()
+    extensions: list[_Component] = []
+
+
+class _Reference(Part):
+    id: str = ""
+    index: int = -1
+
+
+class _RuleReference(_Reference):
+    tool_component: _Reference = _Reference()
+
+
+class _Suppression(Part):
+    status: str = "accepted"
+
+
+class _Result(Part):
+    message: _Message
+    locations: list[_Location] = []
+    kind: str = "fail"
+    baseline_state: str = ""
+    suppressions: list[_Suppression] = []
+    rule_id: str = ""
+    rule_index: int = -1
+    rule: _RuleReference = _RuleReference()
+
+
+class _Run(Part):
+    tool: _Tool = _Tool()
+    results: list[_Result] | None = None
+    artifacts: list[_Listed] = []
+    original_uri_base_ids: dict[str, _Artifact] = {}
+
+
+class _Log(Part):
+    runs: list[_Run]
+
+
+def read(path: Path, imported: Imported) -> list[Comment] | None:
+    """None if the tool failed: that review is not measured, where an empty list of results scores 0."""
+    log = checked(_Log, files.parse_json(path, read_text(path, imported.reading)), path, _EXPECTED)
+    if not log.runs or any(run.results is None for run in log.runs):
+        imported.did_not_use("SARIF files whose tool failed, with no list of results", [str(path)])
+        return None
+    findings = []
+    for run_index, run in enumerate(log.runs):
+        for index, result in enumerate(run.results or ()):
+            imported.did_not_use("fields of SARIF results", result.unread)
+            if why := _why_no_finding(result):
+                imported.left_out[f"SARIF results that are {why}"] += 1
+            elif text := _text(result, run.tool):
+                findings.append(_finding(text, result, run))
+                imported.left_out["further locations of a result"] += len(result.locations[1:])
+            else:
+                raise Refusal(
+                    f"{path}: at runs[{run_index}].results[{index}], the message has no text. Give {_EXPECTED}."
+                )
+    return findings
+
+
+def _why_no_finding(result: _Result) -> str | None:
+    if result.kind in ("pass", "notApplicable", "informational"):
+        return "no problem"
+    if result.baseline_state == "absent":
+        return "gone since the baseline"
+    return "suppressed" if any(one.status == "accepted" for one in result.suppressions) else None
+
+
+def _at(items: Sequence[T], index: int) -> T | None:
+    return items[index] if 0 <= index < len(items) else None
+
+
+def _template(result: _Result, tool: _Tool) -> _Message | None:
+    named = _at(tool.extensions, result.rule.tool_component.index)
+    rule_id = result.rule_id or result.rule.id
+    for component in [named] if named else [tool.driver, *tool.extensions]:
+        rule = _at(component.rules, max(result.rule_index, result.rule.index))
+        rule = rule or next((one for one in component.rules if one.id in (rule_id, rule_id.rpartition("/")[0])), None)
+        strings = component.global_message_strings | (rule.message_strings if rule else {})
+        if result.message.id in strings:
+            return strings[result.message.id]
+    return None
+
+
+def _text(result: _Result, tool: _Tool) -> str:
+    message = result.message
+    source = message if message.text or message.markdown else _template(result, tool) or message
+
+    def filled(match: re.Match[str]) -> str:
+        argument = _at(message.arguments, int(match[1])) if match[1] else match[0][0]
+        return match[0] if argument is None else str(argument)
+
+    # [words](3) points to a related location, which the judge does not see.
+    template = re.sub(r"\[([^\[\]]*)\]\(\d+\)(?!\w)", r"\1", source.text or source.markdown)
+    return plain_text(re.sub(r"\{\{|\}\}|\{(\d{1,9})\}", filled, template))
+
+
+def _finding(text: str, result: _Result, run: _Run) -> Comment:
+    if not result.locations:
+        return Comment("", None, text)
+    place = result.locations[0].physical_location
+    artifact, listed = place.artifact_location, _at(run.artifacts, place.artifact_location.index)
+    first = max(place.region.start_line, 0)
+    file = _path(listed.location if listed and not artifact.uri else artifact, run)
+    return Comment(file, first or None, text, span_between(first, place.region.end_line))
+
+
+def _path(artifact: _Artifact, run: _Run) -> str:
+    uri, base, seen = artifact.uri, artifact.uri_base_id, set()
+    while uri and base in run.original_uri_base_ids and base not in seen and not _HAS_SCHEME.match(uri):
+        seen.add(base)
+        entry = run.original_uri_base_ids[base]
+        uri, base = f"{entry.uri.rstrip('/')}/{uri}" if entry.uri else uri, entry.uri_base_id
+    return unquote(re.sub(r"^file:(//[^/]*)?(/(?=[A-Za-z](:|%3[aA])))?", "", uri))

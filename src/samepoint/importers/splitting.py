@@ -1,0 +1,105 @@
+"""The separate issues of a comment that lists several."""
+
+import re
+from collections.abc import Callable
+from itertools import pairwise
+from textwrap import dedent
+
+from samepoint.importers import dressing
+from samepoint.importers.cleaning import LONGEST
+from samepoint.importers.markup import blocks, pieces
+
+_MAY_LIST = re.compile(r"^[#* ]*(\w+ )?\d+[.):]|^ ?[-*] ", re.MULTILINE)
+_MARKER = re.compile(r" *(\d+[.)]|[-*+]) +")
+_NUMBERED_TITLE = re.compile(r"(#+ |\*\*)\W*((issue|bug|finding|problem) )?#?\d+[.):]", re.IGNORECASE)
+_ANNOUNCES = re.compile(r"\b(issues|problems|findings|bugs|comments|suggestions|concerns|things|points|review|found)\b")
+_LEADS_TO_STEPS = re.compile(
+    r"\b(steps?|reproduce|repro|fix|options?|either|instead|happens?|scenario|sequence|flow|order|because|reasons?"
+    r"|consider|could|should|example|when|if)\b"
+)
+_SHORT = 12  # words
+
+
+def split(text: str, tidy: Callable[[str], str]) -> list[str]:
+    """`tidy` cleans a text. Folded issues are found before it has unfolded them, and lists after."""
+    if len(text) > LONGEST:
+        return [text]
+    if folded := _folded(text, tidy):
+        return folded
+    text = tidy(text)
+    return (_listed(text) if _MAY_LIST.search(text) else None) or [text]
+
+
+def _folded(text: str, tidy: Callable[[str], str]) -> list[str]:
+    """Blocks whose summary is the point itself: a sentence, and not a label such as "Suggested fix"."""
+    if text.count("<details") < 2:
+        return []
+    spans: list[tuple[int, int]] = []
+    table_ends = 0
+    for piece, title in pairwise(pieces(text)):
+        table_ends = max(table_ends, piece.end if piece.tag == "table" else 0)
+        is_outermost = not spans or piece.start >= spans[-1][1]
+        if is_outermost and piece.tag == "details" and piece.inner and title.tag == "summary" and title.inner:
+            summary = text[title.inner[0] : min(title.inner[1], title.inner[0] + 1000)]
+            words = dressing.words_of(summary).split()
+            is_point = len(words) >= 4 and not {"suggested", "proposed", "suggestion"} & set(words[:2])
+            if (is_point or piece.start < table_ends) and not dressing.heads_no_review(summary):
+                spans.append((piece.start, piece.end))
+    if len(spans) < 2:
+        return []
+    # What stands between two blocks goes with the earlier one, so that no word is lost.
+    edges = [*(start for start, _ in spans), len(text)]
+    issues = [tidy(_without_table(text[start:end])) for start, end in pairwise(edges)]
+    return _with_opening(tidy(_without_table(text[: edges[0]])), issues)
+
+
+def _without_table(text: str) -> str:
+    """A cut leaves a table's tags without their partners."""
+    parts, at = [], 0
+    for piece in pieces(text):
+        if piece.tag.lstrip("/") in ("table", "thead", "tbody", "tr", "td", "th") and not piece.inner:
+            parts.append(text[at : piece.start])
+            at = piece.end
+    return "\n".join([*parts, text[at:]]).strip()
+
+
+def _listed(text: str) -> list[str]:
+    starts: dict[str, list[int]] = {"title": [], "number": [], "bullet": []}
+    heading = None  # of a section, which goes with the item below it
+    headed: dict[int, int] = {}
+    for token, start, end in blocks(text):
+        if token.type in ("heading_open", "paragraph_open") and token.level == 0:
+            if _NUMBERED_TITLE.match(text, start, end):
+                starts["title"].append(start)
+            heading = start if token.type == "heading_open" else None
+        elif token.type == "list_item_open" and token.level == 1:
+            starts["number" if token.markup in ".)" else "bullet"].append(start)
+            headed[start], heading = start if heading is None else heading, None
+    kind = next((kind for kind, found in starts.items() if len(found) > 1), None)
+    if kind is None:
+        return []
+    first, *rest = starts[kind]
+    opening = text[:first].strip()
+    lead = dressing.words_of(opening.rpartition("\n")[2][-dressing.LONGEST_LINE :])
+    announced = _ANNOUNCES.search(lead) and not re.search(r"\b(steps?|reproduce)\b", lead)
+    if kind != "title" and not announced and (kind == "bullet" or _LEADS_TO_STEPS.search(lead)):
+        return []
+    edges = [first, *(headed.get(start, start) for start in rest), len(text)]
+    return _with_opening(opening, [_without_marker(text[start:end]) for start, end in pairwise(edges)])
+
+
+def _without_marker(item: str) -> str:
+    if not (marker := _MARKER.match(item)):
+        return item.strip()
+    line, _, rest = item[marker.end() :].partition("\n")
+    # Indented, a fence is still a fence, so its bytes can stay as they are.
+    return f"{line}\n{rest if '```' in rest or '~~~' in rest else dedent(rest)}".strip()
+
+
+def _with_opening(opening: str, issues: list[str]) -> list[str]:
+    """A bare "Found 3 issues" goes. A short lead says where all of them are, and a long one stays with the first."""
+    words = dressing.words_of(opening)
+    is_short = len(words.split()) <= _SHORT
+    if not words or (is_short and "`" not in opening and _ANNOUNCES.search(words) and ". " not in opening):
+        return issues
+    return [f"{opening}\n\n{issue}" if is_short or not index else issue for index, issue in enumerate(issues)]
