@@ -16,8 +16,7 @@ setup: .venv/.setup
 
 # demo/ is kept between runs, since it may hold labels of your own.
 demo: setup
-	test -d demo || cp -R examples/batch demo
-	$(BIN)/snakemake -j8 --config batch=demo judge=local/minilm
+	$(BIN)/samepoint demo demo
 
 test: setup
 	$(BIN)/python -m pytest --numprocesses auto

@@ -61,7 +61,16 @@ cache_dir: null
 # credited; file adds every pair on one file; all adds every pair of the review.
 scope: credited
 
-# A person's labels; null reads _judged/labels.tsv if it is there, and `none` runs without.
+# The measure that orders the ranking: f1 or recall or precision.
+rank_by: f1
+
+# Attributes of threads or tasks to slice recall by.
+by: null
+
+# Exit 3 if an arm is shown to be `worse` than the baseline, or may be below it by this number, such as -0.05.
+gate: null
+
+# A sheet to read in place of _judged/labels.tsv, beside _judged/labels/. `none` runs without labels.
 labels: null
 
 # Where `sheet` writes; null is _judged/labels.tsv. The extension chooses the format.
@@ -69,6 +78,9 @@ sheet: null
 
 # Pairs drawn for each (arm, model).
 per_arm: 25
+
+# Whole reviews drawn for each (arm, model), in place of pairs.
+reviews: null
 
 # The draw's seed.
 seed: 0

@@ -136,3 +136,36 @@ def sized_batch(root, cells, pairs):
         found += [finding(line, prose(), "other.py") for line in range(1, 4 + number % 2)]
         batch.cell(task, arm, found, rep=number % 6 // 2 + 1)
     return batch
+
+
+def bots(out, rates, tasks=30, flattered=None):
+    """Imported reviews with no locations. `rates` is each arm's chance of catching a thread.
+
+    The arm `flattered` also makes findings marked "hollow", which the judge credits and a person would not.
+    """
+    import pandas
+
+    import samepoint
+
+    rng, threads, findings = random.Random(3), [], []
+    for task in (f"t{number:02}" for number in range(tasks)):
+        size = rng.randint(2, 4)
+        threads += [
+            {"task": task, "comment": f"[topic {k}] {task}", "severity": "low" if k else "High"} for k in range(size)
+        ]
+        for arm, rate in rates.items():
+            real = [k for k in range(size) if rng.random() < rate]
+            hollow = [k for k in range(size) if k not in real and arm == flattered and rng.random() < 0.8]
+            texts = [*(f"[same {k}]" for k in real), *(f"[same {k}] hollow" for k in hollow), "noise"]
+            findings += [{"task": task, "arm": arm, "message": f"{text} {rng.random():.6f}"} for text in texts]
+    samepoint.import_table(threads=pandas.DataFrame(threads), findings=pandas.DataFrame(findings), out=out)
+    return Batch(out)
+
+
+def person(pair):
+    """The true label of a line of pairs.tsv or of a sheet, in a batch from `bots`."""
+    is_same = (
+        pair["finding_text"].startswith(pair["comment"][:9].replace("topic", "same"))
+        and "hollow" not in pair["finding_text"]
+    )
+    return "same point" if is_same else "not same"

@@ -150,12 +150,17 @@ def browser():
 
 @pytest.fixture
 def page(browser):
-    """A page that fails its test on a script error, a dialog or any request beyond files."""
-    context, trouble = browser.new_context(offline=True), []
+    """A page that fails its test on a script error, a dialog or any request beyond files and loopback."""
+    context, trouble = browser.new_context(), []
     tab = context.new_page()
     tab.on("pageerror", trouble.append)
-    tab.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
-    tab.on("request", lambda request: request.url.startswith(("file:", "blob:")) or trouble.append(request.url))
+    tab.on("dialog", lambda dialog: (dialog.type == "beforeunload" or trouble.append(dialog.message), dialog.accept()))
+    tab.on(
+        "request",
+        lambda request: (
+            request.url.startswith(("file:", "blob:", "data:", "http://127.0.0.1:")) or trouble.append(request.url)
+        ),
+    )
     yield tab
     context.close()
     assert trouble == []

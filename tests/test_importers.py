@@ -79,7 +79,7 @@ def test_martians_tools_are_arms_and_a_missing_entry_is_no_findings(judge, load)
         (2, None, 0.25),
         (2, None, 0.5),
     ]
-    assert "recall_matched differs by +0.250" in summary["conclusions"][0]["sentence"]
+    assert "the difference in F1 at +0." in summary["conclusions"][0]["sentence"]
     assert "uncorrected" in summary["conclusions"][0]["sentence"]
 
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from samepoint import tabular
 from samepoint.core.sheets import draw_sheet, redraw_sheet
 from samepoint.errors import Refusal
-from samepoint.labelling.labels import read_marks
+from samepoint.labelling.marks import read_marks
 
 NAMES = {"s": "same point", "r": "related", "u": "unrelated"}
 

@@ -1,4 +1,4 @@
-"""The `samepoint` command: `import` is its own, and all else goes to Snakemake with the packaged workflow."""
+"""The `samepoint` command. All but `import`, `label` and `demo` goes to Snakemake with the packaged workflow."""
 
 import argparse
 import os
@@ -13,14 +13,16 @@ from samepoint.schemas import PIPELINE
 from samepoint.wording import PROGRAM_VARIABLE, complain, program_name, show
 
 USAGE = f"""\
-Judge whether an AI code reviewer's findings make the points that people made.
+Find which AI code reviewer makes the points that people made, and how sure that is.
 
-  samepoint -n  --config batch=DIR judge=PROVIDER/MODEL             list the work and price it
+  samepoint demo DIR                                                write the examples and rank them; no key
+  samepoint import table|github|martian|pairs ... --out DIR         make a batch from exports
+  samepoint -n  --config batch=DIR judge=PROVIDER/MODEL scope=all   list the work and price it
   samepoint -j8 --config batch=DIR judge=PROVIDER/MODEL max_usd=5   judge, and write the report
-  samepoint sheet -j1 --config batch=DIR                            draw pairs for a person to label
+  samepoint label DIR                                               check the judge, in the browser
+  samepoint sheet -j1 --config batch=DIR                            draw a spreadsheet to label
   samepoint resheet -j1 --config batch=DIR                          draw again, and keep the labels
   samepoint judges -j1 --config batch=DIR                           compare the batch's judges on its labels
-  samepoint import SOURCE ... --out DIR       make a batch from other sources
 
 Other options are Snakemake's. Every setting is described in {PIPELINE / "config" / "config.yaml"}"""
 
@@ -36,13 +38,15 @@ def main() -> None:
         print(USAGE)
     elif words == ["--version"]:
         print(__version__)
-    elif words[0] == "import":
+    elif words[0] in COMMANDS:
         try:
-            lines = import_batch(words[1:])
+            show(COMMANDS[words[0]](words[1:]))
         except (Refusal, OSError) as error:
             complain(describe(error))
             raise SystemExit(2) from None
-        show(lines)
+        except KeyboardInterrupt:
+            complain("Stopped by SIGINT. Run the same command to go on.")
+            raise SystemExit(1) from None
     else:
         os.execve(sys.executable, snakemake_command(words), {**os.environ, PROGRAM_VARIABLE: program_name()})
 
@@ -85,3 +89,33 @@ def import_batch(words: list[str]) -> list[str]:
     imported = Imported(Reading(args.encoding))
     SOURCES[args.source].read(args, imported)
     return make_batch(imported, Options(args.out, args.window, args.root, args.raw, args.split), program_name())
+
+
+def label(words: list[str]) -> list[str]:
+    from samepoint.core.desk import Desk
+    from samepoint.serving import serve
+
+    parser = _Parser(prog="samepoint label", description="Serve the labelling page on 127.0.0.1.")
+    parser.add_argument("batch", type=Path, metavar="DIR")
+    parser.add_argument("--name", help="for a second labeller, who then sees nobody else's labels")
+    parser.add_argument("--port", type=int, default=0, help="by default, any free one")
+    parser.add_argument("--no-browser", action="store_true", help="only print the address")
+    kind = parser.add_mutually_exclusive_group()
+    kind.add_argument("--reviews", type=int, metavar="N", help="label N whole reviews of each reviewer")
+    kind.add_argument("--pairs", action="store_true", help="label single pairs")
+    args = parser.parse_args(words)
+    if args.reviews is not None and args.reviews < 1:
+        parser.error("--reviews must be 1 or more")
+    serve(Desk(args.batch.expanduser().resolve(), args.name, args.reviews, args.pairs), args.port, not args.no_browser)
+    return ["", "Stopped. Every answer is saved."]
+
+
+def demo(words: list[str]) -> list[str]:
+    from samepoint.demo import run_demo
+
+    parser = _Parser(prog="samepoint demo", description="Write the invented examples, and judge them with no key.")
+    parser.add_argument("out", type=Path, metavar="DIR")
+    return run_demo(parser.parse_args(words).out, program_name())
+
+
+COMMANDS = {"import": import_batch, "label": label, "demo": demo}

@@ -79,17 +79,29 @@ def _as_bytes(content: bytes | str) -> bytes:
     return content if isinstance(content, bytes) else content.encode("utf-8", "backslashreplace")
 
 
-def write(path: Path, content: bytes | str) -> None:
-    """Replace the file in one step, so that a kill leaves the old content or the new."""
+def write(path: Path, content: bytes | str, durably: bool = False) -> None:
+    """In one step, so that a kill leaves the old content or the new. `durably` also outlasts a power cut."""
     partial = path.with_name(f".{path.name}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         partial.write_bytes(_as_bytes(content))
+        if durably:
+            _sync(partial)
         partial.replace(path)
+        if durably:
+            _sync(path.parent)
     except OSError as error:
         with contextlib.suppress(OSError):
             partial.unlink()
         raise OSError(error.errno, error.strerror, str(path)) from None
+
+
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
 
 
 def write_json(path: Path, value: object) -> None:
@@ -113,12 +125,13 @@ def check_writable(path: Path) -> None:
             raise Refusal(f"{place}: cannot be written. Mend its permissions or work on a copy of the batch.")
 
 
-def keep_dated_copy(path: Path) -> Path:
-    stamp = time.strftime("%Y-%m-%d-%H%M%S")
-    copy, number = path.with_stem(f"{path.stem}.{stamp}"), 1
+def keep_dated_copy(path: Path, folder: Path | None = None) -> Path:
+    stamp, base = time.strftime("%Y-%m-%d-%H%M%S"), (folder or path.parent) / path.name
+    base.parent.mkdir(exist_ok=True)
+    copy, number = base.with_stem(f"{path.stem}.{stamp}"), 1
     while copy.exists():
         number += 1
-        copy = path.with_stem(f"{path.stem}.{stamp}-{number}")
+        copy = base.with_stem(f"{path.stem}.{stamp}-{number}")
     return Path(shutil.copy2(path, copy))
 
 

@@ -40,6 +40,10 @@ class Measure:
         part, whole = self.numerator(tally), self.denominator(tally)
         return None if part is None or not whole else part / whole
 
+    @property
+    def in_prose(self) -> str:
+        return self.title if self.title.isupper() else self.title.lower()
+
     def __str__(self) -> str:
         return self.name
 
@@ -97,6 +101,30 @@ MEASURES = (
         lambda tally: tally.matched,
         lambda tally: tally.findings if tally.threads else 0,
         Use.WIDE,
+    ),
+    Measure(
+        "f1",
+        "F1",
+        "Recall and precision in one figure: twice the matches, over people's comments and findings together.",
+        lambda tally: tally.matched,
+        lambda tally: (tally.threads + tally.findings) / 2,
+        Use.RANKING,
+    ),
+    RANKED_RECALL := Measure(
+        "recall",
+        "Recall",
+        "The share of people's comments that a finding matches, one finding for one comment.",
+        lambda tally: tally.matched,
+        lambda tally: tally.threads,
+        Use.RANKING,
+    ),
+    PRECISION := Measure(
+        "precision",
+        "Precision",
+        "The share of findings that match a person's comment. It is a lower bound, since people miss things too.",
+        lambda tally: tally.matched,
+        lambda tally: tally.findings,
+        Use.RANKING,
     ),
 )
 

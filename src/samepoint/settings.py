@@ -13,6 +13,7 @@ from pydantic import ConfigDict, Field, ValidationError, with_config
 
 from samepoint import stored
 from samepoint.errors import Refusal
+from samepoint.measures import Use, names
 from samepoint.records import Json, JudgeName
 from samepoint.schemas import PIPELINE
 from samepoint.wording import did_you_mean
@@ -23,6 +24,7 @@ Names = tuple[str, ...] | None
 Amount = Annotated[float, Field(ge=0)] | None
 
 _AMOUNT = "a number of USD, 0 or more, such as 5 or 0.50"
+_RANKED = " or ".join(names(Use.RANKING))
 _UP_TO_1000 = "a whole number from 1 to 1000"
 
 
@@ -114,9 +116,22 @@ class Settings:
         "credited; file adds every pair on one file; all adds every pair of the review.",
         "credited, file or all",
     )
+    rank_by: Annotated[str, Field(pattern=f"^({'|'.join(names(Use.RANKING))})$")] = _setting(
+        "f1", f"The measure that orders the ranking: {_RANKED}.", _RANKED
+    )
+    by: Names = _setting(
+        None, "Attributes of threads or tasks to slice recall by.", "names, comma-separated", many=True
+    )
+    gate: Literal["worse"] | Annotated[float, Field(ge=-1, le=1)] | None = _setting(
+        None,
+        "Exit 3 if an arm is shown to be `worse` than the baseline, or may be below it by this number, such as -0.05.",
+        "worse, or a number from -1 to 1 such as -0.05",
+        off="none",
+        guard=True,
+    )
     labels: Path | None = _setting(
         None,
-        "A person's labels; null reads _judged/labels.tsv if it is there, and `none` runs without.",
+        "A sheet to read in place of _judged/labels.tsv, beside _judged/labels/. `none` runs without labels.",
         "a file, or none",
         path=True,
         off="none",
@@ -126,6 +141,9 @@ class Settings:
     )
     per_arm: Annotated[int, Field(ge=1)] = _setting(
         25, "Pairs drawn for each (arm, model).", "a whole number, 1 or more"
+    )
+    reviews: Annotated[int, Field(ge=1)] | None = _setting(
+        None, "Whole reviews drawn for each (arm, model), in place of pairs.", "a whole number, 1 or more"
     )
     seed: int = _setting(0, "The draw's seed.", "a whole number")
     baseline: str | None = _setting(

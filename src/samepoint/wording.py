@@ -19,6 +19,11 @@ def program_name() -> str:
     return started.name if shutil.which(started.name) == str(started) else str(started)
 
 
+def beside(program: str, name: str) -> str:
+    """Another command of the same installation."""
+    return str(Path(program).with_name(name))
+
+
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
@@ -26,6 +31,11 @@ def count(number: int, noun: str) -> str:
 def some(names: Sequence[object], most: int = 3) -> str:
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(map(str, names[:most])) + rest
+
+
+def listed(names: Sequence[str], conjunction: str, most: int) -> str:
+    shown = [*names[: most - 1], f"{len(names) - most + 1} others"] if len(names) > most else names
+    return f"{', '.join(shown[:-1])} {conjunction} {shown[-1]}" if len(shown) > 1 else shown[0]
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

@@ -23,6 +23,7 @@ rule calibrate:
     output:
         calibration=RUN.result("calibration.tsv"),
         disagreements=RUN.result("disagreements.tsv"),
+        reviews=RUN.result("reviews.tsv"),
     localrule: True
     run:
         steps.write_files(RUN, output)
@@ -36,6 +37,9 @@ rule compare:
         comparisons=RUN.result("compare.tsv"),
         tasks=RUN.result("tasks.tsv"),
         caught=RUN.result("threads.tsv"),
+        ranking=RUN.result("ranking.tsv"),
+        contrasts=RUN.result("contrasts.tsv"),
+        slices=RUN.result("slices.tsv"),
     localrule: True
     run:
         steps.write_files(RUN, output)
@@ -57,6 +61,7 @@ rule summarise:
         verdicts=STORED,
     output:
         summary=RUN.result("summary.json"),
+        brief=RUN.result("summary.md"),
     localrule: True
     run:
-        steps.summarise(RUN, output.summary)
+        steps.summarise(RUN, output)

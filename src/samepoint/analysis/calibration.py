@@ -7,7 +7,7 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Annotated
 
-from samepoint.analysis.evidence import Evidence, Scored, Source, by_task
+from samepoint.analysis.evidence import Evidence, Scored, Source, awaits_credited, by_task
 from samepoint.measures import RECALL_JUDGED
 from samepoint.records import LABELS, NOT_SAME, SAME, Outcome, Pair, Row
 from samepoint.stats.agreement import agreement, kappa
@@ -20,6 +20,7 @@ Ratings = Sequence[tuple[str, str]]  # a label and a verdict
 
 
 class Lack(Enum):
+    CALLS = auto()
     NEW_PAIRS = auto()
     NEW_LABELS = auto()
     VERDICTS = auto()
@@ -83,10 +84,12 @@ def _elsewhere(source: Source) -> Path | None:
     return source.batch.root if source.prefix else None
 
 
-def outdated_draw(cells: Sequence[Scored]) -> Shortfall | None:
-    """Why a row's labels are not a random sample of today's pairs."""
+def cannot_correct(cells: Sequence[Scored]) -> Shortfall | None:
+    """Why a row's labels are not a random sample of today's judged pairs."""
+    if awaits_credited(cells):
+        return Shortfall(Lack.CALLS)
     for source, pairs in _by_source(cells).items():
-        if draw := source.draw_in_force:
+        if (draw := source.draw_in_force) and draw.per_arm:
             ids = {pair.id for pair, _ in pairs}
             if gained := ids - draw.population:
                 return Shortfall(Lack.NEW_PAIRS, len(gained), batch=_elsewhere(source))
@@ -98,7 +101,7 @@ def outdated_draw(cells: Sequence[Scored]) -> Shortfall | None:
 
 def shortfall(cells: Sequence[Scored]) -> Shortfall | None:
     """Why a row is not calibrated well enough for a conclusion."""
-    if outdated := outdated_draw(cells):
+    if outdated := cannot_correct(cells):
         return outdated
     for source, pairs in _by_source(cells).items():
         judged = [pair for pair, outcome in pairs if outcome.label]
@@ -171,7 +174,7 @@ def _calibrate_row(row: Row, cells: Sequence[Scored]) -> Calibration:
 
 def _corrected_recall(cells: Sequence[Scored]) -> tuple[Bounded, int, Shortfall | None]:
     """The figure, the labels that it rests on, and what it lacks."""
-    tasks, outdated = list(by_task(cells, RECALL_JUDGED).values()), outdated_draw(cells)
+    tasks, outdated = list(by_task(cells, RECALL_JUDGED).values()), cannot_correct(cells)
     result = None if outdated else corrected(tasks)
     if result is None:
         return Bounded(), 0, outdated or Shortfall(Lack.COUNTING_LABELS if tasks else Lack.JUDGED_RECALL)

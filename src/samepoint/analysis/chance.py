@@ -8,7 +8,7 @@ from typing import Annotated
 
 from samepoint.analysis.calibration import Calibration
 from samepoint.analysis.comparison import Matchup, Sides
-from samepoint.analysis.evidence import Scored, by_task, mean_or_none
+from samepoint.analysis.evidence import Scored, awaits_credited, by_task, mean_or_none
 from samepoint.batch.matching import MAX_ON_ONE_FILE, accept, candidates, count_on_one_file
 from samepoint.batch.pairs import scope_problem
 from samepoint.measures import RECALL, RECALL_CORRECTED, RECALL_JUDGED, Measure
@@ -67,7 +67,7 @@ def _over_tasks(tasks: Sequence[Sequence[Scored]], measure: Measure) -> Bounded:
 
 
 def chance_credit(row: Row, cells: Sequence[Scored], calibration: Calibration | None) -> ChanceCredit:
-    tasks = list(by_task(cells, RECALL_JUDGED).values())
+    tasks = [] if awaits_credited(cells) else list(by_task(cells, RECALL_JUDGED).values())
     located, judged = _over_tasks(tasks, RECALL), _over_tasks(tasks, RECALL_JUDGED)
     corrected = calibration.recall_corrected if calibration else None
     basis, real = (RECALL_JUDGED, judged.value) if corrected is None else (RECALL_CORRECTED, corrected)

@@ -6,7 +6,7 @@ from functools import cached_property
 from statistics import fmean
 from typing import Annotated, NamedTuple
 
-from samepoint.analysis.calibration import corrected, outdated_draw
+from samepoint.analysis.calibration import cannot_correct, corrected
 from samepoint.analysis.evidence import Evidence, Scored, by_task, task_means
 from samepoint.measures import RECALL, RECALL_CORRECTED, RECALL_JUDGED, Measure, Use, measures
 from samepoint.records import Row
@@ -81,7 +81,7 @@ class Matchup:
         return Paired(tasks, *(Corrected([side[t] for t in tasks], ()) for side in (ours, theirs))) if tasks else None
 
     def _weighted(self, reporting: Measure, with_labels: bool, favour_treatment: bool = False) -> Paired | None:
-        if with_labels and any(map(outdated_draw, self.cells)):
+        if with_labels and any(map(cannot_correct, self.cells)):
             return None
         tasks, (ours, theirs) = self.shared(reporting)
         baseline = corrected(ours, not favour_treatment, with_labels)
@@ -106,10 +106,14 @@ class Matchup:
 
 
 def matchups(evidence: Evidence, baseline: str | None, rows: Sequence[Row]) -> list[Matchup]:
+    """A treatment meets the baseline's row of its own model, or else the baseline's only row if they share none."""
+    own = [row for row in rows if row.arm == baseline]
+    sharing = {row.arm for row in rows if row._replace(arm=baseline or "") in own}
     return [
-        Matchup(evidence, Row(baseline, row.model), row)
+        Matchup(evidence, other, row)
         for row in sorted(rows)
-        if baseline is not None and row.arm != baseline and Row(baseline, row.model) in rows
+        for other in own
+        if row.arm != baseline and (other.model == row.model or (len(own) == 1 and row.arm not in sharing))
     ]
 
 

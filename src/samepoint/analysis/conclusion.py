@@ -7,12 +7,12 @@ from typing import Annotated
 
 from samepoint.analysis.calibration import Shortfall, shortfall
 from samepoint.analysis.comparison import Matchup, Sides
-from samepoint.measures import RECALL_CORRECTED, RECALL_JUDGED, Measure, Use, measures
+from samepoint.analysis.evidence import awaits_credited
+from samepoint.analysis.ranking import Basis, Ranking
+from samepoint.measures import RECALL_CORRECTED, RECALL_JUDGED, Measure
 from samepoint.stats.correction import Corrected, Outlook, outlook
-from samepoint.stats.paired import TIE, Estimate, signs
+from samepoint.stats.paired import TIE, UNTIED_TASKS, Estimate, signs
 from samepoint.stored import Stored
-
-UNTIED_TASKS = 6
 
 
 class Decision(StrEnum):
@@ -35,6 +35,9 @@ class Ground(Enum):
     NO_SHARED_LABELS = auto()
     NO_SHARED_CELLS = auto()
     NO_CREDITED_PAIRS = auto()
+    NOT_RANKED = auto()
+    NOT_SEPARATED = auto()
+    TOO_FEW_REVIEWS = auto()
 
 
 class Unlike(Enum):
@@ -95,9 +98,19 @@ def _direction(difference: Corrected, alpha: float) -> Decision | None:
     return Decision.BETTER if lo > TIE else Decision.WORSE if hi < -TIE else None
 
 
-def lacks_credited_pairs(matchup: Matchup) -> bool:
-    unlocated = any(all(scored.cell.locations != "lines" for scored in side) for side in matchup.cells if side)
-    return unlocated or (matchup.evidence.wide and not any(s.cell.credited for side in matchup.cells for s in side))
+def _by_ranking(matchup: Matchup, ranking: Ranking | None) -> Conclusion:
+    conclusion = partial(Conclusion, matchup.sides, 0.05)
+    between = ranking and ranking.between(matchup.treatment, matchup.baseline)
+    if not ranking or not between:
+        return conclusion(Decision.UNCALIBRATED, Ground.NOT_RANKED, ranking.measure if ranking else RECALL_JUDGED, None)
+    difference, duel = between
+    if ranking.basis is Basis.JUDGE:
+        decided = Decision.UNCALIBRATED, Ground.TOO_FEW_REVIEWS
+    elif duel.separated:
+        decided = Decision.BETTER if difference.value > 0 else Decision.WORSE, Ground.SHOWN
+    else:
+        decided = Decision.NOT_SHOWN, Ground.FEW_DIFFER if duel.differing_tasks < UNTIED_TASKS else Ground.NOT_SEPARATED
+    return conclusion(*decided, ranking.measure, difference, duel.differing_tasks)
 
 
 def _on_credited_pairs(matchup: Matchup, alpha: float) -> Conclusion:
@@ -106,8 +119,12 @@ def _on_credited_pairs(matchup: Matchup, alpha: float) -> Conclusion:
     arms = matchup.baseline.arm, matchup.treatment.arm
     shortfalls = tuple((arm, lack) for arm, side in zip(arms, matchup.cells, strict=True) if (lack := shortfall(side)))
     if shortfalls:
-        ground = Ground.NO_LABELS if judged and not matchup.evidence.has_labels else Ground.SHORT_OF_LABELS
-        opinion = judged.difference.estimate() if judged else None
+        ground = (
+            Ground.NO_LABELS
+            if judged and not matchup.evidence.has_labels and not any(map(awaits_credited, matchup.cells))
+            else Ground.SHORT_OF_LABELS
+        )
+        opinion = judged.difference.estimate() if judged and not any(map(awaits_credited, matchup.cells)) else None
         return conclusion(Decision.UNCALIBRATED, ground, RECALL_JUDGED, opinion, shortfalls=shortfalls)
     if paired is None:
         ground = Ground.NO_SHARED_LABELS if judged else Ground.NO_SHARED_CELLS
@@ -131,20 +148,21 @@ def _unlike(matchup: Matchup) -> dict[Unlike, list[str]]:
         Unlike.HARNESS_VERSION: {judged.cell.harness_version for judged in cells},
         Unlike.WINDOW: {judged.cell.window for judged in cells},
     }
+    if matchup.baseline.model != matchup.treatment.model:  # the sentence says so already
+        del values[Unlike.MODEL_RESOLVED]
     return {what: sorted(map(str, seen - {None})) for what, seen in values.items() if len(seen - {None}) > 1}
 
 
-def conclude(matchup: Matchup, alpha: float) -> Conclusion:
-    if lacks_credited_pairs(matchup):
-        measure = measures(Use.WIDE)[1]
-        matched = matchup.paired.get(measure)
-        difference = matched.difference.estimate() if matched else None
+def conclude(matchup: Matchup, alpha: float, ranking: Ranking | None) -> Conclusion:
+    if any(all(scored.cell.locations != "lines" for scored in side) for side in matchup.cells if side):
+        conclusion = _by_ranking(matchup, ranking)
+    elif ranking and not any(scored.cell.credited for side in matchup.cells for scored in side):
         conclusion = Conclusion(
-            matchup.sides, alpha, Decision.UNCALIBRATED, Ground.NO_CREDITED_PAIRS, measure, difference
+            matchup.sides, alpha, Decision.UNCALIBRATED, Ground.NO_CREDITED_PAIRS, RECALL_JUDGED, None
         )
     else:
         conclusion = _on_credited_pairs(matchup, alpha)
         paired = matchup.paired[conclusion.measure]
-        if paired and (ahead := outlook(paired.difference, alpha)):
+        if paired and conclusion.difference and (ahead := outlook(paired.difference, alpha)):
             conclusion = replace(conclusion, prospect=Prospect(conclusion.measure, ahead))
     return replace(conclusion, unlike=_unlike(matchup))

@@ -1,7 +1,7 @@
 """The cells that enter the tables, each with its counts and the labels of its own batch."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
@@ -9,8 +9,9 @@ from statistics import fmean
 from samepoint.batch.pairs import scope_problem
 from samepoint.batch.scan import Batch
 from samepoint.labelling.draw import Draw
+from samepoint.labelling.labels import Labels
 from samepoint.measures import Measure, Tally, Use, measures
-from samepoint.records import SAME, Cell, JudgedCell, Row
+from samepoint.records import SAME, Cell, JudgedCell, Pair, Row
 from samepoint.settings import Settings
 from samepoint.stats.assignment import largest_matching
 
@@ -21,22 +22,36 @@ class Source:
 
     batch: Batch
     cells: Sequence[JudgedCell]
-    labels: dict[str, str]
+    given: Labels
     draw: Draw | None
     prefix: str = ""  # tells another batch's cell names from this run's
 
+    @property
+    def labels(self) -> dict[str, str]:
+        return self.given.final
+
     @cached_property
     def draw_in_force(self) -> Draw | None:
-        """None where the labels are taken as random."""
-        return self.draw if self.draw and not self.draw.pairs.isdisjoint(self.labels) else None
+        """None where the labels are taken as random, which those of whole reviews never are."""
+        return self.draw if self.draw and (self.draw.reviews or not self.draw.pairs.isdisjoint(self.labels)) else None
+
+    @cached_property
+    def _counting(self) -> Set[str]:
+        if (draw := self.draw_in_force) is None:
+            return self.labels.keys()
+        rows: dict[Row, set[str]] = defaultdict(set)
+        for judged in self.cells if draw.reviews else ():
+            rows[judged.cell.row] |= {pair.id for pair in judged.cell.credited if not pair.problem}
+        return draw.pairs.union(
+            *(ids for ids in rows.values() if ids <= self.labels.keys())
+        )  # all of a row is no sample
 
     @property
     def taken_as_random(self) -> bool:
         return bool(self.labels) and not self.draw_in_force
 
     def counting_label(self, pair_id: str) -> str | None:
-        draw = self.draw_in_force
-        return self.labels.get(pair_id) if draw is None or pair_id in draw.pairs else None
+        return self.labels.get(pair_id) if pair_id in self._counting else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +59,8 @@ class Scored:
     judged: JudgedCell
     source: Source
     tally: Tally
+    is_unjudged: bool  # whether its scope holds anything that has no verdict
+    awaited: int  # pairs in scope that a later run will ask about
 
     @property
     def cell(self) -> Cell:
@@ -66,6 +83,7 @@ class Scored:
 class Evidence:
     sources: Sequence[Source]
     settings: Settings
+    stopped: bool = False  # then a pair whose call failed is still to be asked
 
     @property
     def wide(self) -> bool:
@@ -88,11 +106,17 @@ class Evidence:
     @cached_property
     def cells(self) -> list[Scored]:
         return [
-            Scored(judged, source, tally_of(judged, self.settings.scope))
+            self._scored(judged, source)
             for source in self.sources
             for judged in source.cells
             if self.selects(judged.cell.task, judged.cell.model)
         ]
+
+    def _scored(self, judged: JudgedCell, source: Source) -> Scored:
+        tally = tally_of(judged, self.settings.scope)
+        unjudged = [(pair, outcome) for pair, outcome in judged.pairs if outcome.label is None]
+        awaited = sum(outcome.awaits or (self.stopped and not pair.problem) for pair, outcome in unjudged)
+        return Scored(judged, source, tally, tally.matched is None if self.wide else bool(unjudged), awaited)
 
     @cached_property
     def by_row(self) -> dict[Row, list[Scored]]:
@@ -109,11 +133,19 @@ def tally_of(judged: JudgedCell, scope: str) -> Tally:
     if located is not None and threads and round(round(located) / threads, 3) == cell.recall:
         located = round(located)  # the count behind the grader's three places
     confirmed = None if judged.recall_judged is None else located if cell.parse_error else judged.counts[SAME]
-    found = matched = None
+    found = most = None
     if scope != "credited" and not scope_problem(cell, scope) and all(outcome.label for _, outcome in judged.pairs):
         edges = [(repr(pair.thread), pair.finding) for pair, outcome in judged.pairs if outcome.label == SAME]
-        found, matched = len({thread for thread, _ in edges}), largest_matching(edges)
-    return Tally(threads, cell.n_findings or 0, located, confirmed, found, matched)
+        found, most = len({thread for thread, _ in edges}), largest_matching(edges)
+    return Tally(threads, cell.n_findings or 0, located, confirmed, found, most)
+
+
+def matched(pairs: Iterable[Pair], labels: Mapping[str, str | None]) -> int:
+    return largest_matching([(repr(pair.thread), pair.finding) for pair in pairs if labels[pair.id] == SAME])
+
+
+def awaits_credited(cells: Iterable[Scored]) -> bool:
+    return any(scored.awaited and scored.judged.counts["unjudged"] for scored in cells)
 
 
 def by_task(cells: Iterable[Scored], measure: Measure) -> dict[str, list[Scored]]:

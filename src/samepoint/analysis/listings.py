@@ -8,9 +8,10 @@ from typing import Annotated, Any, NamedTuple
 from samepoint.analysis.comparison import Matchup, Sides
 from samepoint.analysis.evidence import Evidence, Scored
 from samepoint.analysis.rows import CellFigures
-from samepoint.measures import RECALL, RECALL_FOUND, RECALL_JUDGED, Measure
-from samepoint.records import SAME, Line, Outcome, Pair
-from samepoint.stored import SPLICED
+from samepoint.batch.pairs import scope_problem
+from samepoint.measures import RECALL_FOUND, RECALL_JUDGED, Measure
+from samepoint.records import RELATED, SAME, Line, Outcome, Pair, Row, Thread
+from samepoint.stored import HIDDEN, SPLICED
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +61,7 @@ class ThreadLine:
     treatment_reps: int
     baseline_caught: int
     baseline_reps: int
+    other: Annotated[PairLine | None, HIDDEN]  # the nearest that the other arm came
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,16 @@ class TaskLine:
     sides: Annotated[Sides, SPLICED]
     task: str
     deltas: CellFigures
+
+
+@dataclass(frozen=True)
+class Catches:
+    """A thread, and who made its point."""
+
+    task: str
+    thread: Thread
+    pairs: list[str]  # the ids of its `same point` pairs
+    in_doubt: set[Row]  # rows that may have caught it, for all that is known
 
 
 def list_cells(evidence: Evidence) -> list[CellLine]:
@@ -94,17 +106,13 @@ def list_pairs(evidence: Evidence) -> list[PairLine]:
 
 
 def list_threads(matchup: Matchup) -> list[ThreadLine]:
-    """Threads that one arm caught in some rep and the other in none.
-
-    A catch is a credited `same point` verdict; where nothing is credited, any `same point` verdict in scope.
-    """
-    credited = any(scored.cell.credited for side in matchup.cells for scored in side) and matchup.paired[RECALL]
-    measure = RECALL_JUDGED if credited or not matchup.evidence.wide else RECALL_FOUND
+    """Threads that one arm caught in some rep and the other in none. A catch is a `same point` verdict in scope."""
+    measure = RECALL_FOUND if matchup.evidence.wide else RECALL_JUDGED
     tasks, sides = matchup.shared(measure)
     in_doubt = [_in_doubt(side, measure) for side in matchup.cells]
     lines = []
     for task, both in zip(tasks, zip(*sides, strict=True), strict=True):
-        catches = [_catches(reps, credited_only=measure is RECALL_JUDGED) for reps in both]
+        catches = list(map(_catches, both))
         for side, name in ((1, "treatment"), (0, "baseline")):
             for thread, found in catches[side].items():
                 if thread in catches[1 - side] or (task, thread) in in_doubt[1 - side]:
@@ -112,12 +120,17 @@ def list_threads(matchup: Matchup) -> list[ThreadLine]:
                 reps = len({scored.name for scored, _, _ in found})
                 shown = max(found, key=lambda one: one[1].id in one[0].source.labels)  # prefer one that a person read
                 caught = (0, reps) if side else (reps, 0)
+                counts = caught[1], len(both[1]), caught[0], len(both[0])
                 lines.append(
-                    ThreadLine(
-                        _pair_line(*shown), matchup.sides, name, caught[1], len(both[1]), caught[0], len(both[0])
-                    )
+                    ThreadLine(_pair_line(*shown), matchup.sides, name, *counts, _nearest(both[1 - side], thread))
                 )
     return lines
+
+
+def _nearest(reps: Sequence[Scored], thread: str) -> PairLine | None:
+    found = [(scored, *judged) for scored in reps for judged in scored.judged.pairs if repr(judged[0].thread) == thread]
+    near = [one for one in found if one[1].credited or one[2].label == RELATED]
+    return _pair_line(*max(near, key=lambda one: one[2].label == RELATED)) if near else None
 
 
 def _in_doubt(cells: Sequence[Scored], measure: Measure) -> set[tuple[str, str]]:
@@ -131,10 +144,10 @@ def _in_doubt(cells: Sequence[Scored], measure: Measure) -> set[tuple[str, str]]
     }
 
 
-def _catches(reps: Sequence[Scored], credited_only: bool) -> dict[str, list[tuple[Scored, Pair, Outcome]]]:
+def _catches(reps: Sequence[Scored]) -> dict[str, list[tuple[Scored, Pair, Outcome]]]:
     found = defaultdict(list)
     for scored in reps:
-        for pair, outcome in scored.judged.credited if credited_only else scored.judged.pairs:
+        for pair, outcome in scored.judged.pairs:
             if outcome.label == SAME:
                 found[repr(pair.thread)].append((scored, pair, outcome))
     return found
@@ -148,3 +161,24 @@ def list_tasks(matchup: Matchup) -> list[TaskLine]:
             for task, delta in zip(paired.tasks, paired.difference.by_task, strict=True):
                 deltas[task][measure] = delta
     return [TaskLine(matchup.sides, task, deltas[task]) for task in sorted(deltas)]
+
+
+def list_catches(evidence: Evidence) -> list[Catches]:
+    threads: dict[tuple[str, str], Catches] = {}
+    for scored in evidence.cells:
+        task, row = scored.cell.task, scored.cell.row
+        is_unmeasured = (
+            scope_problem(scored.cell, evidence.settings.scope) if evidence.wide else scored.cell.locations != "lines"
+        )
+        for thread in scored.cell.threads or ():
+            if (key := (task, repr(thread.id))) not in threads:
+                threads[key] = Catches(task, thread, [], set())
+            if is_unmeasured:
+                threads[key].in_doubt.add(row)
+        for pair, outcome in scored.judged.pairs:
+            if outcome.label in (SAME, None) and (entry := threads.get((task, repr(pair.thread)))):
+                if outcome.label:
+                    entry.pairs.append(pair.id)
+                else:
+                    entry.in_doubt.add(row)
+    return list(threads.values())

@@ -9,8 +9,13 @@ from samepoint.analysis.chance import ChanceCredit, EqualVolume
 from samepoint.analysis.comparison import Comparison, compare, matchups
 from samepoint.analysis.conclusion import Conclusion, conclude
 from samepoint.analysis.evidence import Evidence
+from samepoint.analysis.gate import Gate, check_gate
+from samepoint.analysis.labellers import Labellers, compare_labellers
 from samepoint.analysis.quality import Quality, Rating, measure_judge
+from samepoint.analysis.ranking import Ranking, rank
 from samepoint.analysis.rows import Coverage, LeftOut, RowMeans
+from samepoint.analysis.sample import ReviewLine, take_sample
+from samepoint.analysis.slices import Slice, slice_recall
 from samepoint.records import Row
 from samepoint.stored import HIDDEN, SPLICED
 
@@ -18,43 +23,70 @@ from samepoint.stored import HIDDEN, SPLICED
 @dataclass(frozen=True)
 class Analysis:
     wide: Annotated[bool, HIDDEN]
+    located: Annotated[bool, HIDDEN]  # whether any cell has lines
     left_out: Annotated[LeftOut, SPLICED]
     rows: list[RowMeans]
     coverage: list[Coverage]
+    ranking: Annotated[Ranking | None, HIDDEN]
+    gate: Annotated[Gate | None, HIDDEN]
     calibration: Annotated[list[Calibration] | None, HIDDEN]
     uncalibrated_rows: list[Row]
-    judge_quality: Quality | None
+    judge_quality: Quality | None  # on credited pairs, if any is labelled
+    judge_quality_uncredited: Quality | None  # then on the others, which are drawn at another rate
+    labellers: Labellers | None
     comparisons: list[Comparison]
     conclusions: Annotated[list[Conclusion], HIDDEN]
     chance: list[ChanceCredit]
     equal_volume: list[EqualVolume]
+    slices: Annotated[list[Slice], HIDDEN]
+    reviews: Annotated[list[ReviewLine], HIDDEN]
     cells: Annotated[list[listings.CellLine], HIDDEN]
     pairs: Annotated[list[listings.PairLine], HIDDEN]
     disagreements: Annotated[list[listings.PairLine], HIDDEN]
     threads: Annotated[list[listings.ThreadLine], HIDDEN]
+    every_thread: Annotated[list[listings.Catches], HIDDEN]
     tasks: Annotated[list[listings.TaskLine], HIDDEN]
 
 
 def analyse(evidence: Evidence, baseline: str | None, usd_per_1000: float | None) -> Analysis:
-    coverage, calibration = rows.coverage(evidence), calibrate(evidence)
-    compared = matchups(evidence, baseline, [entry.row for entry in coverage])
+    coverage, calibration, sample = rows.coverage(evidence), calibrate(evidence), take_sample(evidence)
+    every_row = [entry.row for entry in coverage]
+    compared = matchups(evidence, baseline, every_row)
+    ranking = rank(evidence, sample, every_row) if evidence.wide else None
     pairs = listings.list_pairs(evidence)
-    ratings = [Rating(pair.label, pair.verdict, pair.task) for pair in pairs if pair.label and pair.verdict]
+    ratings = [
+        [
+            Rating(one.label, one.verdict, one.task)
+            for one in pairs
+            if one.label and one.verdict and one.credited == kind
+        ]
+        for kind in (True, False)
+    ]
+    quality, second_quality, *_ = (*(measure_judge(some, usd_per_1000) for some in ratings if some), None, None)
+    has_gate = evidence.settings.gate is not None
     return Analysis(
         wide=evidence.wide,
+        located=any(scored.cell.locations == "lines" for scored in evidence.cells),
         left_out=rows.left_out(evidence),
         rows=rows.row_means(evidence),
         coverage=coverage,
+        ranking=ranking,
+        gate=check_gate(evidence, baseline, every_row, compared, ranking) if has_gate and baseline else None,
         calibration=list(calibration.values()) if evidence.has_labels else None,
         uncalibrated_rows=unchecked_rows(evidence, calibration),
-        judge_quality=measure_judge(ratings, usd_per_1000) if ratings else None,
+        judge_quality=quality,
+        judge_quality_uncredited=second_quality,
+        labellers=compare_labellers(evidence.sources[0].given, {one.id: one.verdict for one in pairs}),
         comparisons=compare(compared),
-        conclusions=[conclude(matchup, 0.05 / len(compared)) for matchup in compared],
+        conclusions=[conclude(matchup, 0.05 / len(compared), ranking) for matchup in compared],
         chance=[chance.chance_credit(row, cells, calibration.get(row)) for row, cells in evidence.by_row.items()],
         equal_volume=[chance.equal_volume(matchup, evidence.settings.seed) for matchup in compared],
+        slices=slice_recall(evidence, ranking),
+        reviews=list(sample.reviews.values()),
         cells=listings.list_cells(evidence),
         pairs=pairs,
         disagreements=[pair for pair in pairs if pair.label and differ(pair.label, pair.verdict)],
         threads=[line for matchup in compared for line in listings.list_threads(matchup)],
+        every_thread=listings.list_catches(evidence),
         tasks=[line for matchup in compared for line in listings.list_tasks(matchup)],
     )

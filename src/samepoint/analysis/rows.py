@@ -1,15 +1,16 @@
 """Each row's means, and an account of every cell that is not in them."""
 
 from collections import Counter, defaultdict
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from typing import Annotated, Any
 
-from samepoint.analysis.evidence import Evidence, Scored, mean_or_none
+from samepoint.analysis.evidence import Evidence, Scored, awaits_credited, mean_or_none
 from samepoint.batch.cells import GRADER_FAILURE, OTHER_GRADER, WITHOUT_MATCHES
 from samepoint.batch.pairs import TOO_LONG, scope_problem
-from samepoint.measures import RECALL_FOUND, RECALL_JUDGED, Measure, Use, names
-from samepoint.records import LABELS, Row
+from samepoint.measures import RECALL, RECALL_FOUND, RECALL_JUDGED, Measure, Use, names
+from samepoint.records import LABELS, SAME, Outcome, Pair, Row
 from samepoint.stored import OPTIONAL, SPLICED, Count, Figure, Stored
 
 CellFigures = Annotated[dict[Measure, float | None], Stored(".4f", spliced=True, keys=names(Use.ALWAYS, Use.WIDE))]
@@ -37,6 +38,11 @@ class RowMeans:
     counts: dict[str, Count]
     means: CellFigures
     findings_per_review: Figure
+    # While pairs await a call: with every open pair against the row, and then for it.
+    recall_judged_min: Figure = None
+    recall_judged_max: Figure = None
+    recall_found_min: Figure = None
+    recall_found_max: Figure = None
 
 
 @dataclass(frozen=True)
@@ -45,6 +51,7 @@ class Coverage:
 
     row: Annotated[Row, SPLICED]
     fates: Annotated[dict[Fate, Count], Stored(spliced=True, keys=tuple(Fate))]
+    tasks_lacking: list[str]  # that other rows have
 
 
 @dataclass(frozen=True)
@@ -84,6 +91,15 @@ def row_means(evidence: Evidence) -> list[RowMeans]:
 
 def _means(row: Row, cells: list[Scored], evidence: Evidence) -> RowMeans:
     counts = Counter(outcome.label or "unjudged" for scored in cells for _, outcome in scored.judged.credited)
+    verdicts = counts.total() - counts["unjudged"]
+    awaits, means = any(scored.awaited for scored in cells), {}
+    for measure in evidence.cell_measures:
+        # Cells with no pair are finished for free, so until the others are, a mean over the finished reads low.
+        is_void = awaits if measure.use is Use.WIDE else measure.needs_judge and counts.total() and not verdicts
+        means[measure] = None if is_void else mean_or_none(scored.figure(measure) for scored in cells)
+    located = [s for s in cells if s.exact(RECALL) is not None and s.tally.threads] if awaits_credited(cells) else []
+    reachable = [s for s in cells if s.tally.threads and not scope_problem(s.cell, evidence.settings.scope)]
+    in_scope = reachable if awaits and evidence.wide else []
     return RowMeans(
         row=row,
         cells=len(cells),
@@ -91,8 +107,18 @@ def _means(row: Row, cells: list[Scored], evidence: Evidence) -> RowMeans:
         cells_matched=sum(scored.exact(RECALL_FOUND) is not None for scored in cells) if evidence.wide else None,
         pairs=counts.total(),
         counts={label: counts[label] for label in (*LABELS, "unjudged")},
-        means={measure: mean_or_none(s.figure(measure) for s in cells) for measure in evidence.cell_measures},
+        means=means,
         findings_per_review=mean_or_none(scored.cell.n_findings for scored in cells),
+        recall_judged_min=mean_or_none(_caught(s, s.judged.credited, (SAME,)) for s in located),
+        recall_judged_max=mean_or_none(_caught(s, s.judged.credited, (SAME, None)) for s in located),
+        recall_found_min=mean_or_none(_caught(s, s.judged.pairs, (SAME,)) for s in in_scope),
+        recall_found_max=mean_or_none(_caught(s, s.judged.pairs, (SAME, None)) for s in in_scope),
+    )
+
+
+def _caught(scored: Scored, pairs: Iterable[tuple[Pair, Outcome]], counting: Container[str | None]) -> float:
+    return round(
+        len({repr(pair.thread) for pair, outcome in pairs if outcome.label in counting}) / scored.tally.threads, 3
     )
 
 
@@ -115,7 +141,12 @@ def coverage(evidence: Evidence) -> list[Coverage]:
         for missing in source.batch.missing:
             if missing.row and evidence.selects(missing.task, missing.row.model):
                 fates[missing.row][Fate.UNFINISHED] += 1
-    return [Coverage(row, {fate: counts[fate] for fate in Fate}) for row, counts in sorted(fates.items())]
+    tasks = {row: {scored.cell.task for scored in cells} for row, cells in evidence.by_row.items()}
+    every = set[str]().union(*tasks.values())
+    return [
+        Coverage(row, {fate: counts[fate] for fate in Fate}, sorted(every.difference(tasks.get(row, ()))))
+        for row, counts in sorted(fates.items())
+    ]
 
 
 def left_out(evidence: Evidence) -> LeftOut:

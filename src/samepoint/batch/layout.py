@@ -9,9 +9,10 @@ from samepoint.records import Row
 
 RESULTS = "_judged"
 PAIRS, JUDGED, HITS = CELL_OUTPUTS = ("pairs.jsonl", "judged.jsonl", "hits_judged.json")
-SUMMARY, REPORT = "summary.json", "report.html"
+SUMMARY, BRIEF, REPORT = "summary.json", "summary.md", "report.html"
 SCRATCH, PLAN, STORED = f"{RESULTS}/run", "plan.json", "verdicts.stored"
 LABELS_FILE = f"{RESULTS}/labels.tsv"
+LABELLERS = f"{RESULTS}/labels"
 DRAW_FILE = f"{RESULTS}/draw.json"
 
 DOKIMI_GRADER = "dokimi:review_replay"

@@ -1,14 +1,15 @@
 """What a run did, and what to do next."""
 
+import shlex
 from collections import defaultdict
 from dataclasses import replace
 
 from samepoint import __version__
 from samepoint.analysis.calibration import Lack
 from samepoint.analysis.conclusion import Decision
+from samepoint.analysis.ranking import Basis
 from samepoint.analysis.results import Analysis
 from samepoint.analysis.rows import Fate
-from samepoint.batch.layout import LABELS_FILE
 from samepoint.core.asking import cap_that_would_do
 from samepoint.core.inputs import unread_sheet
 from samepoint.core.pending import Pending
@@ -16,8 +17,9 @@ from samepoint.core.run import Run
 from samepoint.judging.judges.lexical import looks_english
 from samepoint.judging.replies import advice
 from samepoint.judging.spend import Spend
+from samepoint.labelling.priority import ENOUGH_REVIEWS
 from samepoint.report.summary import Account, NextStep, Shaping
-from samepoint.wording import count
+from samepoint.wording import beside, count
 
 
 def give_account(run: Run, analysis: Analysis) -> Account:
@@ -41,7 +43,11 @@ def give_account(run: Run, analysis: Analysis) -> Account:
             context=first.context or "none",
             max_tokens=settings.max_tokens,
             scope=settings.scope,
-            labels=inputs.labels_file if inputs.labels else None,
+            labels=inputs.labels.files[0] if inputs.labels.final else None,
+            label_files=list(inputs.labels.files),
+            rank_by=settings.rank_by,
+            by=settings.by or (),
+            gate=settings.gate,
             baseline=plan.baseline,
             seed=settings.seed,
             also=settings.also or (),
@@ -97,11 +103,8 @@ def _notes(run: Run, analysis: Analysis) -> list[str]:
             notes.append(
                 f"Warning: {count(foreign, 'text')} may not be in English, the only language that this judge knows."
             )
-    if unlocated := sum(entry.fates[Fate.NO_LOCATIONS] for entry in analysis.coverage):
-        advice = " Use scope=all." * (run.settings.scope != "all")
-        notes.append(f"With no locations, recall and recall_judged are null in {count(unlocated, 'cell')}.{advice}")
-    if run.settings.scope != "credited":
-        notes.append("recall_found, recall_matched and precision_matched are uncorrected: labels do not change them.")
+    if run.settings.scope != "all" and (unlocated := sum(one.fates[Fate.NO_LOCATIONS] for one in analysis.coverage)):
+        notes.append(f"With no locations, recall_judged is not measured in {count(unlocated, 'cell')}. Use scope=all.")
     compared = {(entry.sides.treatment, entry.sides.model) for entry in analysis.conclusions}
     for row in (entry.row for entry in analysis.rows):
         if plan.baseline not in (None, row.arm) and row not in compared:
@@ -136,9 +139,14 @@ def _next_steps(run: Run, analysis: Analysis) -> list[NextStep]:
         and any(e.fates[Fate.NO_LOCATIONS] for e in analysis.coverage)
     ):
         suggest("To judge every pair", scope="all")
-    arms = sorted({entry.row.arm for entry in analysis.rows})
-    if plan.baseline is None and len(arms) > 1:
-        suggest("To compare the arms, name one as the baseline", baseline=arms[0])
+    arms = {entry.row.arm for entry in analysis.rows}
+    if plan.baseline is None and len(arms) > 1 and not analysis.wide and analysis.located:
+        suggest("To rank the arms", scope="all")
+        steps.append(
+            NextStep("To compare them, name one as the baseline", f"{settings.command(run.program)} baseline=ARM")
+        )
+    if open_pairs:
+        return steps
 
     lacks = {entry.caveat.lack for entry in analysis.calibration or () if entry.caveat}
     uncalibrated = analysis.uncalibrated_rows or any(c.decision is Decision.UNCALIBRATED for c in analysis.conclusions)
@@ -146,9 +154,17 @@ def _next_steps(run: Run, analysis: Analysis) -> list[NextStep]:
         suggest("To use the sheet that is there", labels=sheet)
     elif Lack.NEW_PAIRS in lacks:
         suggest("To draw labels for the new pairs", "resheet")
-    elif uncalibrated and analysis.left_out.pairs_in_scope and not settings.without_labels:
-        if plan.inputs.labels or (settings.batch / LABELS_FILE).exists():
-            suggest("To check the judge, fill in _judged/label.html; to draw its pairs afresh", "resheet")
-        else:
-            suggest("To check the judge against a person", "sheet")
+    elif not settings.without_labels and analysis.left_out.pairs_in_scope:
+        ranking, labellers = analysis.ranking, analysis.labellers
+        label = shlex.join([beside(run.program, "samepoint"), "label", str(settings.batch)])
+        if ranking and ranking.rows and ranking.basis is Basis.JUDGE:
+            steps.append(
+                NextStep(
+                    "To check the judge, label whole reviews in the browser", f"{label} --reviews {ENOUGH_REVIEWS}"
+                )
+            )
+        elif uncalibrated and analysis.located:
+            steps.append(NextStep("To check the judge, label pairs in the browser", f"{label} --pairs"))
+        elif labellers and labellers.ties:
+            steps.append(NextStep(f"To settle {count(len(labellers.ties), 'tie')}", label))
     return steps

@@ -1,6 +1,6 @@
 """The steps in the order of the rules, for a run with no Snakemake."""
 
-from samepoint.batch.layout import HITS, JUDGED, PAIRS, PLAN, SUMMARY
+from samepoint.batch.layout import BRIEF, HITS, JUDGED, PAIRS, PLAN, SUMMARY
 from samepoint.core import asking, cells, outputs
 from samepoint.core.run import Run
 from samepoint.judging.job import carry_out_here
@@ -23,4 +23,4 @@ def write_everything(run: Run) -> None:
             cells.write_hits(run, cell, cells.write_verdicts(run, pairs, cell.path / JUDGED), cell.path / HITS)
     cells.save_state(run)
     outputs.write_files(run, {name: run.results / name for name in names})
-    outputs.write_summary(run, run.results / SUMMARY)
+    outputs.write_summary(run, run.results / SUMMARY, run.results / BRIEF)

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Sequence
 
+from samepoint.analysis.slices import attributes_of
 from samepoint.batch.cells import read_optional
 from samepoint.batch.layout import HITS
 from samepoint.batch.models import maker, same_model
@@ -15,7 +16,7 @@ from samepoint.judging.panel import Asked
 from samepoint.judging.prices import Prices
 from samepoint.records import LABELS
 from samepoint.settings import Settings
-from samepoint.wording import did_you_mean, some
+from samepoint.wording import count, did_you_mean, some
 
 DEFAULT_BASELINE = "guidance:none"
 
@@ -101,6 +102,24 @@ def refuse_unknown_selection(settings: Settings, batches: Sequence[Batch]) -> No
             if known and name not in known:
                 way_out = did_you_mean(name, known) or "Check its name."
                 raise Refusal(f"{key}={name}: {settings.batch} has no such {kind}. {way_out}")
+    known = attributes_of(cell for batch in batches for cell in batch.cells) if settings.by else set()
+    for name in settings.by or ():
+        if known and name.lower() not in known:
+            raise Refusal(
+                f"by={name}: no thread or task of {settings.batch} has it. Give one of: {', '.join(sorted(known))}."
+            )
+
+
+def refuse_idle_gate(settings: Settings, batches: Sequence[Batch], baseline: str | None) -> None:
+    if settings.gate is None:
+        return
+    arms = sorted({cell.arm for batch in batches for cell in batch.finished})
+    if len(arms) < 2:
+        raise Refusal(
+            f"{settings.batch}: has {count(len(arms), 'arm')}, so gate= has nothing to compare. Add a release."
+        )
+    if baseline is None:
+        raise Refusal(f"gate= needs a baseline to compare with. Add baseline= and one of: {', '.join(arms)}.")
 
 
 def refuse_different_gold(settings: Settings, batches: Sequence[Batch]) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from samepoint.batch.layout import LABELS_FILE, RESULTS
+from samepoint.batch.layout import RESULTS
 from samepoint.batch.pairs import pairs_in_scope
 from samepoint.batch.scan import Batch, scan_batch
 from samepoint.core.state import State
@@ -13,7 +13,8 @@ from samepoint.judging.history import History, read_histories
 from samepoint.judging.identity import JudgeId
 from samepoint.judging.panel import Panel
 from samepoint.labelling.draw import Draw, read_draw
-from samepoint.labelling.labels import TABLE_SUFFIXES, find_pairs, join_labels, read_marks
+from samepoint.labelling.labels import Labels, files_of, find_pairs, read_labels
+from samepoint.labelling.marks import TABLE_SUFFIXES
 from samepoint.records import Cell, JudgedCell, Pair
 from samepoint.settings import Settings
 
@@ -22,9 +23,7 @@ from samepoint.settings import Settings
 class Inputs:
     batch: Batch
     pairs: dict[str, tuple[Pair, ...]]  # in scope, by cell name
-    labels: dict[str, str]
-    labels_file: Path | None
-    model_labelled: int  # labels whose note says so
+    labels: Labels
     draw: Draw | None
     histories: dict[str, History]
     panel: Panel
@@ -45,16 +44,14 @@ class Inputs:
         return [judge for history in last if (judge := history.judge())]
 
 
-def read_inputs(root: Path, labels_file: Path | None, judges: Sequence[JudgeId], scope: str) -> Inputs:
+def read_inputs(root: Path, label_files: Sequence[Path], judges: Sequence[JudgeId], scope: str) -> Inputs:
     batch = scan_batch(root)
-    marks = read_marks(labels_file) if labels_file else []
-    labels = join_labels(marks, batch)
-    by_model = len({mark.id for mark in marks if mark.label and "model-labelled" in mark.note.lower()})
+    labels = read_labels(label_files, batch)
     histories = read_histories(root)
     pairs = {cell.name: pairs_in_scope(cell, scope) for cell in batch.cells}
-    draw = read_draw(root) if labels else None
+    draw = read_draw(root) if labels.final or scope != "credited" else None
     panel = Panel.of(judges, root, histories, pairs)
-    return Inputs(batch, pairs, labels, labels_file, by_model, draw, histories, panel, State.read(root))
+    return Inputs(batch, pairs, labels, draw, histories, panel, State.read(root))
 
 
 def read_also(settings: Settings, judges: Sequence[JudgeId]) -> list[Inputs]:
@@ -63,8 +60,7 @@ def read_also(settings: Settings, judges: Sequence[JudgeId]) -> list[Inputs]:
     for root in roots:
         if root == settings.batch or roots.count(root) > 1:
             raise Refusal(f"{root}: is named twice, and its cells would count twice. Name each batch once.")
-        labels_file = root / LABELS_FILE if (root / LABELS_FILE).exists() and not settings.without_labels else None
-        other = read_inputs(root, labels_file, judges, settings.scope)
+        other = read_inputs(root, [] if settings.without_labels else files_of(root), judges, settings.scope)
         last, asked = other.last_judges(), {member.judge for member in other.panel.asked}
         if asked and set(last) != asked and (last or any(other.pairs.values())):
             was = " and ".join(f"{judge} with prompt {judge.prompt_version}" for judge in last)
@@ -77,7 +73,7 @@ def read_also(settings: Settings, judges: Sequence[JudgeId]) -> list[Inputs]:
 
 def unread_sheet(inputs: Inputs, settings: Settings) -> Path | None:
     """A sheet in another format, which only `labels=` brings into a run."""
-    if inputs.labels or "labels" in settings.given:
+    if inputs.labels.final or "labels" in settings.given:
         return None
     sheets = (inputs.batch.root / RESULTS / f"labels{suffix}" for suffix in (*TABLE_SUFFIXES[1:], ".json"))
     return next((path for path in sheets if path.exists()), None)

@@ -13,7 +13,7 @@ from samepoint.errors import Refusal
 from samepoint.judging.history import History, read_histories
 from samepoint.judging.identity import JudgeId
 from samepoint.judging.panel import Recorded
-from samepoint.labelling.labels import join_labels, labels_path, read_marks
+from samepoint.labelling.labels import label_files, read_labels
 from samepoint.records import Cell
 from samepoint.report.tables import judges_table
 from samepoint.settings import Settings
@@ -21,9 +21,9 @@ from samepoint.settings import Settings
 
 def compare_judges(settings: Settings) -> tuple[quality.JudgeComparison, list[str]]:
     """Also returns the damage that was met."""
-    root, path = settings.batch, labels_path(settings)
+    root = settings.batch
     batch = scan_batch(root)
-    labels = join_labels(read_marks(path), batch) if path else {}
+    labels = read_labels(label_files(settings), batch).final
     tasks = {pair.id: cell.task for cell in batch.cells for pair in widest_pairs(cell) if not pair.problem}
     asked = {judge: one for one in read_histories(root).values() if one.verdicts and (judge := one.judge())}
     uses, records = Counter(map(str, asked)), {}

@@ -9,6 +9,7 @@ from samepoint.analysis.results import analyse
 from samepoint.batch.layout import REPORT
 from samepoint.core.account import give_account
 from samepoint.core.run import Run
+from samepoint.report.brief import markdown
 from samepoint.report.summary import Summary
 from samepoint.report.tables import TABLES
 
@@ -22,16 +23,18 @@ def summary_of(run: Run) -> Summary:
             Source(one.batch, list(map(one.judged, one.batch.cells)), one.labels, one.draw, prefix)
             for one, prefix in [(plan.inputs, ""), *((other, f"{other.batch.root}/") for other in plan.also)]
         ]
-        analysis = analyse(Evidence(sources, run.settings), plan.baseline, plan.panel.usd_per_1000())
+        analysis = analyse(
+            Evidence(sources, run.settings, run.stop is not None), plan.baseline, plan.panel.usd_per_1000()
+        )
         run.summary = Summary.of(give_account(run, analysis), analysis)
     return run.summary
 
 
 def _render(run: Run, name: str) -> str:
     if name == REPORT:
-        from samepoint.report.pages import report_page
+        from samepoint.report.report import report_page
 
-        return report_page(summary_of(run), run.settings.cache / "plots.json")
+        return report_page(summary_of(run))
     return TABLES[name].render(summary_of(run))
 
 
@@ -52,5 +55,12 @@ def write_files(run: Run, paths: Mapping[str, Path]) -> None:
         files.write(path, _render(run, name))
 
 
-def write_summary(run: Run, path: Path) -> None:
+def write_summary(run: Run, path: Path, brief: Path) -> None:
+    files.write(brief, markdown(summary_of(run)))
     stored.write(path, summary_of(run))
+
+
+def closed_gate(run: Run) -> str | None:
+    """The gate's sentence, if there is one and it fails."""
+    gate = summary_of(run).gate if run.settings.gate is not None else None
+    return gate.sentence if gate and not gate.passed else None

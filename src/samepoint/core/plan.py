@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from samepoint import files
-from samepoint.batch.layout import CELL_OUTPUTS, HITS, REPORT, RESULTS, SUMMARY
+from samepoint.batch.layout import BRIEF, CELL_OUTPUTS, HITS, REPORT, RESULTS, SUMMARY
 from samepoint.batch.matching import stranger_warnings
 from samepoint.batch.scan import Batch
 from samepoint.core import guards
@@ -19,7 +19,7 @@ from samepoint.judging.judges import HostedKind, kind_of
 from samepoint.judging.order import Order, count_shards
 from samepoint.judging.panel import Panel, Recorded
 from samepoint.judging.requests import texts_of
-from samepoint.labelling.labels import labels_path
+from samepoint.labelling.labels import label_files
 from samepoint.records import Cell, Pair
 from samepoint.report.summary import Estimate, OtherWay
 from samepoint.report.tables import TABLES
@@ -101,7 +101,7 @@ class Plan:
     def check_can_run(self) -> None:
         root = self.inputs.batch.root
         paths = [root / name / output for name in self.stale for output in CELL_OUTPUTS]
-        paths += [root / RESULTS / name for name in (SUMMARY, REPORT, *TABLES)]
+        paths += [root / RESULTS / name for name in (SUMMARY, BRIEF, REPORT, *TABLES)]
         paths += [one.assignment.journals / JUDGE_FILE for one in self.pending]
         for path in (*paths, *self.leftovers, root / STATE_FILE):
             files.check_writable(path)
@@ -125,13 +125,14 @@ def _narrowed(order: Order, pending: Sequence[Pending], pairs: Sequence[Pair]) -
 
 def make_plan(settings: Settings, run: str, force_all: bool) -> Plan:
     judges = identify(settings)
-    inputs = read_inputs(settings.batch, labels_path(settings), judges, settings.scope)
+    inputs = read_inputs(settings.batch, label_files(settings), judges, settings.scope)
     guards.refuse_forgotten_judge(settings, inputs)
     also = read_also(settings, judges)
     batches = [inputs.batch, *(other.batch for other in also)]
     guards.refuse_different_gold(settings, batches if also else [])
     guards.refuse_unknown_selection(settings, batches)
     baseline = guards.choose_baseline(settings, batches)
+    guards.refuse_idle_gate(settings, batches, baseline)
     pending = [Pending.of(member, settings, run) for member in inputs.panel.asked]
     for one in pending:
         guards.refuse_own_answers(one.member, inputs.batch)
@@ -195,13 +196,18 @@ def _notes(settings: Settings, everything: list[Inputs], shards: int) -> list[st
             notes.append(
                 f"{judge.name} is a screening judge: it compares wording, and cannot tell opposite requests apart."
             )
+        if judge.name == ("recorded", "martian"):
+            notes.append(
+                "Martian records only each comment's best match, so matched is a lower bound. Its own F1 differs a "
+                "little, since it lets one finding match several comments; its recall is recall_found, summed."
+            )
         if shaping and not judge.hosted:
             notes.append(f"{judge.name} reads no prompt, so it does not use {' or '.join(shaping)}.")
         if isinstance(member, Recorded) and (dead := member.verdicts.keys() - own.ids_in_any_scope(member.verdicts)):
             notes.append(f"{member.path}: {count(len(dead), 'id')} in it name no pair of this batch.")
     if settings.context == "code" and not any(pair.code for pairs in own.pairs.values() for pair in pairs):
         notes.append("context=code shows the judge nothing more: no thread in scope has its code.")
-    if by_model := sum(inputs.model_labelled for inputs in everything):
+    if by_model := sum(inputs.labels.by_model for inputs in everything):
         notes.append(f"The notes mark {count(by_model, 'label')} as model-labelled, and not a person's.")
     notes += dict.fromkeys(note for judge in own.panel.judges if (note := guards.vendor_note(judge, own.batch)))
     if 0 < shards < settings.shards:

@@ -1,7 +1,9 @@
 """Importing this loads what the tables and the report will need."""
 
+import scipy.sparse.csgraph
 import scipy.special  # noqa: F401
 
-from samepoint.report import pages
+from samepoint.report import pages, report  # noqa: F401
 
-pages.warm_up()
+for part in ("report", "parts", "ranking", "contents", "located"):
+    pages.template(f"{part}.html")

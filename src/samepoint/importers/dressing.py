@@ -1,6 +1,7 @@
 """The kinds of wording that surround a review and are not one. Each rule must fit a whole line, so prose is safe."""
 
 import re
+from functools import lru_cache
 
 LONGEST_LINE = 400
 
@@ -48,6 +49,7 @@ _COME_BACK = re.compile(r"please wait|try again (in|later)|upgrade (your|to)|bef
 _COMMAND = re.compile(r"[@/!][\w\[\]-]+( (full )?(review|run|improve|describe))?")
 
 
+@lru_cache(maxsize=256)
 def words_of(text: str) -> str:
     """Without marks, emoji or tags. Code, which stands as a private-use character, counts as an unknown word."""
     return " ".join(re.findall(r"[^\W_]+|\ue000", re.sub(r"<[^<>]*>|\]\([^()]*\)", " ", text).lower()))
@@ -63,6 +65,7 @@ def is_status(line: str) -> bool:
     return bool(_STATUS.fullmatch(words_of(line)))
 
 
+@lru_cache(maxsize=256)
 def is_footer(line: str) -> bool:
     asks_for_thumbs = "👍" in line and "👎" in line and re.search("(?i)react|feedback|helpful|useful|rate", line)
     return bool(asks_for_thumbs and "\ue000" not in line) or bool(

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import lru_cache
 from itertools import accumulate
 
 from markdown_it import MarkdownIt, rules_block, rules_inline
@@ -35,6 +36,9 @@ class Piece:
     tag: str = ""
 
 
+_Found = tuple[Kind, int, int, tuple[int, int] | None, str]
+
+
 def _hidden_block(state: rules_block.StateBlock, line: int, last: int, silent: bool) -> bool:
     """Other HTML is left to the inline rules, since bots put fences straight after a tag."""
     at = state.bMarks[line] + state.tShift[line]
@@ -63,11 +67,19 @@ def pieces(text: str) -> list[Piece]:
         if token.type in ("fence", "code_block"):
             found.append(Piece(Kind.CODE, start, end))
         elif token.type in ("inline", "html_block"):
-            found += _inline(text[start:end], start)
+            for kind, first, last, inner, tag in _inline(text[start:end]):
+                found.append(
+                    Piece(kind, start + first, start + last, inner and (start + inner[0], start + inner[1]), tag)
+                )
     return _paired(text, found)
 
 
-def _inline(source: str, offset: int) -> Iterator[Piece]:
+@lru_cache(maxsize=256)  # a bot's dressing is the same in comment after comment
+def _inline(source: str) -> list[_Found]:
+    return list(_scan(source)) if _SPECIAL.search(source) else []
+
+
+def _scan(source: str) -> Iterator[_Found]:
     state = rules_inline.StateInline(source, _INLINE, {}, [])
     # Asked in any order, as links ask them, markdown-it's memory of backticks gives wrong answers.
     ticks = rules_inline.StateInline(source, _INLINE, {}, [])
@@ -84,20 +96,20 @@ def _inline(source: str, offset: int) -> Iterator[Piece]:
             rules_inline.backtick(ticks, True)
             at = ticks.pos
             if source[start:at].strip("`"):
-                yield Piece(Kind.CODE, offset + start, offset + at)
+                yield Kind.CODE, start, at, None, ""
         elif mark == "<!--" and start < last_close:
             at = source.index("-->", start + 1) + 3
-            yield Piece(Kind.HIDDEN, offset + start, offset + at)
+            yield Kind.HIDDEN, start, at, None, ""
         elif mark[0] == "<" and (tag := _TAG.match(source, start, start + _LONGEST_TAG)):
             at = tag.end()
-            yield Piece(Kind.TAG, offset + start, offset + at, tag=re.split(r"(?<!^)[\s/>]", tag[0][1:], maxsplit=1)[0])
+            yield Kind.TAG, start, at, None, re.split(r"(?<!^)[\s/>]", tag[0][1:], maxsplit=1)[0]
         elif mark[-1] == "[" and mark[0] != "\\" and has_links:
             state.pos = start
             if (rules_inline.link if mark == "[" else rules_inline.image)(state, True):
                 end, words_end = state.pos, _INLINE.helpers.parseLinkLabel(state, at - 1)
                 jumps[words_end] = end
                 kind = Kind.LINK if mark == "[" else Kind.IMAGE
-                yield Piece(kind, offset + start, offset + end, (offset + at, offset + words_end))
+                yield kind, start, end, (at, words_end), ""
 
 
 def _paired(text: str, found: list[Piece]) -> list[Piece]:

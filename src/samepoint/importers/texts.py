@@ -46,10 +46,7 @@ class _Editor:
             self.seen.update(lists=1, issues=len(issues))
         texts = issues if self.splits and len(issues) > 1 else [text]
         return [
-            comment
-            if one == comment.message[: MAX_TEXT + 1] == comment.message
-            else replace(comment, message=_bounded(one))
-            for one in texts
+            comment if _bounded(one) == comment.message else replace(comment, message=_bounded(one)) for one in texts
         ]
 
     def review(self, review: ImportedReview) -> ImportedReview:

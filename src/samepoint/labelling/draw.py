@@ -1,8 +1,8 @@
-"""The random draw of pairs to label, and its record."""
+"""The random draw of what to label, and its record. A draw only grows, so no label stops counting."""
 
 from collections import defaultdict
-from collections.abc import Set
-from dataclasses import dataclass
+from collections.abc import Mapping, Set
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
@@ -15,8 +15,18 @@ from samepoint.stored import Count
 
 
 @dataclass(frozen=True)
+class ReviewDraw:
+    """The order of the reviews follows from the seed and from which were disputed when they were first seen."""
+
+    seed: int
+    per_row: Count
+    scope: Scope
+    disputed: dict[str, bool]  # by cell name
+
+
+@dataclass(frozen=True)
 class Draw:
-    """_judged/draw.json."""
+    """_judged/draw.json. Version 1 has pairs only, drawn with one seed."""
 
     seed: int
     per_arm: Count
@@ -24,24 +34,47 @@ class Draw:
     pairs: frozenset[str]
     population: frozenset[str]  # the credited pairs that it was drawn from
     awaited: frozenset[str]  # drawn pairs that the labels kept from before could not have covered
-    schema_version: Literal["samepoint_draw.v1"] = "samepoint_draw.v1"
+    rounds: dict[int, Count] = field(default_factory=dict)  # the largest per_arm of each seed
+    reviews: ReviewDraw | None = None
+    latest: Literal["pairs", "reviews"] = "pairs"
+    schema_version: Literal["samepoint_draw.v1", "samepoint_draw.v2"] = "samepoint_draw.v2"
+
+
+NO_DRAW = Draw(0, 0, "credited", frozenset(), frozenset(), frozenset())
 
 
 def read_draw(root: Path) -> Draw | None:
     return stored.read(Draw, root / DRAW_FILE) if (root / DRAW_FILE).exists() else None
 
 
-def make_draw(batch: Batch, seed: int, per_arm: int, scope: Scope, labelled: Set[str], earlier: Draw | None) -> Draw:
-    """Each row's first pairs by a hash of the seed and the id, so a larger `per_arm` gives a superset."""
+def draw_pairs(
+    batch: Batch, seed: int, per_arm: int, scope: Scope, labelled: Set[str], earlier: Draw
+) -> tuple[Draw, set[str]]:
+    """Each row's first pairs by a hash of the seed and the id. Also returns those that this sheet is to hold."""
     strata = defaultdict(list)
     for cell in batch.cells:
         for pair in pairs_in_scope(cell, scope):
             if not pair.problem:
                 strata[cell.row, pair.credited].append(pair.id)
-    drawn = {
-        name for ids in strata.values() for name in sorted(ids, key=lambda name: files.digest([seed, name]))[:per_arm]
-    }
+
+    def first(seed: int, number: int) -> set[str]:
+        return {
+            name
+            for ids in strata.values()
+            for name in sorted(ids, key=lambda name: files.digest([seed, name]))[:number]
+        }
+
+    rounds = {earlier.seed: earlier.per_arm} | earlier.rounds if earlier.per_arm else {}
+    rounds[seed] = max(per_arm, rounds.get(seed, 0))
+    drawn = {name for one in rounds.items() for name in first(*one)}
     population = {name for (_, credited), ids in strata.items() if credited for name in ids}
-    covered = earlier.population - earlier.awaited if earlier else frozenset()
+    covered = earlier.population - earlier.awaited
     awaited = (drawn & population) - covered - set(labelled) if labelled else set()
-    return Draw(seed, per_arm, scope, frozenset(drawn), frozenset(population), frozenset(awaited))
+    sets = frozenset(drawn), frozenset(population), frozenset(awaited)
+    return Draw(seed, rounds[seed], scope, *sets, rounds, earlier.reviews), first(seed, per_arm) | awaited
+
+
+def draw_reviews(disputed: Mapping[str, bool], seed: int, per_row: int, scope: Scope, earlier: Draw) -> Draw:
+    known = earlier.reviews.disputed if earlier.reviews else {}
+    reviews = ReviewDraw(seed, per_row, scope, dict(sorted({**disputed, **known}.items())))
+    return replace(earlier, reviews=reviews, latest="reviews", schema_version="samepoint_draw.v2")

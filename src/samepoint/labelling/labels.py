@@ -1,79 +1,93 @@
-"""Labels from a file, joined to the pairs whose texts the person read."""
+"""Everyone's labels as one, joined to the pairs whose texts were read."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from samepoint import files, tabular
-from samepoint.batch.layout import LABELS_FILE
-from samepoint.batch.pairs import pair_id, widest_pairs
+from samepoint.batch.layout import LABELLERS, LABELS_FILE
+from samepoint.batch.pairs import widest_pairs
 from samepoint.batch.scan import Batch
 from samepoint.errors import Refusal
-from samepoint.records import Cell, Pair, parse_label
+from samepoint.labelling.marks import BY_MODEL, Mark, read_marks
+from samepoint.records import NOT_SAME, SAME, Cell, Pair
 from samepoint.settings import Settings
 
-TABLE_SUFFIXES = (".tsv", ".txt", ".csv", ".xlsx")
+SHEETS_OWNER = "labels"  # the labeller whose file is labels.tsv
+SETTLED = "settled"  # the file that decides ties, and is nobody's vote
+
+_COPY = re.compile(r"(\.\d{4}-\d\d-\d\d-\d{6}(-\d+)?)?( ?\(\d+\))?$")  # a page's stamp; a browser's "(1)"
 
 
 @dataclass(frozen=True)
-class Mark:
-    """A row on which the person wrote a label or a note."""
-
-    where: str
-    name: str  # how the file names the pair
-    id: str
-    label: str | None
-    note: str
+class Labels:
+    final: dict[str, str] = field(default_factory=dict)  # by pair id
+    people: dict[str, dict[str, str]] = field(default_factory=dict)  # each person's own
+    ties: list[str] = field(default_factory=list)
+    by_model: int = 0  # of the final ones
+    files: Sequence[Path] = ()
 
 
-def labels_path(settings: Settings) -> Path | None:
-    default = settings.batch / LABELS_FILE
-    if settings.without_labels:
-        return None
-    return settings.labels or (default if default.exists() else None)
+def files_of(root: Path, sheet: Path | None = None) -> list[Path]:
+    """`sheet` stands in for labels.tsv; one of the labellers' own files is read alone."""
+    folder, default = root / LABELLERS, root / LABELS_FILE
+    if sheet and sheet.parent == folder:
+        return [sheet]
+    listed = sorted(folder.iterdir()) if folder.is_dir() else []
+    own = [path for path in listed if path.is_file() and not path.name.startswith((".", "~$"))]  # not editors' locks
+    return [sheet or default, *own] if sheet or default.exists() else own
 
 
-def read_marks(path: Path) -> list[Mark]:
-    if path.suffix.lower() not in (*TABLE_SUFFIXES, ".json"):
-        raise Refusal(f"{path}: labels are read from {', '.join(TABLE_SUFFIXES)} or .json. Save it as one of those.")
-    if not path.exists():
-        raise Refusal(f"{path}: no such file. Name the labels file, or run with labels=none.")
-    marks = _from_json(path) if path.suffix.lower() == ".json" else _from_table(path)
-    kept = [mark for mark in marks if mark.label or mark.note]
-    first: dict[str, Mark] = {}
-    for mark in kept:
-        if mark.label and not mark.id:
-            raise Refusal(f"{mark.where}: has a label and no id. Restore the id, or remove the row.")
-        if mark.label and (earlier := first.setdefault(mark.id, mark)).label != mark.label:
-            also = earlier.where.removeprefix(f"{path}, ")
-            raise Refusal(f"{mark.where}: {mark.name} is {mark.label} here and {earlier.label} in {also}. Keep one.")
-    return kept
+def label_files(settings: Settings) -> list[Path]:
+    return [] if settings.without_labels else files_of(settings.batch, settings.labels)
 
 
-def _from_table(path: Path) -> Iterable[Mark]:
-    for line in tabular.read_table(path, ("id", "label")):
-        label = parse_label(line["label"], line.where)
-        yield Mark(line.where, line["id"], line["id"].lower(), label, tabular.unguard(line["note"]))
+def labeller_of(path: Path) -> str:
+    return _COPY.sub("", path.stem) or path.stem
 
 
-def _from_json(path: Path) -> Iterable[Mark]:
-    entries = files.parse_json(path, tabular.read_text(path))
-    if not isinstance(entries, list):
-        raise Refusal(f"{path}: is not a JSON list. Give a sheet in dokimi's format.")
-    keys = ("cell", "thread", "finding", "comment", "finding_text")
-    for number, entry in enumerate(entries):
-        where = f"{path}, entry {number}"
-        if not isinstance(entry, dict):
-            raise Refusal(f"{where}: is not an object. Give a sheet in dokimi's format.")
-        label = parse_label("" if entry.get("label") is None else str(entry["label"]), where)
-        note = str(entry.get("note") or "")
-        if missing := [key for key in keys if key not in entry]:
-            if label and "id" not in entry:
-                raise Refusal(f"{where}: has a label and no `{missing[0]}`. Restore that key.")
-            yield Mark(where, str(entry.get("id")), str(entry.get("id")).lower(), label, note)
-        else:
-            name = f"thread {entry['thread']} with finding {entry['finding']} of {entry['cell']}"
-            yield Mark(where, name, pair_id(*(entry[key] for key in keys)), label, note)
+def marks_by_labeller(paths: Iterable[Path]) -> dict[str, dict[str, Mark]]:
+    """Where one person's files differ, the later answer stands, and it may be that of taking a label back."""
+    marks: dict[str, dict[str, Mark]] = defaultdict(dict)
+    for path in paths:
+        name = labeller_of(path)
+        for mark in read_marks(path):
+            own = marks[f"{name}/{BY_MODEL}" if mark.by_model else name]
+            earlier = own.get(mark.id)
+            if earlier and earlier.time == mark.time and earlier.label and mark.label not in (None, earlier.label):
+                raise Refusal(
+                    f"{mark.where}: {mark.name} is {mark.label} here and {earlier.label} in {earlier.where}. Keep one."
+                )
+            if not earlier or (mark.time, bool(mark.label)) > (earlier.time, bool(earlier.label)):
+                own[mark.id] = mark
+    return marks
+
+
+def majority(labels: Sequence[str]) -> str | None:
+    """First `same point` against the rest, which is all that the figures use. None is a tie on that."""
+    votes = Counter(labels)
+    if 2 * votes[SAME] >= len(labels):
+        return SAME if 2 * votes[SAME] > len(labels) else None
+    finer = Counter(label for label in labels if label not in (SAME, NOT_SAME)).most_common()
+    return finer[0][0] if finer and (len(finer) == 1 or finer[0][1] > finer[1][1]) else NOT_SAME
+
+
+def combine(marks: Mapping[str, Mapping[str, Mark]], paths: Sequence[Path] = ()) -> Labels:
+    people: dict[str, dict[str, str]] = defaultdict(dict)
+    votes: dict[bool, dict[str, list[str]]] = {True: defaultdict(list), False: defaultdict(list)}
+    for name, own in sorted(marks.items()):
+        for mark in own.values() if name != SETTLED else ():
+            if mark.label:
+                votes[mark.by_model][mark.id].append(mark.label)
+                if not mark.by_model:
+                    people[name][mark.id] = mark.label
+    settled = {mark.id: mark.label for mark in marks.get(SETTLED, {}).values()}
+    decided = {pair: majority(cast) or settled.get(pair) for pair, cast in (votes[True] | votes[False]).items()}
+    final = {pair: label for pair, label in decided.items() if label}
+    return Labels(
+        final, dict(people), sorted(decided.keys() - final.keys()), len(final.keys() - votes[False].keys()), paths
+    )
 
 
 def find_pairs(batch: Batch, ids: Iterable[str]) -> dict[str, tuple[Cell, Pair]]:
@@ -87,13 +101,14 @@ def find_pairs(batch: Batch, ids: Iterable[str]) -> dict[str, tuple[Cell, Pair]]
     return {name: (cell, pair) for name, (cell, pair) in found.items() if pair.comment is not None}
 
 
-def join_labels(marks: Sequence[Mark], batch: Batch) -> dict[str, str]:
-    labels = {mark.id: mark.label for mark in marks if mark.label}
-    found = find_pairs(batch, labels)
-    for mark in marks:
-        if mark.label and mark.id not in found:
+def read_labels(paths: Sequence[Path], batch: Batch) -> Labels:
+    marks = marks_by_labeller(paths)
+    labelled = [mark for own in marks.values() for mark in own.values() if mark.label]
+    found = find_pairs(batch, (mark.id for mark in labelled))
+    for mark in labelled:
+        if mark.id not in found:
             raise Refusal(
                 f"{mark.where}: {mark.name} is not in the batch, or its text has changed since it was labelled. "
                 "Run the resheet target to keep the labels that still apply, or run with labels=none."
             )
-    return labels
+    return combine(marks, paths)

@@ -10,7 +10,7 @@ from typing import Annotated, Any, NamedTuple
 from samepoint import stored, tabular
 from samepoint.errors import Refusal
 from samepoint.grids import WORKBOOK_ESCAPE
-from samepoint.records import LABELS, Cell, Json, Line, Pair
+from samepoint.records import LABELS, NOT_SAME, Cell, Json, Line, Pair
 
 # Each column, and its width in a workbook.
 COLUMNS = {"id": 19, "label": 13, "note": 22, "task": 20, "thread": 10, "thread_file": 22, "thread_line": 11}
@@ -104,7 +104,9 @@ def _workbook(rows: Sequence[SheetRow]) -> bytes:
                 text = WORKBOOK_ESCAPE.sub(r"_x005F\g<0>", tabular.without_controls(str(value)))
                 cell.value = text if len(text) <= _WORKBOOK_CELL else text[:_WORKBOOK_CELL] + _CUT
                 cell.data_type = "s"  # never a formula, whatever it starts with
-    choices = DataValidation(type="list", formula1=f'"{",".join(LABELS)}"', allow_blank=True, showErrorMessage=True)
+    choices = DataValidation(
+        type="list", formula1=f'"{",".join((*LABELS, NOT_SAME))}"', allow_blank=True, showErrorMessage=True
+    )
     choices.add(f"B2:B{max(len(rows) + 1, 2)}")
     sheet.add_data_validation(choices)
     data = io.BytesIO()

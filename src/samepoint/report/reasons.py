@@ -1,10 +1,15 @@
 """The words for the analysis' reasons."""
 
+from collections.abc import Callable, Iterable
+
 from samepoint.analysis.calibration import Calibration, Lack, Shortfall
-from samepoint.analysis.conclusion import UNTIED_TASKS, Conclusion, Decision, Ground, Unlike
-from samepoint.records import UNSPECIFIED
-from samepoint.stats.paired import TIE, Estimate
+from samepoint.analysis.conclusion import Conclusion, Decision, Ground, Unlike
+from samepoint.measures import Use
+from samepoint.records import UNSPECIFIED, Row
+from samepoint.stats.paired import TIE, UNTIED_TASKS, Estimate
 from samepoint.wording import count, figure, some
+
+Namer = Callable[[tuple[str, str]], str]
 
 _UNLIKE = {
     Unlike.JUDGE_MODEL: "the model that the judge's replies name",
@@ -14,10 +19,17 @@ _UNLIKE = {
 }
 
 
+def namer(rows: Iterable[Row]) -> Namer:
+    """A row goes by its arm, and by its model too where the models differ."""
+    models = {row.model for row in rows}
+    return lambda row: row[0] if len(models) == 1 or row[1] == UNSPECIFIED else str(Row(*row))
+
+
 def shortfall(short: Shortfall) -> str:
     """It follows the name of a row."""
     where = f" in {short.batch}" if short.batch else ""
     return {
+        Lack.CALLS: "has pairs that await the judge",
         Lack.NEW_PAIRS: f"has gained {count(short.number, 'pair')}{where} since its labels were drawn, "
         "so it needs resheet",
         Lack.NEW_LABELS: f"still needs labels{where} on {count(short.number, 'new pair')} that resheet added",
@@ -51,17 +63,20 @@ def amount(difference: Estimate, alpha: float = 0.05) -> str:
 def conclusion(entry: Conclusion) -> str:
     sides = entry.sides
     opening = "In this batch" if sides.model == UNSPECIFIED else f"With model {sides.model}"
+    if sides.model != sides.baseline_model:
+        opening = f"With the model changed from {sides.baseline_model} to {sides.model}"
     return f"{opening}, {_open_question(entry) if entry.decision is Decision.UNCALIBRATED else _answer(entry)}."
 
 
 def _open_question(entry: Conclusion) -> str:
     question = f"it is not known whether {entry.sides.treatment} catches more than {entry.sides.baseline}"
     if entry.ground is Ground.NO_CREDITED_PAIRS:
-        if entry.difference:
-            return (
-                f"{question}: with no credited pair, recall_matched differs by {amount(entry.difference)}, uncorrected"
-            )
-        return f"{question}: no pair is credited, and recall_matched needs every pair judged under scope=all"
+        return f"{question}: no pair is credited by location, so see the ranking"
+    if entry.ground is Ground.NOT_RANKED:
+        return f"{question}: with no locations that needs both to be ranked, under scope=all"
+    if entry.ground is Ground.TOO_FEW_REVIEWS and entry.difference:
+        opinion = f"the judge alone puts the difference in {entry.measure.in_prose} at {amount(entry.difference)}"
+        return f"{question}: {opinion}, uncorrected, since too few reviews are labelled"
     lacks = " and ".join(f"{arm} {shortfall(short)}" for arm, short in entry.shortfalls)
     if entry.ground is Ground.NO_LABELS:
         lacks = "no label checks that judge"
@@ -76,12 +91,18 @@ def _answer(entry: Conclusion) -> str:
     if entry.difference is None:
         lacking = "labelled pair" if entry.ground is Ground.NO_SHARED_LABELS else "judged cell"
         return f"{not_shown}: the tasks that both arms ran have no {lacking} in one of them"
-    measured = f"corrected recall differs by {amount(entry.difference)}"
+    measured = f"{_corrected(entry)} differs by {amount(entry.difference)}"
     caveat = "; the labels come from no recorded draw and are taken as random" if entry.taken_as_random else ""
     if entry.decision is Decision.NOT_SHOWN:
         return f"{not_shown}: {measured}, and {_why_not_shown(entry)}{caveat}"
+    if entry.measure.use is Use.RANKING:
+        return f"{treatment} ranks {'above' if entry.decision is Decision.BETTER else 'below'} {baseline}: {measured}"
     more = "more" if entry.decision is Decision.BETTER else "fewer"
     return f"{treatment} catches {more} of people's threads than {baseline}: {measured}{caveat}"
+
+
+def _corrected(entry: Conclusion) -> str:
+    return f"corrected {entry.measure.in_prose}" if entry.measure.use is Use.RANKING else entry.measure.in_prose
 
 
 def _why_not_shown(entry: Conclusion) -> str:
@@ -90,6 +111,7 @@ def _why_not_shown(entry: Conclusion) -> str:
         Ground.FEW_DIFFER: f"the arms differ in only {count(entry.differing_tasks, 'task')}, "
         f"and {UNTIED_TASKS} are needed",
         Ground.INCLUDES_ZERO: f"the {interval if entry.alpha < 0.05 else 'interval'} includes 0",
+        Ground.NOT_SEPARATED: "the ranking, which allows for all its comparisons, does not separate them",
         Ground.NO_INTERVAL: "there is no interval",
         Ground.UNJUDGED_COULD_UNDO: "the unjudged pairs could undo it",
     }[entry.ground]

@@ -1,106 +1,155 @@
 """The terminal. Nothing is printed as markup, and no name or review text can carry an escape sequence."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from rich.cells import cell_len
 
-from samepoint.judging.spend import Spend
-from samepoint.records import Json, Row
-from samepoint.report import sentences
-from samepoint.report.summary import Estimate, OtherWay
-from samepoint.stored import parse
+from samepoint.analysis.quality import JudgeComparison
+from samepoint.analysis.ranking import Ranking
+from samepoint.analysis.results import Analysis
+from samepoint.batch.layout import REPORT, RESULTS
+from samepoint.measures import RECALL, RECALL_FOUND, RECALL_JUDGED, Use, measures
+from samepoint.records import SAME
+from samepoint.report import sentences, standings
+from samepoint.report.reasons import Namer, namer
+from samepoint.report.sentences import Grid
+from samepoint.report.summary import Estimate, OtherWay, Summary
 from samepoint.wording import count, figure, printable, some, usd, with_interval
 
 MOST_REASONS = 6
+MOST_CONCLUSIONS = 3
 
 
-def _table(header: Sequence[str], rows: Sequence[Sequence[object]], names: int = 2) -> list[str]:
-    """The first `names` columns are set left, the figures right."""
-    cells = [[printable(str(value)) for value in row] for row in (header, *rows)]
+def _table(grid: Grid) -> list[str]:
+    """Names are set left, and figures right."""
+    cells = [[printable(value) for value in row] for row in (grid.header, *grid.rows)]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
 
     def padded(column: int, text: str) -> str:
         gap = " " * (widths[column] - cell_len(text))
-        return text + gap if column < names else gap + text
+        return text + gap if column < grid.names else gap + text
 
-    return ["  ".join(padded(column, text) for column, text in enumerate(row)).rstrip() for row in cells]
+    lines = ["  ".join(padded(column, text) for column, text in enumerate(row)).rstrip() for row in cells]
+    return lines if grid.rows else []
 
 
-def summary_lines(summary: Json, report: str) -> list[str]:
-    judge = "{provider}/{model}".format(**summary["judge"])
-    cells = f"{count(summary['written'], 'cell')}, {summary['stale_cells']:,} rebuilt"
-    total = f" ({usd(summary['spent_usd_total'])} over all runs)" * (summary["spent_usd_total"] != summary["spent_usd"])
+def p_value(p: float | None) -> str:
+    return "< 0.001" if p is not None and p < 0.001 else figure(p)
+
+
+def summary_lines(summary: Summary) -> list[str]:
+    run, figures, ranking = summary.run, summary.figures, summary.figures.ranking
+    name = namer(entry.row for entry in figures.coverage)
+    cells = f"{count(run.written, 'cell')}, {run.stale_cells:,} rebuilt"
+    total = "" if run.spent_usd_total == run.spend.spent_usd else f" ({usd(run.spent_usd_total)} over all runs)"
     blocks: list[Sequence[str | None]] = [
-        [
-            f"{judge}: {cells}; {sentences.spend(parse(Spend, summary))}{total}.",
-            sentences.selection(summary["settings"]),
-        ],
-        _rows(summary),
-        _calibration(summary),
-        _left_out(summary),
-        [sentences.uncalibrated(summary), *summary["notes"]],
-        _conclusions(summary),
-        [f"Report: {report}", *(f"{step['why']}: {step['command']}" for step in summary["next"])],
+        [f"{run.judge}: {cells}; {sentences.spend(run.spend)}{total}.", sentences.selection(run.settings)],
+        [*_table(main_grid(summary)), sentences.ranges(figures)],
+        [summary.ranking.sentence, standings.certainty(ranking), standings.basis(ranking)]
+        if ranking and summary.ranking
+        else [],
+        _table(credited_grid(figures)) if ranking and figures.located and summary.conclusions else [],
+        _calibration(summary, name),
+        [*(standings.left_out(ranking, name) if ranking else ()), *_left_out(summary)],
+        [*(standings.labelling(ranking, name) if ranking else [sentences.uncalibrated(summary)]), *run.notes],
+        [] if run.stop else [*conclusions(summary), *sentences.volume(figures)],
+        [summary.gate.sentence] if summary.gate and summary.gate.passed else [],  # a failure is the run's last line
+        [f"Report: {run.batch / RESULTS / REPORT}", *(f"{step.why}: {step.command}" for step in run.next)],
     ]
     filled = [[line for line in block if line] for block in blocks]
     return [line for block in filled if block for line in ["", *block]]
 
 
-def _rows(summary: Json) -> list[str]:
-    measures = ["recall", "recall_judged"]
-    measures += ["recall_found", "recall_matched", "precision_matched"] * (summary["settings"]["scope"] != "credited")
-    rows = [
-        [r["arm"], r["model"], sentences.cells_read(r), r["pairs"], r["counts"]["same point"]]
-        + [figure(r[measure]) for measure in measures]
-        for r in summary["rows"]
-    ]
-    return _table(["arm", "model", "cells read", "credited", "same point", *measures], rows) if rows else []
+def main_grid(summary: Summary) -> Grid:
+    figures, name = summary.figures, namer(entry.row for entry in summary.figures.coverage)
+    if not figures.ranking:
+        return credited_grid(figures)
+    if figures.ranking.rows:
+        return _ranking_grid(figures.ranking, name)
+    rows = [[name(one.row), f"{one.cells_matched} of {one.cells}", sentences.found_recall(one)] for one in figures.rows]
+    return Grid(["Reviewer", "Reviews read", RECALL_FOUND.title], rows)
 
 
-def _calibration(summary: Json) -> list[str]:
-    entries = summary["calibration"] or []
+def _ranking_grid(ranking: Ranking, name: Namer) -> Grid:
+    others = [measure for measure in measures(Use.RANKING) if measure is not ranking.measure]
+    has_labels = any(one.reviews_labelled for one in ranking.rows)
+    header = ["Reviewer", "Rank", f"{ranking.measure.title} (95% interval)", *(measure.title for measure in others)]
     rows = [
         [
-            *(entry[key] for key in ("arm", "model", "labelled")),
-            sentences.bounded(entry, "agreement"),
-            figure(entry["kappa"]),
-            with_interval(entry["recall_corrected"], entry["corrected_lo"], entry["corrected_hi"]),
+            name(one.row),
+            standings.ranks(one),
+            with_interval(*one.figures[ranking.measure]),
+            *("-" if (value := one.figures[measure].value) is None else figure(value) for measure in others),
+            f"{one.findings_per_review:.1f}",
+            *([str(one.reviews_labelled)] if has_labels else []),
         ]
-        for entry in entries
-        if entry["labelled"]
+        for one in ranking.rows
     ]
-    lines = _table(["arm", "model", "labels", "agreement", "kappa", "recall_corrected"], rows) if rows else []
-    for entry in entries:
-        row = Row(entry["arm"], entry["model"])
-        lines += [f"{row} {entry['corrected_note']}."] * bool(entry["corrected_note"])
-        if labels := entry["uncredited_labelled"]:
-            agreement = sentences.bounded(entry, "uncredited_agreement")
-            lines.append(f"{row} has agreement {agreement} on {count(labels, 'uncredited pair')}.")
-    return lines + ([sentences.judge_quality(summary["judge_quality"])] if summary["judge_quality"] else [])
+    return Grid([*header, "Findings per review", *(["Labelled"] if has_labels else [])], rows)
 
 
-def _left_out(summary: Json) -> list[str]:
+def credited_grid(figures: Analysis) -> Grid:
+    name = namer(entry.row for entry in figures.coverage)
+    rows = [
+        [
+            name(one.row),
+            figure(one.means[RECALL]),
+            sentences.judged_recall(one),
+            *(f"{one.cells_judged} of {one.cells}", str(one.pairs), str(one.counts[SAME])),
+        ]
+        for one in figures.rows
+    ]
+    return Grid(["Reviewer", RECALL.title, RECALL_JUDGED.title, "Reviews read", "Credited", "Same point"], rows)
+
+
+def _calibration(summary: Summary, name: Namer) -> list[str]:
+    entries = [entry for entry in summary.calibration or () if entry.figures.labelled]
+    if summary.ranking and not summary.conclusions:  # nothing else on this screen rests on the credited pairs
+        entries = []
+    rows = [
+        [
+            name(one.row),
+            str(one.labelled),
+            with_interval(*one.agreement),
+            figure(one.kappa),
+            with_interval(*one.corrected),
+        ]
+        for one in (entry.figures for entry in entries)
+    ]
+    return [
+        *_table(Grid(["Reviewer", "Labels", "Agreement", "Kappa", "Corrected recall"], rows)),
+        *(f"{name(entry.figures.row)} {entry.corrected_note}." for entry in entries if entry.corrected_note),
+        *sentences.agreement(summary.figures),
+    ]
+
+
+def _left_out(summary: Summary) -> list[str]:
     # A damaged file is the reason that most needs a name, so it is never the one folded away.
     groups = sorted(sentences.left_out(summary).items(), key=lambda group: "grade.json" not in group[0])
-    lines = [f"Left out, {count(len(names), 'cell')} ({reason}): {some(names)}" for reason, names in groups]
-    if len(lines) > MOST_REASONS:
-        lines[MOST_REASONS:] = [f"Left out for {len(lines) - MOST_REASONS} more reasons: see summary.json."]
-    for entry in summary["coverage"]:
-        if (unread := sentences.unread(entry)) and (entry["read"] or not entry["no_locations"]):
-            lines.append(f"{Row(entry['arm'], entry['model'])}: {count(entry['read'], 'cell')} read; {unread}.")
-    if removed := summary["stale_removed"]:
+    reasons = [f"Left out, {count(len(names), 'cell')} ({reason}): {some(names)}" for reason, names in groups]
+    lines = []
+    for part in (reasons, sentences.gaps(summary.figures)):
+        lines += part[:MOST_REASONS]
+        if len(part) > MOST_REASONS:
+            lines.append(f"The report has {len(part) - MOST_REASONS} more of these.")
+    if removed := summary.run.stale_removed:
         lines.append(
             f"Removed the results of {count(len(removed), 'cell')} that can no longer be judged: {some(removed)}"
         )
     return lines
 
 
-def _conclusions(summary: Json) -> list[str]:
-    lines = []
-    for entry in summary["conclusions"]:
-        lines.append(f"{entry['conclusion'].capitalize()}. {entry['sentence']}")
-        lines += [f"  Warning: {warning}" for warning in entry["warnings"]]
-    return lines
+def conclusions(summary: Summary) -> list[str]:
+    """Many would read alike, so they are then grouped."""
+    warnings = dict.fromkeys(f"Warning: {warning}" for one in summary.conclusions for warning in one.warnings)
+    if len(summary.conclusions) <= MOST_CONCLUSIONS:
+        return [*(f"{one.conclusion.capitalize()}. {one.sentence}" for one in summary.conclusions), *warnings]
+    name, groups = namer(entry.row for entry in summary.figures.coverage), defaultdict(list)
+    for one in summary.conclusions:
+        groups[one.conclusion].append(name((one.sides.treatment, one.sides.model)))
+    baseline = summary.run.settings.baseline
+    return [*(f"Against {baseline}, {decision}: {', '.join(names)}." for decision, names in groups.items()), *warnings]
 
 
 def estimate_lines(estimate: Estimate, stale: dict[str, str]) -> list[str]:
@@ -124,32 +173,26 @@ def _cost(estimate: Estimate | OtherWay) -> str:
     return f"Likely cost {usd(estimate.estimated_usd)}; at worst {usd(estimate.worst_case_usd)} with one call each."
 
 
-def judges_lines(comparison: Json) -> list[str]:
-    figures = ("kappa", "false_credit", "missed_credit")
+def judges_lines(comparison: JudgeComparison) -> list[str]:
     rows = [
         [
-            one["judge"],
-            one["labelled"],
-            *(sentences.bounded(one, name) for name in figures),
-            "null" if one["usd_per_1000"] is None else usd(one["usd_per_1000"]),
+            judge,
+            str(one.labelled),
+            *(with_interval(*rate) for rate in (one.kappa, one.false_credit, one.missed_credit)),
+            "null" if one.usd_per_1000 is None else usd(one.usd_per_1000),
         ]
-        for one in comparison["judges"]
+        for judge, one in ((measured.judge, measured.quality) for measured in comparison.judges)
     ]
-    lines = [
-        f"`same point` against the rest, on the {comparison['labels_in_common']:,} of "
-        f"{count(comparison['labels'], 'label')} that the judges have in common:",
-        "",
-    ]
-    lines += _table(["judge", "labels", *figures, "per 1,000 pairs"], rows, names=1)
     between = [
-        [
-            one["first"],
-            one["second"],
-            one["pairs"],
-            sentences.bounded(one, "agreement"),
-            sentences.bounded(one, "kappa"),
-        ]
-        for one in comparison["between_judges"]
+        [one.first, one.second, str(one.pairs), with_interval(*one.agreement), with_interval(*one.kappa)]
+        for one in comparison.between_judges
     ]
-    lines += ["", *_table(["judge", "against", "pairs", "agreement", "kappa"], between)] * bool(between)
-    return [*lines, "", comparison["warning"] if comparison["labels"] else "No pair has a label: see the sheet target."]
+    return [
+        f"`same point` against the rest, on the {comparison.labels_in_common:,} of "
+        f"{count(comparison.labels, 'label')} that the judges have in common:",
+        "",
+        *_table(Grid(["Judge", "Labels", "Kappa", "False credit", "Missed credit", "Per 1,000 pairs"], rows)),
+        *(["", *_table(Grid(["Judge", "Against", "Pairs", "Agreement", "Kappa"], between, 2))] if between else []),
+        "",
+        comparison.warning if comparison.labels else "No pair has a label: see `samepoint label`.",
+    ]

@@ -1,19 +1,36 @@
 """What the screen and the report both say about a summary."""
 
 from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
 
+from samepoint.analysis.conclusion import Prospect
+from samepoint.analysis.quality import Quality
+from samepoint.analysis.results import Analysis
+from samepoint.analysis.rows import Coverage, Fate, RowMeans
 from samepoint.judging.spend import Spend
-from samepoint.records import Json, Row
+from samepoint.measures import RECALL, RECALL_FOUND, RECALL_JUDGED
+from samepoint.records import SAME, Row
+from samepoint.report.reasons import namer
+from samepoint.report.summary import Shaping, Summary
 from samepoint.wording import count, figure, some, usd, with_interval
 
 _FATES = {
-    "unjudged": "unjudged",
-    "no_gold_thread": "with no gold thread",
-    "no_locations": "with no locations",
-    "grader_failure": "where the grader failed",
-    "unusable_grade": "with an unusable grade",
-    "unfinished": "unfinished",
+    Fate.UNJUDGED: "unjudged",
+    Fate.NO_GOLD_THREAD: "with no gold thread",
+    Fate.NO_LOCATIONS: "with no locations",
+    Fate.GRADER_FAILURE: "where the grader failed",
+    Fate.UNUSABLE_GRADE: "with an unusable grade",
+    Fate.UNFINISHED: "unfinished",
 }
+
+
+class Grid(NamedTuple):
+    """A table, already worded. The first `names` columns name a row."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    names: int = 1
 
 
 def spend(spent: Spend) -> str:
@@ -26,65 +43,142 @@ def spend(spent: Spend) -> str:
     return text
 
 
-def selection(settings: Json) -> str | None:
-    names = {"tasks": "only the tasks", "skip_tasks": "without the tasks", "models": "only the models"}
-    parts = [f"{words} {', '.join(settings[key])}" for key, words in names.items() if settings[key]]
-    parts += [f"with the batches {', '.join(settings['also'])}"] * bool(settings["also"])
+def selection(settings: Shaping) -> str | None:
+    chosen = {
+        "only the tasks": settings.tasks,
+        "without the tasks": settings.skip_tasks,
+        "only the models": settings.models,
+        "with the batches": settings.also,
+    }
+    parts = [f"{words} {', '.join(map(str, names))}" for words, names in chosen.items() if names]
     return f"Selection: {'; '.join(parts)}." if parts else None
 
 
-def left_out(summary: Json) -> dict[str, list[str]]:
+def left_out(summary: Summary) -> dict[str, list[str]]:
     """Cell names by the reason that they are not in the figures."""
-    groups = defaultdict(list)
-    for name, reason in summary["unjudged_reasons"].items():
-        groups["stopped by the cap" if name in summary["budget_stopped"] else reason].append(name)
-    for entry in summary["skipped_cells"]:
-        groups[entry["reason"]].append(entry["cell"])
-    groups["unfinished"] = summary["missing_cells"]
-    groups["the host could not run the task"] = summary["unsupported_cells"]
+    groups, missing, capped = defaultdict(list), summary.figures.left_out, set(summary.run.budget_stopped)
+    for name, reason in missing.unjudged_reasons.items():
+        groups["stopped by the cap" if name in capped else reason].append(name)
+    for entry in missing.skipped_cells:
+        groups[entry.reason].append(entry.cell)
+    groups["unfinished"] = missing.missing_cells
+    groups["the host could not run the task"] = missing.unsupported_cells
     return {reason: names for reason, names in groups.items() if names}
 
 
-def cells_read(row: Json) -> str:
-    """With no locations there is no judged recall, and the cells that count are those of the wider scope."""
-    read = row.get("cells_matched", 0) if row["recall"] is None else row["cells_judged"]
-    return f"{read} of {row['cells']}"
+def gaps(figures: Analysis) -> list[str]:
+    """A line for each row that lacks something."""
+    name, lines = namer(entry.row for entry in figures.coverage), []
+    for entry in figures.coverage:
+        if lacking := entry.tasks_lacking:
+            lines.append(
+                f"{name(entry.row)} has no review of {count(len(lacking), 'task')} that others have: {some(lacking)}."
+            )
+        if unread := _unread(entry, figures.wide):
+            lines.append(f"{name(entry.row)} has cells that were not read: {unread}.")
+    return lines
 
 
-def unread(entry: Json) -> str | None:
-    parts = [f"{entry[fate]:,} {words}" for fate, words in _FATES.items() if entry[fate]]
-    return ", ".join(parts) or None
+def _unread(entry: Coverage, wide: bool) -> str:
+    needs_no_word = wide or not entry.fates[Fate.READ]  # a wider scope reads them, or a note says it once for all
+    fates = [fate for fate in _FATES if entry.fates[fate] and not (fate is Fate.NO_LOCATIONS and needs_no_word)]
+    return ", ".join(f"{entry.fates[fate]:,} {_FATES[fate]}" for fate in fates)
 
 
-def uncalibrated(summary: Json) -> str | None:
-    rows = [Row(**row) for row in summary["uncalibrated_rows"]]
-    if not rows:
+def judged_recall(row: RowMeans) -> str:
+    if row.recall_judged_min is None:
+        return figure(row.means[RECALL_JUDGED])
+    return f"{figure(row.recall_judged_min)} to {figure(row.recall_judged_max)}"
+
+
+def found_recall(row: RowMeans) -> str:
+    if row.recall_found_min is None:
+        return figure(row.means[RECALL_FOUND])
+    return f"{figure(row.recall_found_min)} to {figure(row.recall_found_max)}"
+
+
+def ranges(figures: Analysis) -> str | None:
+    if all(row.recall_judged_min is None and row.recall_found_min is None for row in figures.rows):
         return None
-    if len(rows) == len(summary["rows"]) > 1:
+    return "A range counts every pair that awaits the judge first against the reviewer, then for it."
+
+
+def uncalibrated(summary: Summary) -> str | None:
+    rows = summary.figures.uncalibrated_rows
+    if not rows or not summary.figures.located:
+        return None
+    if len(rows) == len(summary.figures.rows) > 1:
         return "Judged recall is uncalibrated in every row: it is one judge's opinion, and no person has checked it."
     return f"Judged recall is uncalibrated for {some(rows, len(rows))}: no pair there has both a label and a verdict."
 
 
-def judge_quality(quality: Json) -> str:
-    kappa, false, missed = (bounded(quality, name) for name in ("kappa", "false_credit", "missed_credit"))
+def volume(figures: Analysis) -> list[str]:
+    """Why location recall disagrees with the judge, where one arm is much the wordier."""
+    name, written = (
+        namer(one.row for one in figures.coverage),
+        {one.row: one.findings_per_review for one in figures.chance},
+    )
+    deltas = {(one.sides, one.measure): one.delta for one in figures.comparisons}
+    lines = []
+    for sides in (one.sides for one in figures.conclusions):
+        located, judged = deltas[sides, RECALL], deltas[sides, RECALL_JUDGED]
+        rows = [Row(sides.treatment, sides.model), Row(sides.baseline, sides.baseline_model)]
+        if located is None or judged is None:
+            continue
+        leader, other = rows if located > 0 else rows[::-1]
+        more, fewer = written.get(leader), written.get(other)
+        if more and fewer and more >= 1.5 * fewer and located and judged / located < 0.5:
+            lines.append(
+                f"By location alone {name(leader)} would lead {name(other)} by {figure(abs(located))}. It writes "
+                f"{more / fewer:.1f} times as many findings, so more of them land near a person's comment by chance."
+            )
+    return lines[:3]
+
+
+def _quality(quality: Quality, kind: str) -> str:
+    kappa, false, missed = (with_interval(*one) for one in (quality.kappa, quality.false_credit, quality.missed_credit))
+    price = "" if quality.usd_per_1000 is None else f"; {usd(quality.usd_per_1000)} per 1,000 pairs"
     return (
-        f"The judge against {count(quality['labelled'], 'label')} in {count(quality['groups'], 'group')}: "
-        f"kappa {kappa}, false credit {false}, missed credit {missed}; {usd(quality['usd_per_1000'])} per 1,000 pairs."
+        f"The judge against {count(quality.labelled, 'label')}{kind} in {count(quality.groups, 'group')}: "
+        f"kappa {kappa}, false credit {false}, missed credit {missed}{price}."
     )
 
 
-def bounded(entry: Json, name: str) -> str:
-    return with_interval(entry[name], entry[f"{name}_lo"], entry[f"{name}_hi"])
+def agreement(figures: Analysis) -> list[str]:
+    """The judge's with the labels, and people's with each other."""
+    first, second, people = figures.judge_quality, figures.judge_quality_uncredited, figures.labellers
+    lines = [_quality(first, " on credited pairs" if second else "")] if first else []
+    if second:
+        lines.append(_quality(second, " on other pairs"))
+    if people and not people.shared_pairs:
+        lines.append(
+            f"The labellers, {some(people.names, 6)}, have no pair in common, so their agreement is not known."
+        )
+    elif people:
+        ties = (
+            f" {count(len(people.ties), 'pair')} with a tie have no label until it is settled." if people.ties else ""
+        )
+        lines.append(
+            f"The labellers, {some(people.names, 6)}, agree at kappa {figure(people.kappa)} on "
+            f"{count(people.shared_pairs, 'shared pair')}; the judge agrees with them at {figure(people.judge_kappa)}. "
+            f"People's agreement is the most that can be asked of a judge.{ties}"
+        )
+    return lines
 
 
-def outlook(plan: Json) -> str:
-    now, tasks = figure(plan["width"]), figure(plan["width_twice_tasks"])
-    reach = f"This batch would detect a gain of {figure(plan['detectable_gain'])} four times in five"
-    if plan["measure"] == "recall_judged":
+def splits_panel(votes: Sequence[str | None]) -> bool:
+    return len({vote == SAME for vote in votes if vote}) > 1
+
+
+def outlook(prospect: Prospect) -> str:
+    ahead = prospect.outlook
+    now, tasks = figure(ahead.width), figure(ahead.width_twice_tasks)
+    reach = f"This batch would detect a gain of {figure(ahead.detectable_gain)} four times in five"
+    if prospect.measure is RECALL_JUDGED:
         return f"If the judge is right, the interval is {now} wide, and {tasks} with twice the tasks. {reach}."
-    helps = "labels" if plan["width_twice_labels"] < plan["width_twice_tasks"] else "tasks"
+    helps = "labels" if ahead.width_twice_labels < ahead.width_twice_tasks else "tasks"
     return (
-        f"More {helps} would help most: the interval is {now} wide, and would be {figure(plan['width_twice_labels'])} "
-        f"with twice the labels, {figure(plan['width_all_labels'])} with every pair labelled, and {tasks} with twice "
+        f"More {helps} would help most: the interval is {now} wide, and would be {figure(ahead.width_twice_labels)} "
+        f"with twice the labels, {figure(ahead.width_all_labels)} with every pair labelled, and {tasks} with twice "
         f"the tasks. {reach}."
     )

@@ -7,10 +7,13 @@ from typing import Annotated, Literal
 from samepoint.analysis.calibration import Calibration
 from samepoint.analysis.comparison import Sides
 from samepoint.analysis.conclusion import Decision, Prospect
+from samepoint.analysis.ranking import Basis, Ranking
 from samepoint.analysis.results import Analysis
 from samepoint.judging.spend import Spend
-from samepoint.records import JudgeName
-from samepoint.report import reasons
+from samepoint.records import JudgeName, Row
+from samepoint.report import reasons, standings
+from samepoint.report.gate import gate_sentence
+from samepoint.report.reasons import namer
 from samepoint.stored import SPLICED, Count, Usd
 
 
@@ -54,6 +57,8 @@ class SheetResult:
     kept: Count
     dropped: Count
     to_label: Count
+    reviews: Count | None  # null for a sheet of pairs
+    model_labelled: Count  # rows that moved to a file of their own
     schema_version: Literal["samepoint_sheet_result.v1"] = "samepoint_sheet_result.v1"
 
 
@@ -69,6 +74,10 @@ class Shaping:
     max_tokens: int
     scope: str
     labels: Path | None
+    label_files: list[Path]
+    rank_by: str
+    by: tuple[str, ...]
+    gate: str | float | None
     baseline: str | None
     seed: int
     also: tuple[Path, ...]
@@ -125,6 +134,26 @@ class WordedConclusion:
 
 
 @dataclass(frozen=True)
+class WordedUnranked:
+    row: Annotated[Row, SPLICED]
+    reason: str
+
+
+@dataclass(frozen=True)
+class WordedRanking:
+    sentence: str
+    figures: Annotated[Ranking, SPLICED]
+    unranked: list[WordedUnranked]
+
+
+@dataclass(frozen=True)
+class WordedGate:
+    passed: bool
+    basis: Basis
+    sentence: str
+
+
+@dataclass(frozen=True)
 class Summary:
     """_judged/summary.json. Later releases may add keys."""
 
@@ -132,6 +161,8 @@ class Summary:
     figures: Annotated[Analysis, SPLICED]
     calibration: list[WordedCalibration] | None
     conclusions: list[WordedConclusion]
+    ranking: WordedRanking | None
+    gate: WordedGate | None
     schema_version: Literal["samepoint_summary.v1"] = "samepoint_summary.v1"
 
     @classmethod
@@ -144,4 +175,10 @@ class Summary:
             WordedConclusion(one.sides, one.decision, reasons.conclusion(one), reasons.warnings(one), one.prospect)
             for one in figures.conclusions
         ]
-        return cls(run, figures, None if figures.calibration is None else calibration, conclusions)
+        name, ranking, gate = namer(entry.row for entry in figures.coverage), None, None
+        if figures.ranking:
+            unranked = [WordedUnranked(one.row, standings.why_unranked(one)) for one in figures.ranking.unranked]
+            ranking = WordedRanking(standings.headline(figures.ranking, name), figures.ranking, unranked)
+        if figures.gate:
+            gate = WordedGate(figures.gate.passed, figures.gate.basis, gate_sentence(figures.gate, name))
+        return cls(run, figures, None if figures.calibration is None else calibration, conclusions, ranking, gate)

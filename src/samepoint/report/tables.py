@@ -16,7 +16,7 @@ _PLACES = "thread_file thread_line file line distance"
 _ALWAYS, _LABELLED, _WIDE = (" ".join(names(use)) for use in (Use.ALWAYS, Use.LABELLED, Use.WIDE))
 _TEXT_COLUMNS = frozenset(
     f"id {_WHOSE} {_TEXTS} thread verdict reason label error thread_file file baseline baseline_model treatment "
-    "measure caught_by corrected_note judge".split()
+    "measure caught_by corrected_note judge other_arm other_model by value".split()
 )
 
 
@@ -29,12 +29,13 @@ class Table:
     lines: Callable[[Summary], Iterable[Json]]
     columns: str
     wide_columns: str = ""  # added under a wider scope
+    later_columns: str = ""  # after those, so that no released column moves
     with_votes: bool = False  # a column for each judge
 
     def render(self, summary: Summary) -> str:
         columns = f"{self.columns} {self.wide_columns}" if summary.figures.wide else self.columns
         votes = summary.run.judges if self.with_votes else []
-        return tabular.format_table(self.lines(summary), columns.split() + votes)
+        return tabular.format_table(self.lines(summary), columns.split() + self.later_columns.split() + votes)
 
 
 TABLES = {
@@ -45,6 +46,7 @@ TABLES = {
         ),
         f"arm model cells cells_judged pairs same_point related unrelated unjudged {_ALWAYS} findings_per_review",
         _WIDE,
+        "recall_judged_min recall_judged_max",
     ),
     "cells.tsv": Table(
         lambda summary: map(plain, summary.figures.cells),
@@ -64,6 +66,22 @@ TABLES = {
         "id",
         with_votes=True,
     ),
+    "ranking.tsv": Table(
+        lambda summary: map(plain, summary.ranking.figures.rows if summary.ranking else ()),
+        f"arm model rank_lo rank_hi {_bounded(*names(Use.RANKING))} threads findings matched findings_per_review "
+        "reviews_labelled reviews_needed",
+    ),
+    "contrasts.tsv": Table(
+        lambda summary: map(plain, summary.ranking.figures.contrasts if summary.ranking else ()),
+        "arm model other_arm other_model delta lo hi p p_holm separated differing_tasks",
+    ),
+    "slices.tsv": Table(
+        lambda summary: map(plain, summary.figures.slices),
+        "by value arm model threads found recall_found lo hi n_tasks",
+    ),
+    "reviews.tsv": Table(
+        lambda summary: map(plain, summary.figures.reviews), "cell arm model order disputed inclusion counts"
+    ),
     "calibration.tsv": Table(
         lambda summary: map(plain, summary.calibration or ()),
         f"arm model labelled {_bounded('agreement')} kappa recall_corrected corrected_lo corrected_hi "
@@ -77,7 +95,7 @@ TABLES = {
     "compare.tsv": Table(
         lambda summary: map(plain, summary.figures.comparisons),
         "baseline treatment model measure n_tasks baseline_mean treatment_mean delta lo hi p up down tied "
-        "p_holm corrected delta_unjudged_against delta_unjudged_for",
+        "p_holm corrected delta_unjudged_against delta_unjudged_for baseline_model",
     ),
     "tasks.tsv": Table(
         lambda summary: map(plain, summary.figures.tasks), f"baseline treatment model task {_ALWAYS} {_LABELLED}", _WIDE

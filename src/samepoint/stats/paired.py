@@ -9,6 +9,7 @@ import numpy as np
 from samepoint.stored import Bounded
 
 TIE = 1e-9
+UNTIED_TASKS = 6  # with fewer, no test on signs could reach 0.05
 EXACT_UP_TO = 16
 RESAMPLES = 20_000
 
@@ -26,6 +27,19 @@ class Estimate:
             return None, None
         half = t_quantile(1 - alpha / 2, self.n_tasks) * math.sqrt(self.variance)
         return self.value - half, self.value + half
+
+    def __neg__(self) -> "Estimate":
+        return Estimate(-self.value, self.variance, self.n_tasks)
+
+    def p(self) -> float | None:
+        """Two-sided, by Student's t."""
+        from scipy.special import stdtr
+
+        if self.variance is None:
+            return None
+        if self.variance < 1e-24:
+            return float(abs(self.value) < TIE)
+        return float(2 * stdtr(self.n_tasks - 1, -abs(self.value) / math.sqrt(self.variance)))
 
     def share_interval(self) -> tuple[float, float] | tuple[None, None]:
         """For a value between 0 and 1: Wilson's interval at the effective sample size (Korn and Graubard, 1998)."""

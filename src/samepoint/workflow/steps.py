@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from samepoint import stored
+from samepoint.batch.layout import BRIEF
 from samepoint.core import asking, cells, outputs
 from samepoint.core.complete import write_everything
 from samepoint.errors import Refusal, Stopped
@@ -51,10 +52,10 @@ def store_verdicts(wiring: Wiring, receipts: Iterable[str], done: str) -> None:
     run = wiring.run
     asking.store_verdicts(run, [stored.read(Receipt, Path(path)) for path in receipts])
     # Only a failed job can fail a parent, and Snakemake would then write nothing more. So this one writes it first.
-    if run.stop and not wiring.alone:
+    if not wiring.alone and (failure := run.stop.message if run.stop else outputs.closed_gate(run)):
         with wiring.writing:
             write_everything(run)
-        raise Stopped(run.stop.message)
+        raise Stopped(failure)
     Path(done).touch()
 
 
@@ -78,8 +79,10 @@ def write_files(wiring: Wiring, paths: Mapping[str, str]) -> None:
 _FILE_OF = {"comparisons": "compare.tsv", "caught": "threads.tsv", "page": "report.html"}
 
 
-def summarise(wiring: Wiring, summary: str) -> None:
-    outputs.write_summary(wiring.run, Path(summary))
+def summarise(wiring: Wiring, paths: Mapping[str, str]) -> None:
+    """A parent that overrides the rule may name only the summary."""
+    run = wiring.run
+    outputs.write_summary(run, Path(paths["summary"]), Path(paths.get("brief") or run.results / BRIEF))
 
 
 def draw_sheet(wiring: Wiring, again: bool) -> None:
@@ -94,7 +97,7 @@ def compare_judges(wiring: Wiring) -> None:
     from samepoint.core import judges
 
     comparison, damage = judges.compare_judges(wiring.run.settings)
-    _tell(wiring, comparison, screen.judges_lines(stored.plain(comparison)) + damage)
+    _tell(wiring, comparison, screen.judges_lines(comparison) + damage)
 
 
 def _tell(wiring: Wiring, result: object, lines: list[str]) -> None:

@@ -46,7 +46,7 @@ class Terminal:
         if run.settings.json:
             print(stored.as_line(outputs.summary_of(run)), end="", flush=True)
         else:
-            show(screen.summary_lines(stored.plain(outputs.summary_of(run)), str(run.results / "report.html")))
+            show(screen.summary_lines(outputs.summary_of(run)))
 
     def at_exit(self) -> None:
         """Snakemake knows only the exit codes 0 and 1, and runs no hook under -n."""
@@ -61,6 +61,8 @@ class Terminal:
             if not run.settings.json:
                 show(wiring.host.job_counts().splitlines())
             show_estimate(run, wiring.wanted)
+        elif run.summary and not wiring.host.dry_run and (sentence := outputs.closed_gate(run)):
+            self._leave(3, sentence)
         elif not self._summary_shown and (spend := spend_so_far(run)):
             show([spend])
 

@@ -123,7 +123,7 @@ class Wiring:
         return paths
 
     def labels(self) -> list[str]:
-        return self._existing(*filter(None, [self.plan.inputs.labels_file]))
+        return self._existing(*self.plan.inputs.labels.files)
 
     def draw(self) -> list[str]:
         return self._existing(self.run.settings.batch / DRAW_FILE)

@@ -44,6 +44,17 @@ class Head:
         terms = (weight * min(features[name], self.ceilings[name]) for name, weight in self.weights.items())
         return 1 / (1 + math.exp(-self.intercept - sum(terms)))
 
+    def verdict(self, comment: str, finding: str, describe: Features) -> tuple[str, float, Mapping[str, float]]:
+        """With the score, and the features behind it."""
+        features = describe(comment, finding)
+        has_words = all(any(char.isalnum() for char in text) for text in (comment, finding))
+        score = self.score(features) if has_words else 0.0
+        return (
+            SAME if score >= self.same_from else RELATED if score >= self.related_from else UNRELATED,
+            score,
+            features,
+        )
+
 
 @dataclass(frozen=True)
 class ScreeningJudge:
@@ -54,10 +65,7 @@ class ScreeningJudge:
     async def ask(self, request: Request) -> Reply:
         await asyncio.sleep(0)  # the only moment at which the job can notice a signal
         texts = request.threads[0].text, request.findings[0].text
-        features = self.features(*texts)
-        has_words = all(any(char.isalnum() for char in text) for text in texts)
-        score = self.head.score(features) if has_words else 0.0
-        label = SAME if score >= self.head.same_from else RELATED if score >= self.head.related_from else UNRELATED
+        label, score, features = self.head.verdict(*texts, self.features)
         grounds = what_is_shared(*texts)
         if "meaning" in features:
             grounds += f"; similarity of meaning {features['meaning']:.2f}"

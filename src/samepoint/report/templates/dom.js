@@ -9,14 +9,14 @@ function element(tag, className, ...children) {
   return node;
 }
 
-function side(title, file, line, text) {
-  const place = file ? ` · ${file}${line === null ? "" : ":" + line}` : "";
-  return element("div", "side", element("div", "soft", title + place), element("div", "text", text ?? "(text not found)"));
+const place = (file, line) => (file && line !== null ? `${file}:${line}` : file);
+
+// The fences stay in view, so that the text is whole; what they hold is set as code.
+function prose(text) {
+  const parts = (text ?? "(text not found)").split(/(^ *```.*\n[^]*?^ *```|`[^`\n]+`)/m);
+  return element("div", "text", ...parts.map((part, at) => (at % 2 ? element("code", "", part) : part)));
 }
 
-function sides(pair) {
-  return [
-    side("Person", pair.thread_file, pair.thread_line, pair.comment),
-    side("AI reviewer", pair.file, pair.line, pair.finding_text),
-  ];
+function side(title, file, line, text) {
+  return element("div", "side", element("div", "soft", [title, place(file, line)].filter(Boolean).join(" · ")), prose(text));
 }

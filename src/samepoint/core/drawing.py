@@ -1,0 +1,61 @@
+"""Extend a batch's draw, for a sheet or for the served page."""
+
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass
+
+from samepoint import stored
+from samepoint.analysis.sample import can_be_drawn, is_disputed
+from samepoint.batch.layout import JUDGED
+from samepoint.batch.pairs import pairs_in_scope
+from samepoint.batch.scan import Batch
+from samepoint.errors import Refusal
+from samepoint.labelling.draw import Draw, draw_pairs, draw_reviews
+from samepoint.labelling.items import Group, in_turns, shuffled
+from samepoint.labelling.labels import find_pairs
+from samepoint.records import Cell, Pair
+from samepoint.settings import Scope, Settings
+
+
+@dataclass(frozen=True)
+class _Verdict:
+    """The part of a line of judged.jsonl that a draw needs."""
+
+    id: str
+    label: str | None
+
+
+def _verdicts(cell: Cell) -> dict[str, str | None]:
+    try:
+        return {line.id: line.label for line in stored.read_lines(_Verdict, cell.path / JUDGED)}
+    except (OSError, ValueError, Refusal):  # any weight is valid, if it is fixed before the labels are seen
+        return {}
+
+
+def drawable_reviews(batch: Batch, scope: Scope) -> list[Group]:
+    return [(cell, pairs) for cell in batch.cells if can_be_drawn(pairs := pairs_in_scope(cell, scope))]
+
+
+def disputes(reviews: Sequence[tuple[Cell, Sequence[Pair]]], known: Mapping[str, bool]) -> dict[str, bool]:
+    return {
+        cell.name: known[cell.name] if cell.name in known else is_disputed(pairs, _verdicts(cell))
+        for cell, pairs in reviews
+    }
+
+
+def extend_draw(batch: Batch, settings: Settings, earlier: Draw, labelled: Set[str]) -> tuple[Draw, list[Group]]:
+    """The new draw, and what there is to label under these settings, in order."""
+    if settings.reviews is None:
+        draw, chosen = draw_pairs(batch, settings.seed, settings.per_arm, settings.scope, labelled, earlier)
+        return draw, shuffled(find_pairs(batch, chosen), settings.seed)
+    if not settings.wide:
+        raise Refusal(f"reviews={settings.reviews} draws whole reviews, which only a wider scope has. Add scope=all.")
+    seed = earlier.reviews.seed if earlier.reviews else settings.seed
+    if settings.seed != seed and "seed" in settings.given:
+        raise Refusal(
+            f"{batch.root}: its reviews were put in order with seed={seed}, and in another order their labels would "
+            "stop counting. Leave seed out."
+        )
+    reviews = drawable_reviews(batch, settings.scope)
+    disputed = disputes(reviews, earlier.reviews.disputed if earlier.reviews else {})
+    draw = draw_reviews(disputed, seed, settings.reviews, settings.scope, earlier)
+    return draw, in_turns(reviews, disputed, seed, settings.reviews)

@@ -1,0 +1,113 @@
+"""The words for a ranking."""
+
+from collections.abc import Sequence
+
+from samepoint.analysis.ranking import Bar, Basis, Ranking, Standing, Unranked
+from samepoint.labelling.priority import ENOUGH_REVIEWS
+from samepoint.report.reasons import Namer
+from samepoint.stats.paired import TIE
+from samepoint.wording import count, figure, listed, some, with_interval
+
+MOST_NAMED = 6
+
+
+def headline(ranking: Ranking, name: Namer) -> str:
+    if ranking.awaited:
+        return f"Nobody is ranked yet: the judge has still to read {count(ranking.awaited, 'pair')}."
+    if not ranking.rows:
+        return "Nobody is ranked: the reviewers have no fully judged task in common."
+    leader, *others = ranking.rows
+    best, measure = leader.figures[ranking.measure], ranking.measure.in_prose
+    score = f"{measure} {with_interval(*best)} on {count(ranking.n_tasks, 'task')}"
+    if not others:
+        return f"{name(leader.row)} has {score}; there is no other reviewer to rank it against."
+    duels = [duel for duel in ranking.contrasts if duel.row == leader.row]
+    beaten, rivals = ([name(duel.other) for duel in duels if duel.separated == shown] for shown in (True, False))
+    leads = "shares the lead" if abs(duels[0].difference.value) < TIE else "leads"
+    if not rivals:
+        reach = f"and is shown to beat {_all_of(beaten, 'the other')}"
+    elif not beaten:
+        reach = f"but is not shown to beat {_all_of(rivals, 'any of the other')}"
+    else:
+        reach = f"and is shown to beat {listed(beaten, 'and', 3)}"
+        reach += f". It is not shown to beat {listed(rivals, 'or', MOST_NAMED)}"
+    return f"{name(leader.row)} {leads} with {score}, {reach}."
+
+
+def _all_of(names: Sequence[str], many: str) -> str:
+    return f"{many} {len(names)}" if len(names) > 3 else listed(names, "or" if many.startswith("any") else "and", 3)
+
+
+def basis(ranking: Ranking) -> str | None:
+    if not ranking.rows:
+        return None
+    if ranking.basis is Basis.LABELS:
+        reviews = sum(one.reviews_labelled for one in ranking.rows)
+        return f"The judge's counts are corrected by {count(reviews, 'labelled review')}."
+    return "This is one judge's opinion, uncalibrated: the intervals leave out the judge's own errors."
+
+
+def certainty(ranking: Ranking) -> str | None:
+    if not ranking.contrasts:
+        return None
+    apart = sum(duel.separated for duel in ranking.contrasts)
+    leader = ranking.rows[0]
+    place = "first" if leader.rank_hi == 1 else f"anywhere from rank {leader.rank_lo} to {leader.rank_hi}"
+    return (
+        f"{apart:,} of {count(len(ranking.contrasts), 'pair')} of reviewers can be told apart. The leader is {place}."
+    )
+
+
+def ranks(standing: Standing) -> str:
+    return (
+        str(standing.rank_lo) if standing.rank_lo == standing.rank_hi else f"{standing.rank_lo}\u2013{standing.rank_hi}"
+    )
+
+
+def why_unranked(entry: Unranked) -> str:
+    if entry.bar is Bar.NO_FINDINGS:
+        return "has no finding, and so no precision"
+    return f"has {entry.tasks} of the {count(entry.of_tasks, 'task')} fully judged, and needs half"
+
+
+def left_out(ranking: Ranking, name: Namer) -> list[str]:
+    lines = [f"Not ranked: {name(one.row)} {why_unranked(one)}." for one in ranking.unranked]
+    if tasks := ranking.tasks_left_out:
+        lines.append(
+            f"The ranking leaves out {count(len(tasks), 'task')} that not every reviewer has, fully judged and with "
+            f"a person's comment: {some(tasks, MOST_NAMED)}."
+        )
+    return lines
+
+
+def labelling(ranking: Ranking, name: Namer) -> list[str]:
+    """What more labels or tasks would do."""
+    lines = []
+    if needing := [one for one in ranking.rows if one.reviews_needed]:
+        amounts = {one.reviews_needed for one in needing}
+        each = ", ".join(f"{name(one.row)} {one.reviews_needed}" for one in needing)
+        if len(amounts) == 1 and len(needing) == len(ranking.rows):
+            each = f"{min(amounts)} for each reviewer"
+        lines.append(
+            f"Labels correct the ranking once each has {ENOUGH_REVIEWS} whole reviews. Still to label: {each}."
+        )
+    lines += [
+        f"{name(one.row)} has {count(one.progress.past_gap, 'labelled review')} past a gap in its order. "
+        f"Labelling {one.progress.gap} more would close it."
+        for one in ranking.rows
+        if one.progress.past_gap
+    ]
+    if widths := ranking.outlook:
+        now, tasks = figure(widths.width), figure(widths.width_twice_tasks)
+        if widths.width_twice_labels is None:
+            lines.append(
+                f"Only more tasks would narrow these ranks: intervals are {now} wide, and {tasks} with twice as many."
+            )
+        else:
+            helps = "labels" if widths.width_twice_labels < (widths.width_twice_tasks or 0) else "tasks"
+            lines.append(
+                f"More {helps} would narrow the ranks more: intervals are {now} wide, "
+                f"{figure(widths.width_twice_labels)} with twice the labels and {tasks} with twice the tasks. "
+                "Labelling until the result turns is not a test."
+            )
+    return lines

@@ -1,0 +1,132 @@
+"""Ratios of sums over tasks for several rows at once, corrected by a sample of labelled reviews.
+
+The correction is the difference estimator under priority sampling; docs/statistics.md has the formulas.
+"""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from samepoint.stats.paired import TIE, UNTIED_TASKS, Estimate, holm
+
+Table = NDArray[np.float64]  # by row and task, or by row alone
+
+
+class Drawable(NamedTuple):
+    """A review that a person could have been given."""
+
+    row: int
+    task: int
+    share: float  # 1 / the reps of its row in its task
+    inclusion: float
+    disputed: bool
+    error: int | None  # matched by the labels less matched by the judge; None outside the sample
+
+
+class Correction:
+    def __init__(self, reviews: Sequence[Drawable], shape: tuple[int, int]) -> None:
+        self._reviews, self._rows = reviews, shape[0]
+        self.added, self._plain = np.zeros(shape), np.zeros(shape[0])
+        squares: dict[bool, list[int]] = {one.disputed: [] for one in reviews}
+        for one in reviews:
+            if one.error is not None:
+                weighted = one.share * one.error / one.inclusion
+                self.added[one.row, one.task] += weighted
+                self._plain[one.row] += (1 - one.inclusion) * weighted**2
+                squares[one.disputed].append(one.error**2)
+        # As if there were two more errors: a sample that shows none does not prove a perfect judge.
+        self._spread = {kind: (sum(seen) + 2 / len(squares)) / (len(seen) + 1) for kind, seen in squares.items()}
+
+    def floor(self, labels: float = 1) -> Table:
+        """The variance that sampling should give each row's sum, with so many times the share labelled."""
+        floor = np.zeros(self._rows)
+        for one in self._reviews:
+            floor[one.row] += one.share**2 * (1 / min(labels * one.inclusion, 1) - 1) * self._spread[one.disputed]
+        return floor
+
+    @cached_property
+    def padding(self) -> Table:
+        return np.maximum(self.floor() - self._plain, 0)
+
+
+class Contrast(NamedTuple):
+    better: int
+    worse: int
+    difference: Estimate
+    p: float | None
+    p_holm: float | None
+    differing_tasks: int
+
+    @property
+    def separated(self) -> bool:
+        return self.p_holm is not None and self.p_holm <= 0.05 and self.differing_tasks >= UNTIED_TASKS
+
+
+@dataclass(frozen=True)
+class Ratios:
+    parts: Table
+    wholes: Table
+    padding: Table
+
+    @cached_property
+    def _totals(self) -> Table:
+        totals: Table = self.wholes.sum(axis=1)
+        return np.where(totals > 0, totals, np.nan)
+
+    @cached_property
+    def values(self) -> Table:
+        return np.asarray(self.parts.sum(axis=1) / self._totals)
+
+    @cached_property
+    def _residuals(self) -> Table:
+        means = self._totals[:, None] / self.parts.shape[1]
+        return np.asarray((self.parts - self.values[:, None] * self.wholes) / means)
+
+    def scaled(self, variances: Table) -> Table:
+        """From variances of the rows' sums to those of their ratios."""
+        return np.asarray(variances / self._totals**2)
+
+    @cached_property
+    def _extra(self) -> Table:
+        return self.scaled(self.padding)
+
+    def _estimate(self, value: float, residuals: Table, extra: float) -> Estimate:
+        tasks = len(residuals)
+        return Estimate(float(value), float(residuals.var(ddof=1) / tasks + extra) if tasks > 1 else None, tasks)
+
+    def estimate(self, row: int) -> Estimate | None:
+        """None for a row with nothing to divide by."""
+        value = self.values[row]
+        return None if np.isnan(value) else self._estimate(value, self._residuals[row], self._extra[row])
+
+    def difference(self, first: int, second: int) -> Estimate:
+        residuals = self._residuals[first] - self._residuals[second]
+        return self._estimate(self.values[first] - self.values[second], residuals, self._extra[[first, second]].sum())
+
+    def _differing_tasks(self, first: int, second: int) -> int:
+        apart = [abs(table[first] - table[second]) > TIE for table in (self.parts, self.wholes)]
+        return int((apart[0] | apart[1]).sum())
+
+    @cached_property
+    def order(self) -> list[int]:
+        return sorted(range(len(self.values)), key=lambda row: -round(float(self.values[row]), 12))
+
+    @cached_property
+    def contrasts(self) -> list[Contrast]:
+        """Each two rows once, the better first."""
+        differences = {two: self.difference(*two) for two in itertools.combinations(self.order, 2)}
+        ps = [one.p() for one in differences.values()]
+        return [
+            Contrast(*two, difference, p, adjusted, self._differing_tasks(*two))
+            for (two, difference), p, adjusted in zip(differences.items(), ps, holm(ps), strict=True)
+        ]
+
+    def ranks(self, row: int) -> tuple[int, int]:
+        """Its best and worst. The ranges of all rows hold together."""
+        shown = [one for one in self.contrasts if row in one[:2] and one.separated]
+        return 1 + sum(one.worse == row for one in shown), len(self.order) - sum(one.better == row for one in shown)

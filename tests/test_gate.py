@@ -1,0 +1,88 @@
+import re
+
+import pytest
+from batches import NEW, OLD, bots
+from conftest import BIN, ROOT, execute
+from provider import Says
+
+from samepoint.errors import Refusal
+
+
+@pytest.mark.parametrize(
+    "new, gate, passed", [(0.1, "worse", False), (0.7, "worse", True), (0.7, 0, False), (0.7, -0.4, True)]
+)
+def test_the_gate_decides_on_the_judge_alone(judge, tmp_path, new, gate, passed):
+    result = judge(bots(tmp_path / "b", {"old": 0.7, "new": new}), scope="all", baseline="old", gate=gate)["gate"]
+    assert (result["passed"], result["basis"]) == (passed, "judge") and "four times in five" in result["sentence"]
+
+
+@pytest.fixture
+def releases(batch):
+    for number in range(8):
+        batch.pattern(f"t{number}", OLD, "ss" if number % 2 else "s-")
+        batch.pattern(f"t{number}", NEW, "--")
+    return batch
+
+
+def test_a_failed_gate_exits_3_every_time_and_a_stop_keeps_1(run, releases):
+    run(releases, gate="worse", max_usd=0, code=1)
+    for _ in range(2):
+        assert "is worse than" in run(releases, gate="worse", code=3).complaint
+
+
+def test_a_failed_gate_fails_a_parent_workflow_once_all_is_written(releases, tmp_path):
+    command = [
+        BIN / "snakemake",
+        "-j2",
+        "--snakefile",
+        ROOT / "examples/parent/Snakefile",
+        "--directory",
+        tmp_path / "p",
+    ]
+    settings = [f"batch={releases.root}", "judge=local/words", "gate=0.5", f"cache_dir={tmp_path / 'cache'}"]
+    assert "The gate fails" in execute([*command, "--config", *settings], code=1).complaint
+    assert releases.summary["gate"]["passed"] is False
+
+
+def test_labels_correct_the_gate_and_more_treatments_widen_it(judge, releases):
+    judge(releases)
+    releases.label(lambda pair: "unrelated")
+    assert [judge(releases, gate="worse")["gate"][key] for key in ("passed", "basis")] == [True, "labels"]
+    for number in range(8):
+        releases.pattern(f"t{number}", "third", "--")
+    assert "97.5% interval" in judge(releases, gate="worse", labels="none")["gate"]["sentence"]
+
+
+def test_a_gate_never_passes_on_what_it_did_not_see(judge, batch, provider):
+    def failure():
+        gate = judge(batch, gate=-1)["gate"]
+        return None if gate["passed"] else gate["sentence"]
+
+    for arm in (OLD, NEW):
+        batch.pattern("a", arm, "s")
+    assert "no interval" in failure()
+    batch.pattern("b", OLD, "s")
+    assert "lacks 1 task that guidance:none has: b" in failure()
+    batch.pattern("b", NEW, "s")
+    assert failure() is None
+    provider.script = lambda *_: Says("?")
+    batch.pattern("b", NEW, "s", note="again", rep=2)
+    assert "not fully judged" in failure()
+
+
+@pytest.mark.parametrize(
+    "gate, message", [("worse", "needs a baseline"), ("bad", "not valid"), ("", "is empty"), (-5, "not valid")]
+)
+def test_a_gate_that_could_not_work_is_refused_before_any_call(judge, tmp_path, provider, gate, message):
+    with pytest.raises(Refusal, match=message):
+        judge(bots(tmp_path / "b", {"old": 1, "new": 1}, tasks=2), scope="all", gate=gate)
+    assert provider.requests == []
+
+
+def test_the_brief_is_short_and_no_name_in_it_is_markup(judge, tmp_path):
+    hostile = "@team `x` |[a](https://example.org)\n<img src=x> #1 "
+    batch = bots(tmp_path / "b", {f"{hostile * 3}{number}": 0.5 for number in range(40)}, tasks=2)
+    judge(batch, judge="local/words", scope="all", baseline=f"{hostile * 3}0", gate="worse")
+    text = (batch.out / "summary.md").read_text()
+    assert len(text) < 3000 and "more are in the report" in text
+    assert not re.search(r"[@<\[`]|https|#1", re.sub(r"`[^`\n]*`", "", text))
