@@ -164,7 +164,7 @@ def test_with_no_baseline_the_run_says_how_to_name_one(judge, batch):
     batch.pattern("a", "x", "s")
     batch.pattern("a", "y", "s")
     summary = judge(batch)
-    assert summary["comparisons"] == [] and "baseline=x" in summary["next"][0]["command"]
+    assert summary["comparisons"] == [] and "baseline=x" in summary["next"][1]["command"]
 
 
 def test_chance_credit_shows_by_judge_by_window_and_at_equal_volume(judge, batch):

@@ -10,7 +10,7 @@ from conftest import ROOT, execute
 
 @pytest.fixture
 def source(tmp_path):
-    ignored = shutil.ignore_patterns(".*", "__pycache__", "demo", "tests", "examples")
+    ignored = shutil.ignore_patterns(".*", "__pycache__", "demo", "tests")
     return shutil.copytree(ROOT, tmp_path / "source", ignore=ignored)
 
 

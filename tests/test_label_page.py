@@ -15,7 +15,7 @@ import urllib.request
 
 import pytest
 from batches import OLD, bots, finding, person, read_table, write_table
-from conftest import BIN
+from conftest import BIN, wait_until
 from playwright.sync_api import expect
 from waitress.server import create_server
 
@@ -43,9 +43,9 @@ def serve():
 def press(page, *keys):
     """As a person does: after a moment's reading."""
     for key in keys:
-        page.wait_for_function("!isBusy && performance.now() - shownAt > SETTLING_MS")
+        wait_until(lambda: page.evaluate("!isBusy && performance.now() - shownAt > SETTLING_MS"))
         page.keyboard.press(key)
-    page.wait_for_function("!isBusy")
+    wait_until(lambda: page.evaluate("!isBusy"))
 
 
 def saved(batch, name="labels"):
@@ -94,7 +94,7 @@ def test_typing_a_note_never_labels_and_a_label_can_be_taken_back(page, judge, s
     page.keyboard.type("-see 1\n2 and\t3 ")
     press(page, "Escape", "2", "1", "u")
     ((label, note),) = [(m.label, m.note) for m in read_marks(small.out / "labels/labels.tsv") if m.label or m.note]
-    assert (label, note) == ("related", "-see 1\n2 and3")
+    assert (label, note) == ("related", "-see 1\n2 and 3")
     press(page, "ArrowLeft", "c")
     page.reload()
     expect(page.locator("#progress")).to_contain_text("0 of 5 answered")
@@ -220,7 +220,7 @@ def test_the_server_answers_only_at_its_token_and_its_own_name(judge, small):
 
 
 def test_a_kill_at_any_moment_loses_no_confirmed_answer(judge, small):
-    """KILL_ROUNDS=100 gives the figure in the docs."""
+    """SERVER_KILLS=100 gives the figure in the docs."""
     judge.target(draw_sheet, small)
     rng, path, confirmed = random.Random(0), small.out / "labels/labels.tsv", 0
     notes = dict.fromkeys((row["id"] for row in read_table(small.out / "labels.tsv")), 0)
@@ -237,7 +237,7 @@ def test_a_kill_at_any_moment_loses_no_confirmed_answer(judge, small):
                 ).read()
                 notes[id] += 1
 
-    for _ in range(int(os.environ.get("KILL_ROUNDS", 4))):
+    for _ in range(int(os.environ.get("SERVER_KILLS", 4))):
         with started(small) as (server, address):
             senders = [threading.Thread(target=send, args=(address, id)) for id in notes]
             threading.Timer(rng.uniform(0.05, 0.5), server.kill).start()

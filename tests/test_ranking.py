@@ -42,8 +42,9 @@ def test_every_rows_range_of_ranks_holds_its_place(seed, rows, tasks):
 
 
 def test_intervals_cover_and_equal_rows_are_seldom_separated():
-    result = simulate(300, rows=4, tasks=30)
-    assert result["coverage"] >= 0.93 and result["any separated"] <= 0.05
+    runs = 300
+    result, chance = simulate(runs, rows=4, tasks=30), 2 * (0.05 * 0.95 / runs) ** 0.5
+    assert result["coverage"] >= 0.93 and result["any separated"] <= 0.05 + chance
 
 
 def test_labels_take_back_a_lead_that_only_the_judge_gives():

@@ -174,7 +174,7 @@ def test_the_command_works_from_any_directory(small, tmp_path):
     small.cell("a", OLD, [], rep=2, status="grader_failure")
     settings = ["batch=batch", "judge=local/words", "cache_dir=cache", "shards=2"]
     screen = execute([BIN / "samepoint", "-j2", "--config", *settings], cwd=tmp_path).stdout
-    assert "screening judge" in screen and "grader failure" in screen and "samepoint sheet" in screen
+    assert "screening judge" in screen and "grader failure" in screen and "samepoint label" in screen
 
 
 def written(batch):

@@ -142,9 +142,8 @@ def _next_steps(run: Run, analysis: Analysis) -> list[NextStep]:
     arms = {entry.row.arm for entry in analysis.rows}
     if plan.baseline is None and len(arms) > 1 and not analysis.wide and analysis.located:
         suggest("To rank the arms", scope="all")
-        steps.append(
-            NextStep("To compare them, name one as the baseline", f"{settings.command(run.program)} baseline=ARM")
-        )
+        for arm in sorted(arms) if len(arms) == 2 else ():
+            suggest(f"To compare them with {arm} as the baseline", baseline=arm)
     if open_pairs:
         return steps
 

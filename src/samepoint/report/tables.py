@@ -38,6 +38,7 @@ class Table:
         return tabular.format_table(self.lines(summary), columns.split() + self.later_columns.split() + votes)
 
 
+# In the order of the rules that write them, so that Snakemake finds none older than its inputs.
 TABLES = {
     "summary.tsv": Table(
         lambda summary: (
@@ -66,19 +67,6 @@ TABLES = {
         "id",
         with_votes=True,
     ),
-    "ranking.tsv": Table(
-        lambda summary: map(plain, summary.ranking.figures.rows if summary.ranking else ()),
-        f"arm model rank_lo rank_hi {_bounded(*names(Use.RANKING))} threads findings matched findings_per_review "
-        "reviews_labelled reviews_needed",
-    ),
-    "contrasts.tsv": Table(
-        lambda summary: map(plain, summary.ranking.figures.contrasts if summary.ranking else ()),
-        "arm model other_arm other_model delta lo hi p p_holm separated differing_tasks",
-    ),
-    "slices.tsv": Table(
-        lambda summary: map(plain, summary.figures.slices),
-        "by value arm model threads found recall_found lo hi n_tasks",
-    ),
     "reviews.tsv": Table(
         lambda summary: map(plain, summary.figures.reviews), "cell arm model order disputed inclusion counts"
     ),
@@ -91,6 +79,19 @@ TABLES = {
     "disagreements.tsv": Table(
         lambda summary: map(plain, summary.figures.disagreements),
         f"id {_WHOSE} thread finding credited label verdict reason {_TEXTS}",
+    ),
+    "ranking.tsv": Table(
+        lambda summary: map(plain, summary.ranking.figures.rows if summary.ranking else ()),
+        f"arm model rank_lo rank_hi {_bounded(*names(Use.RANKING))} threads findings matched findings_per_review "
+        "reviews_labelled reviews_needed",
+    ),
+    "contrasts.tsv": Table(
+        lambda summary: map(plain, summary.ranking.figures.contrasts if summary.ranking else ()),
+        "arm model other_arm other_model delta lo hi p p_holm separated differing_tasks",
+    ),
+    "slices.tsv": Table(
+        lambda summary: map(plain, summary.figures.slices),
+        "by value arm model threads found recall_found lo hi n_tasks",
     ),
     "compare.tsv": Table(
         lambda summary: map(plain, summary.figures.comparisons),
