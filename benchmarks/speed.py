@@ -1,6 +1,6 @@
 """Time samepoint's whole default target beside Inspect AI and a bare SDK loop, against a provider on loopback.
 
-    python benchmarks/speed.py --peer-python PYTHON [--parts small medium large]
+    python benchmarks/speed.py --peer-python PYTHON [--parts small medium large reviews ranking]
 
 PYTHON is an interpreter that has inspect-ai and anthropic. Read the ratios, not the seconds.
 """
@@ -18,7 +18,7 @@ from typing import NamedTuple
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT / "tests"))
 
-from batches import NEW, finding, sized_batch  # noqa: E402
+from batches import NEW, benchmark_shaped, finding, sized_batch  # noqa: E402
 from provider import Provider  # noqa: E402
 
 LATENCY = 1.0
@@ -51,8 +51,8 @@ class Bench:
     def batch(self, cells):
         return sized_batch(Path(tempfile.mkdtemp(dir=self.scratch)) / "batch", cells, cells * 210 // 156)
 
-    def ours(self, batch, calls):
-        settings = [f"batch={batch.root}", "judge=anthropic/claude-haiku-4-5", f"base_url={self.provider.url}"]
+    def ours(self, batch, calls, *more):
+        settings = [f"batch={batch.root}", *more, "judge=anthropic/claude-haiku-4-5", f"base_url={self.provider.url}"]
         command = [sys.executable, "-m", "snakemake", "-j8", "--config", *settings, f"cache_dir={batch.root}.cache"]
         return self.time(command, calls)
 
@@ -84,7 +84,7 @@ def small(bench):
         rounds.append((first, again, regraded, *peers, bench.time([sys.executable, "-c", "import anthropic"], 0)))
     first, again, regraded, inspect, cached, sdk, sdk_import = map(statistics.median_low, zip(*rounds, strict=True))
     show("156 cells, first run", first, inspect, "Inspect", "0.8")
-    show("156 cells, first run", first, sdk, "the bare SDK", "-")
+    show("156 cells, first run", first, sdk, "the bare SDK", "1.2")
     show("156 cells, nothing changed", again, cached, "Inspect's cached run", "0.25")
     own_part = regraded._replace(seconds=regraded.seconds - LATENCY - sdk_import.seconds)
     show("1 regraded, less call and import", own_part, again, "the unchanged run", "2")
@@ -108,16 +108,39 @@ def large(bench):
     show("15,600 cells, nothing changed", bench.ours(whole, 0), bench.ours(tenth, 0), "1,560 cells", "10")
 
 
+def reviews(bench):
+    batch, pairs, calls = benchmark_shaped(bench.scratch / "bots")
+    ours = bench.ours(batch, calls, "scope=all", "ask=review")
+    show("600 cells by review", ours, bench.peer("sdk", pairs, "none"), f"the bare SDK on {pairs:,} pairs", "0.2")
+    show("600 cells by review", ours, bench.peer("sdk", calls, "none"), f"the bare SDK on {calls} calls", "1.4")
+
+
+def ranking(_):
+    from ranking_simulation import evidence, ranked
+
+    ranked(evidence(0, 2, 10))  # scipy loads outside the timing
+    timings = []
+    for tasks in (50, 500):
+        found = evidence(0, 40, tasks, labelled=10)
+        start = time.perf_counter()
+        assert found.cells
+        counted = time.perf_counter()
+        ranked(found)
+        timings.append((time.perf_counter() - counted, counted - start))
+    (tenth, _), (whole, counting) = timings
+    print(f"Ranking 40 rows on 500 tasks: {whole:.2f} s, {whole / tenth:.1f} times 50; counting: {counting:.2f} s")
+
+
 def main():
-    parts = {"small": small, "medium": medium, "large": large}
+    parts = {"small": small, "medium": medium, "large": large, "reviews": reviews, "ranking": ranking}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--peer-python", default=sys.executable)
     parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, Provider() as provider:
         bench = Bench(Path(scratch), provider, args.peer_python)
-        bench.ours(bench.batch(6), 8)  # bytecode and font caches are built outside the timings
-        if set(args.parts) - {"large"}:
+        bench.ours(bench.batch(6), 8)  # bytecode is built outside the timings
+        if set(args.parts) & {"small", "medium"}:
             bench.peer("inspect", 1, "warm")
         for name in args.parts:
             provider.latency = LATENCY

@@ -118,22 +118,24 @@ class Batch:
         return write_table(self.out / "labels.tsv", rows)
 
 
+WORDS = "the cache is not cleared when a request fails so later calls read stale rows from it".split()
+
+
+def prose(rng):
+    return " ".join(rng.choices(WORDS, k=55))
+
+
 def sized_batch(root, cells, pairs):
     """So many cells (two arms, three reps) and credited pairs, no two alike, with texts of a usual length."""
     rng, batch = random.Random(0), Batch(root)
-    vocabulary = "the cache is not cleared when a request fails so later calls read stale rows from it".split()
-
-    def prose():
-        return " ".join(rng.choices(vocabulary, k=55))
-
     credited = set(rng.sample(range(cells * 4), pairs))
     for number in range(cells):
         task, arm = f"pr{number // 6}", (OLD, NEW)[number % 2]
         if number % 6 == 0:
-            batch.task(task, *(thread(f"t{i}", 40 * i + 40, f"[topic {i}] {prose()}") for i in range(4)))
+            batch.task(task, *(thread(f"t{i}", 40 * i + 40, f"[topic {i}] {prose(rng)}") for i in range(4)))
         kinds = {i: rng.choice(["same", "same", "near", "other"]) for i in range(4) if number * 4 + i in credited}
-        found = [finding(40 * i + 41, f"[{kind} {i}] {prose()}") for i, kind in kinds.items()]
-        found += [finding(line, prose(), "other.py") for line in range(1, 4 + number % 2)]
+        found = [finding(40 * i + 41, f"[{kind} {i}] {prose(rng)}") for i, kind in kinds.items()]
+        found += [finding(line, prose(rng), "other.py") for line in range(1, 4 + number % 2)]
         batch.cell(task, arm, found, rep=number % 6 // 2 + 1)
     return batch
 
@@ -169,3 +171,20 @@ def person(pair):
         and "hollow" not in pair["finding_text"]
     )
     return "same point" if is_same else "not same"
+
+
+def benchmark_shaped(root):
+    """Twelve bots on 50 pull requests, some of them silent. Also returns the numbers of pairs and of calls by review."""
+    rng, batch, pairs, calls = random.Random(0), Batch(root), 0, 0
+    for task in (f"pr{number}" for number in range(50)):
+        size = rng.choice([1, 2, 2, 3, 3, 4, 4])
+        batch.task(task, *(thread(f"t{i}", 40 * i + 40, f"[topic {i}] {prose(rng)}") for i in range(size)))
+        for arm in range(12):
+            number = 0 if rng.random() < 0.2 else rng.randint(1, 7)
+            batch.cell(
+                task,
+                f"bot{arm}",
+                [finding(1, f"[same {rng.randrange(9)}] {prose(rng)}", "b.py") for _ in range(number)],
+            )
+            pairs, calls = pairs + size * number, calls + bool(number)
+    return batch, pairs, calls

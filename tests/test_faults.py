@@ -16,7 +16,7 @@ from provider import PRICES, Fails, Says
 
 import samepoint
 from samepoint.core.run import Run
-from samepoint.judging import pacing
+from samepoint.judging import batched, pacing
 from samepoint.judging.journal import Journal
 from samepoint.settings import load_settings
 
@@ -28,6 +28,7 @@ PROCESSES.set_forkserver_preload(
 
 def disturbed_run(root, config, environment, disk_fills_after):
     os.environ.update(environment)
+    batched.FIRST_POLL = 0.01
     pacing.FIRST_BACKOFF, append, appended = 0.002, Journal.append, itertools.count()
 
     def while_there_is_room(journal, record):
@@ -48,7 +49,11 @@ def recorded_prompts(batch, config):
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("FAULT_ROUNDS", "8"))))
-def test_no_mix_of_faults_changes_a_result_repeats_a_reply_or_passes_the_cap(judge, defaults, provider, tmp_path, seed):
+def test_no_mix_of_faults_changes_a_result_repeats_a_reply_or_passes_the_cap(
+    judge, defaults, provider, tmp_path, monkeypatch, seed
+):
+    monkeypatch.setattr(batched, "FIRST_POLL", 0.01)
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parent), prepend=os.pathsep)  # for the server that forks
     rng = random.Random(seed)
     calm, batch = (sized_batch(tmp_path / name, 6, 12) for name in ("calm", "batch"))
     config = defaults | PRICES | {"max_tokens": 100, "concurrency": 4, "shards": rng.choice([1, 2])}

@@ -1,51 +1,105 @@
-"""The installed package, outside the checkout. Its dependencies are borrowed from this environment."""
+"""The installed package, outside the checkout, following the docs. Its dependencies are borrowed from here."""
 
+import os
+import re
 import shutil
 import sys
 import sysconfig
 
 import pytest
-from conftest import ROOT, execute
+import yaml
+from batches import get
+from conftest import BIN, ROOT, execute
+
+# Stands in for the person at the browser: it marks nothing in any review, then presses Ctrl-C.
+LABELLER = """\
+import json, os, re, signal, sys, urllib.request
+try:
+    fetch = urllib.request.build_opener(urllib.request.ProxyHandler({})).open
+    page = json.loads(re.search('application/json">(.*)</script>', fetch(sys.argv[1]).read().decode())[1])
+    ids = [id for item in page["items"] for question in item["questions"] for id in question["ids"]]
+    changes = [{"id": id, "was": {"label": None, "note": ""}, "now": {"label": "not same", "note": ""}} for id in ids]
+    headers = {"Content-Type": "application/json"}
+    fetch(urllib.request.Request(sys.argv[1] + "answers", json.dumps(changes).encode(), headers))
+finally:
+    os.kill(os.getppid(), signal.SIGINT)
+"""
 
 
 @pytest.fixture
 def source(tmp_path):
-    ignored = shutil.ignore_patterns(".*", "__pycache__", "demo", "tests")
-    return shutil.copytree(ROOT, tmp_path / "source", ignore=ignored)
+    return shutil.copytree(
+        ROOT, tmp_path / "source", ignore=shutil.ignore_patterns(".*", "__pycache__", "demo", "tests")
+    )
 
 
-def as_wheel(source):
-    execute([sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", "--wheel-dir", source.parent, source])
-    return next(source.parent.glob("*.whl"))
-
-
-def as_git_url(source):
-    for words in ("init --quiet", "add .", "-c user.name=test -c user.email=test@example.com commit --quiet -m test"):
-        execute(["git", *words.split()], cwd=source)
-    return f"git+{source.as_uri()}"
-
-
-@pytest.mark.parametrize("package", [as_wheel, as_git_url])
-def test_the_installed_command_runs_anywhere(small, source, tmp_path, package):
-    home = tmp_path / "an env"
+def install(package, source):
+    """Returns the new environment's commands."""
+    home = source.with_name("an env")
     execute([sys.executable, "-m", "venv", "--without-pip", home])
     execute(
-        [
-            sys.executable,
-            "-m",
-            "pip",
-            "--python",
-            home / "bin/python",
-            "install",
-            "--quiet",
-            "--no-deps",
-            package(source),
-        ]
+        [sys.executable, *"-m pip --python".split(), home / "bin/python", "install", "--quiet", "--no-deps", package]
     )
     shutil.rmtree(source)
-    site = next(home.glob("lib/*/site-packages"))
-    (site / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
-    settings = ["--config", "batch=batch", "judge=local/words", "cache_dir=cache"]
-    execute([home / "bin/samepoint", "-j2", *settings], cwd=tmp_path)
-    assert small.summary["calls"] == 4 and (small.out / "report.html").exists()
-    assert (site / "samepoint/_pipeline/profiles/slurm/config.yaml").exists()
+    (next(home.glob("lib/*/site-packages")) / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    return home / "bin"
+
+
+def blocks(page, language):
+    return "".join(re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL))
+
+
+def test_the_tutorial_works_from_a_wheel_in_an_empty_directory(source, tmp_path):
+    execute([sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", "--wheel-dir", tmp_path, source])
+    commands, empty, labeller = install(next(tmp_path.glob("*.whl")), source), tmp_path / "empty", tmp_path / "labeller"
+    empty.mkdir()
+    labeller.write_text(f"#!{sys.executable}\n{LABELLER}")
+    labeller.chmod(0o755)
+    env = os.environ | {
+        "PATH": f"{commands}:{os.environ['PATH']}",
+        "BROWSER": str(labeller),
+        "XDG_CACHE_HOME": str(tmp_path),
+    }
+    screen = execute(["bash", "-ec", blocks("docs/tutorial.md", "sh")], cwd=empty, env=env).stdout
+    assert re.search(r"alder +1\u20133", screen) and "exit 3" in screen
+    assert get(empty / "bots/_judged/summary.json")["ranking"]["basis"] == "labels"
+    assert get(empty / "releases/_judged/summary.json")["calls"] == 0
+
+
+def test_the_package_installs_from_a_git_url(small, source, tmp_path):
+    for words in ("init --quiet", "add .", "-c user.name=test -c user.email=test@example.com commit --quiet -m test"):
+        execute(["git", *words.split()], cwd=source)
+    commands = install(f"git+{source.as_uri()}", source)
+    execute(
+        [commands / "samepoint", *"-j2 --config batch=batch judge=local/words cache_dir=cache".split()], cwd=tmp_path
+    )
+    assert small.summary["calls"] == 4 and list(commands.parent.glob("**/_pipeline/profiles/slurm/config.yaml"))
+
+
+def test_the_python_page_runs(tmp_path):
+    for path in (ROOT / "examples/bots").rglob("*.csv"):
+        shutil.copy(path, tmp_path)
+    env = os.environ | {"XDG_CACHE_HOME": str(tmp_path)}
+    assert (
+        "alder leads"
+        in execute([sys.executable, "-c", blocks("docs/python.md", "python")], cwd=tmp_path, env=env).stdout
+    )
+
+
+def test_the_example_workflows_shell_steps_gate_a_release_and_pay_once(provider, tmp_path):
+    workflow, bots = yaml.safe_load((ROOT / "examples/ci/review-gate.yml").read_text()), ROOT / "examples/bots"
+    paths = {
+        "PEOPLE": bots / "people.csv",
+        "RELEASED": bots / "comments/alder.csv",
+        "CANDIDATE": bots / "comments/elm.csv",
+    }
+    env = os.environ | workflow["env"] | {name: str(path) for name, path in paths.items()}
+    env |= {"PATH": f"{BIN}:{env['PATH']}", "ANTHROPIC_BASE_URL": provider.url, "GITHUB_STEP_SUMMARY": "job.md"}
+    calls = []
+    for _ in range(2):
+        shutil.rmtree(tmp_path / "releases", ignore_errors=True)
+        for step in workflow["jobs"]["gate"]["steps"]:
+            if "run" in step and step.get("id") != "install":
+                execute(["bash", "-ec", step["run"]], cwd=tmp_path, env=env)
+        calls.append(len(provider.take()))
+    assert calls[0] > 0 == calls[1] and "the gate passes" in (tmp_path / "job.md").read_text()
