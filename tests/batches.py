@@ -174,7 +174,7 @@ def person(pair):
 
 
 def benchmark_shaped(root):
-    """Twelve bots on 50 pull requests, some of them silent. Also returns the numbers of pairs and of calls by review."""
+    """Twelve bots on 50 pull requests. Also returns the numbers of pairs and of calls by review."""
     rng, batch, pairs, calls = random.Random(0), Batch(root), 0, 0
     for task in (f"pr{number}" for number in range(50)):
         size = rng.choice([1, 2, 2, 3, 3, 4, 4])

@@ -94,4 +94,4 @@ CASES = {
 
 if __name__ == "__main__":
     for title, case in CASES.items():
-        print(title, simulate(2000, **case), flush=True)
+        print(title, simulate(2000 if case["tasks"] < 100 else 500, **case), flush=True)

@@ -33,6 +33,7 @@ BELOW = [
     "Useful? React with 👍 / 👎.",
     "_Was this helpful?_",
     "🤖 Generated with [Acme Review](https://example.org)",
+    "Comment `@acme review` to trigger another review.",
     "<!-- fingerprint:1f2e -->",
 ]
 REVIEW = [
@@ -168,3 +169,7 @@ def test_the_parts_of_one_issue_stay_together(text):
 def test_splitting_keeps_every_issue_and_its_code(items):
     issues = split("\n".join(f"{n}. {point}\n\n{code}\n" for n, (point, code) in enumerate(items, 1)), clean)
     assert issues == [f"{point}\n\n{code}" for point, code in items]
+
+
+def test_a_comment_of_dressing_alone_has_nothing_left():
+    assert clean("![high](badges/high.svg)\n\nGenerated with Acme\n<sub>Configure Acme in your settings.</sub>") == ""

@@ -36,6 +36,11 @@ def test_each_file_is_an_arm_under_the_users_column_names(judge, load, tmp_path)
     assert "columns of the findings: mood" in load.said
 
 
+def test_names_that_differ_only_in_their_spelling_get_a_warning(tables, load):
+    tables([THREAD], [FINDING, FINDING | {"arm": "New."}])
+    assert "the arms New. and new count as different" in load.said
+
+
 def test_two_files_of_one_name_are_not_merged_into_one_arm(load, tmp_path):
     (tmp_path / "v2").mkdir()
     paths = [write_table(folder / "f.tsv", [{"task": "a", "message": "x"}]) for folder in (tmp_path, tmp_path / "v2")]

@@ -21,8 +21,15 @@ from samepoint.judging.journal import Journal
 from samepoint.settings import load_settings
 
 PROCESSES = multiprocessing.get_context("forkserver")
+PRELOADED = "api core.preload judging.judges.anthropic judging.judges.openai".split()
 PROCESSES.set_forkserver_preload(
-    ["samepoint.api", "samepoint.core.preload", "anthropic.resources", "openai.resources", "pytest", "test_faults"]
+    [
+        *(f"samepoint.{name}" for name in PRELOADED),
+        "anthropic.resources",
+        "openai.resources",
+        "diskcache",
+        "test_faults",
+    ]
 )
 
 

@@ -73,12 +73,15 @@ def test_whole_reviews_by_keyboard_become_a_corrected_ranking(page, judge, serve
 def test_a_review_works_by_touch_and_unconfirmed_marks_are_not_dropped_unasked(page, judge, serve, tmp_path):
     batch = bots(tmp_path / "b", {"one": 1}, tasks=12)
     judge(batch, scope="all")
-    page.set_viewport_size({"width": 360, "height": 640})
+    page.set_viewport_size({"width": 360, "height": 400})
     page.goto(serve(batch))
     page.locator(".chips button").first.click()
     page.click("#skip")
     expect(page.locator("#message")).to_contain_text("not confirmed")
-    press(page, "x")
+    page.evaluate("show(at)")
+    press(page, "1", "Enter")
+    expect(page.locator("#message")).to_contain_text("More findings follow")
+    page.set_viewport_size({"width": 360, "height": 2000})
     page.dblclick("#confirm")
     expect(page.locator("#progress")).to_contain_text("1 of 10 answered")
     assert saved(batch).count("same point") == 1 and page.evaluate("document.documentElement.scrollWidth") <= 360

@@ -10,6 +10,7 @@ from samepoint.analysis.conclusion import Decision
 from samepoint.analysis.ranking import Basis
 from samepoint.analysis.results import Analysis
 from samepoint.analysis.rows import Fate
+from samepoint.batch.matching import stranger_warnings
 from samepoint.core.asking import cap_that_would_do
 from samepoint.core.inputs import unread_sheet
 from samepoint.core.pending import Pending
@@ -28,6 +29,7 @@ def give_account(run: Run, analysis: Analysis) -> Account:
     entries = [entry for member in panel.asked for entry in member.history.entries(run.id)]
     total = Spend.of(entry for history in inputs.histories.values() for entry in history.entries())
     first = max(panel.judges, key=lambda judge: judge.hosted)  # hosted members are all asked alike
+    warnings = _warnings(run, analysis)
     return Account(
         samepoint_version=__version__,
         batch=settings.batch,
@@ -65,7 +67,9 @@ def give_account(run: Run, analysis: Analysis) -> Account:
         budget_stop=capped,
         budget_stopped=_unasked_cells(run) if capped else [],
         stop=run.stop.message if run.stop else None,
-        notes=_notes(run, analysis),
+        model_labelled=sum(one.labels.by_model for one in (inputs, *plan.also)),
+        warnings=warnings,
+        notes=_notes(run, analysis) + warnings,
         next=_next_steps(run, analysis),
     )
 
@@ -93,16 +97,21 @@ def _no_verdicts(pending: Pending) -> list[str]:
     ]
 
 
+def _warnings(run: Run, analysis: Analysis) -> list[str]:
+    warnings = stranger_warnings(run.plan.inputs.batch.cells)
+    if any(judge.embedded for judge in run.plan.panel.judges):
+        texts = {text for pair in analysis.pairs for text in (pair.comment, pair.finding_text) if text}
+        if foreign := sum(not looks_english(text) for text in texts):
+            warnings.append(
+                f"Warning: {count(foreign, 'text')} may not be in English, the only language that this judge knows."
+            )
+    return warnings
+
+
 def _notes(run: Run, analysis: Analysis) -> list[str]:
     plan = run.plan
     trouble = [note for one in plan.pending for note in (*one.member.history.damage, *sorted(one.cache.notes))]
     notes = list(dict.fromkeys([*plan.notes, *trouble, *(note for one in plan.pending for note in _no_verdicts(one))]))
-    if any(judge.embedded for judge in plan.panel.judges):
-        texts = {text for pair in analysis.pairs for text in (pair.comment, pair.finding_text) if text}
-        if foreign := sum(not looks_english(text) for text in texts):
-            notes.append(
-                f"Warning: {count(foreign, 'text')} may not be in English, the only language that this judge knows."
-            )
     if run.settings.scope != "all" and (unlocated := sum(one.fates[Fate.NO_LOCATIONS] for one in analysis.coverage)):
         notes.append(f"With no locations, recall_judged is not measured in {count(unlocated, 'cell')}. Use scope=all.")
     compared = {(entry.sides.treatment, entry.sides.model) for entry in analysis.conclusions}

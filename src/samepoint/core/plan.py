@@ -65,7 +65,11 @@ class Plan:
         order = self.order if cells is None else self.order_for(cells)
         submitted = self.count_pairs([one.submitted for one in order.assignments])
         resting = self.count_pairs([one.resting for one in self.pending])
-        notes = [*self.notes, *sorted({note for one in self.pending for note in one.cache.notes})]
+        notes = [
+            *self.notes,
+            *stranger_warnings(self.inputs.batch.cells),
+            *sorted({note for one in self.pending for note in one.cache.notes}),
+        ]
         if submitted:
             notes.append(f"{count(submitted, 'pair')} already submitted to the provider will be collected.")
         if resting:
@@ -184,7 +188,6 @@ def _notes(settings: Settings, everything: list[Inputs], shards: int) -> list[st
     notes = [line for inputs in everything for member in inputs.panel.asked for line in member.history.damage]
     if not own.batch.finished:
         notes.append("The batch is empty: it has no finished cell yet.")
-    notes += stranger_warnings(own.batch.cells)
     shaping = [
         key
         for key, default in (("ask", "pair"), ("rubric", None), ("context", "none"))

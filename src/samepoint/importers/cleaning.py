@@ -11,13 +11,16 @@ from samepoint.importers.markup import Kind, Piece, pieces
 LONGEST = 1_000_000
 _PASSES = 5
 _LONG_ADDRESS = 200
-_MAY_BE_DRESSED = re.compile(r"<[!a-z]|\]\(|\n|^\W|(?i:review|severity|priority|confidence|helpful|useful|posted)")
+_MAY_BE_DRESSED = re.compile(
+    r"<[!a-z]|\]\(|\n|^\W|(?i:review|severity|priority|confidence|helpful|useful|posted|react|generated)"
+)
 _BLOCK_TAGS = frozenset(
     "details summary table thead tbody tr td th p div blockquote ul ol li h1 h2 h3 h4 h5 h6".split()
 )
 _SMALL_TAGS = frozenset(("sub", "sup", "small"))
 _INLINE_TAGS = frozenset("a b strong i em span ins kbd".split()) | _SMALL_TAGS
 _LINE_START = re.compile(r"^[ \t>#*_-]*+", re.MULTILINE)
+_PICTURE = re.compile(r"http|data:|//|\S*\.(svg|png|gif|jpe?g)\b")
 _FILLER = re.compile(r"[\s>]*+(#+|([-*_] *){3,}|([*_|·• ]|&nbsp;)*+)\s*")
 
 # While lines are judged, private-use characters stand for code and mark small print.
@@ -119,7 +122,7 @@ class _Pass:
     def _is_picture(self, piece: Piece) -> bool:
         is_macro = piece.kind is Kind.IMAGE and self.text[piece.start - 1 : piece.start].isalnum()  # vec![a](b)
         shows = piece.kind is Kind.IMAGE or piece.tag in ("img", "source")
-        return shows and not is_macro and self._address(piece).startswith(("http", "data:", "//"))
+        return shows and not is_macro and bool(_PICTURE.match(self._address(piece)))
 
     def _holds_only_pictures(self, index: int, piece: Piece) -> bool:
         at, end = piece.inner or (0, 0)
@@ -148,7 +151,7 @@ class _Pass:
             title = self.pieces[index + 1] if index + 1 < len(self.pieces) else piece
             is_its_title = title.tag == "summary" and title.start < piece.end
             return is_its_title and dressing.heads_no_review(re.sub("<[^<>]*>", "", self._inner(title)))
-        return piece.tag in _SMALL_TAGS and dressing.is_footer(self._inner(piece))
+        return piece.tag in _SMALL_TAGS and dressing.speaks_to_the_reader(self._inner(piece))
 
     def _unwrapping(self, piece: Piece) -> str | None:
         """What stands in for a piece's two ends, if its words stay and its ends go."""
@@ -175,16 +178,17 @@ def _without_dressing(lines: list[str]) -> list[str]:
         if len(text) > dressing.LONGEST_LINE or not text:
             return False
         is_left_empty = (_GAP in line or text[0] == "#") and _FILLER.fullmatch(text)
-        return bool(is_left_empty) or dressing.is_severity(text) or dressing.is_status(text)
+        kinds = (dressing.is_severity, dressing.is_status, dressing.speaks_to_the_reader)
+        return bool(is_left_empty) or any(is_kind(text) for is_kind in kinds)
 
-    def is_footer(line: str) -> bool:
+    def is_footer(line: str, follows_review: bool) -> bool:
         text = bare(line)
-        if _SMALL in line and not dressing.is_aside(text):
+        if _SMALL in line and dressing.is_small_footer(text, follows_review):
             return True
-        return len(text) <= dressing.LONGEST_LINE and (bool(_FILLER.fullmatch(text)) or dressing.is_footer(text))
+        return len(text) <= dressing.LONGEST_LINE and bool(_FILLER.fullmatch(text) or dressing.is_signature(text))
 
     kept = [line for line in lines if not is_dressing(line)]
     first = next((index for index, line in enumerate(kept) if bare(line)), len(kept))
-    while len(kept) > first + 1 and is_footer(kept[-1]):
+    while kept and is_footer(kept[-1], len(kept) > first + 1):
         kept.pop()
     return kept

@@ -30,6 +30,7 @@ _FEEDBACK = re.compile(
     r"|((helpful|useful) )?(please )?react (with|to this comment)( (a|an|or|thumbs?|up|down))*"
     r"( (if this|to (give|provide|rate|help|tell|let|share))\b.*)?"
     r"|\w+ (uses ai|can make mistakes)( check for mistakes)?"
+    r"|(comment|reply|tag|mention|type) .{1,40} to (trigger|request|start|run|rerun) (\w+ ){1,2}review\b.*"
 )
 _STATUS = re.compile(
     r"actionable comments posted \d+|(\w+ ){0,2}review (is )?(in progress|skipped|started|triggered|complete|completed)"
@@ -66,19 +67,24 @@ def is_status(line: str) -> bool:
 
 
 @lru_cache(maxsize=256)
-def is_footer(line: str) -> bool:
-    asks_for_thumbs = "👍" in line and "👎" in line and re.search("(?i)react|feedback|helpful|useful|rate", line)
-    return bool(asks_for_thumbs and "\ue000" not in line) or bool(
-        _SIGNATURE.fullmatch(line) or _FEEDBACK.fullmatch(words_of(line))
-    )
+def speaks_to_the_reader(line: str) -> bool:
+    """A request for a reaction, or a hint on using the bot."""
+    has_thumbs = "👍" in line and "👎" in line and "\ue000" not in line
+    asks = has_thumbs and re.search("(?i)react|feedback|helpful|useful|rate", line)
+    return bool(asks or _FEEDBACK.fullmatch(words_of(line)))
 
 
-def is_aside(small_print: str) -> bool:
-    """A remark on the code that only happens to be set small."""
+def is_signature(line: str) -> bool:
+    return bool(_SIGNATURE.fullmatch(line))
+
+
+def is_small_footer(small_print: str, follows_review: bool) -> bool:
+    """And not a remark on the code that happens to be set small."""
     words = words_of(small_print)
-    if re.search(r"\b(bot|ai|react|reply|comment|review|reviews|configure|settings|feedback|commit)\b", words):
-        return False
-    return "\ue000" in words or bool(re.match(r"(nit|note|also|ps|p s|minor|btw)\b", words))
+    if re.match(r"(nit|note|also|ps|p s|minor|btw)\b", words):
+        return bool(re.search(r"\b(bot|ai)\b", words))
+    is_about_reviewing = re.search(r"\b(bot|ai|react|reply|reviews?|reviewed|configure|settings|feedback)\b", words)
+    return bool(is_about_reviewing) or (follows_review and "\ue000" not in words)
 
 
 def is_button(words: str) -> bool:

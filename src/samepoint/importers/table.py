@@ -2,8 +2,9 @@
 
 import argparse
 import re
+import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from samepoint.batch.layout import slug
@@ -62,11 +63,27 @@ def read_tables(
             imported.left_out["findings in tasks with no thread"] += len(findings)
     imported.did_not_use("tasks with findings and no thread", tasks - threads.keys())
     imported.did_not_use("tasks with threads and no review", threads.keys() - tasks)
+    for kind, names in (
+        ("arms", {row.arm for row in rows}),
+        ("models", {row.model for row in rows}),
+        ("tasks", {*tasks, *threads}),
+    ):
+        imported.notes += [
+            f"Warning: the {kind} {' and '.join(alike)} count as different. If they are one, spell them alike."
+            for alike in _lookalikes(names)[:3]
+        ]
     if absent := len(tasks & threads.keys()) * len(rows) - len({(r.task, r.row) for r in imported.reviews}):
         imported.notes.append(
             f"In {count(absent, 'case')} an arm has no row for a task, which is then not measured for that arm. "
             "If it reviewed the task and found nothing, add a row with no message."
         )
+
+
+def _lookalikes(names: Iterable[str]) -> list[list[str]]:
+    groups = defaultdict(list)
+    for name in sorted(names):
+        groups[unicodedata.normalize("NFKC", name).casefold().rstrip(".")].append(name)
+    return [group for group in groups.values() if len(group) > 1]
 
 
 class _Tables:
@@ -82,7 +99,8 @@ class _Tables:
                 raise Refusal(f"--column {ours}={theirs}: write OURS=THEIRS, where OURS is one of {', '.join(known)}.")
 
     def lines(self, table: Table, columns: Sequence[str]) -> list[Line]:
-        names = {theirs: ours for ours, theirs in self.renames if ours in columns}
+        spellings = {ours.replace("_", joint): ours for ours in columns if "_" in ours for joint in ("", " ", "-")}
+        names = spellings | {theirs: ours for ours, theirs in self.renames if ours in columns}
         lines = read_table(table, columns[:2], self.imported.reading, names)
         self.seen |= self.imported.reading.columns
         return lines

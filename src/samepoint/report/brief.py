@@ -43,7 +43,10 @@ def markdown(summary: Summary) -> str:
         said += [ranking.sentence, standings.basis(ranking.figures)]
     else:
         said += [*(one.sentence for one in summary.conclusions[:3]), sentences.uncalibrated(summary)]
-    said += [note for note in run.notes if note.startswith("Warning")]
+    said += [
+        f"Of the labels, {run.model_labelled:,} are model-labelled." if run.model_labelled else None,
+        *run.warnings,
+    ]
     lines, room = [f"### samepoint: {title}" if title else "### samepoint"], _ROOM_FOR_SENTENCES
     for sentence in filter(None, said):
         if room > 100:

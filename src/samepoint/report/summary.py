@@ -113,6 +113,8 @@ class Account:
     budget_stop: bool
     budget_stopped: list[str]
     stop: str | None
+    model_labelled: Count
+    warnings: list[str]  # those of the notes that put a figure in doubt
     notes: list[str]
     next: list[NextStep]
 

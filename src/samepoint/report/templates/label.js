@@ -11,6 +11,7 @@ let at = 0; // items.length is the closing screen
 let shownAt = 0;
 let marked = new Set(); // the questions of a review that are marked, before it is confirmed
 let finding = 0;
+let hasSeenAll = false; // whether the review's last finding has been on screen
 let queue = Promise.resolve();
 let isBusy = false;
 let noteTimer = null;
@@ -99,6 +100,12 @@ function show(index) {
   finding = 0;
   showMarks();
   scrollTo(0, 0);
+  hasSeenAll = false;
+  noticeView();
+}
+
+function noticeView() {
+  hasSeenAll ||= byId("findings").lastChild?.getBoundingClientRect().top < byId("bottom").getBoundingClientRect().top - 30;
 }
 
 function toggle(question) {
@@ -171,6 +178,11 @@ function choose(label) {
 }
 
 function confirmReview() {
+  noticeView();
+  if (!hasSeenAll) {
+    say("More findings follow. Read them, then confirm.");
+    return scrollBy(0, 0.7 * innerHeight);
+  }
   const otherwise = (label) => (label && label !== SAME ? label : "not same");
   answer(items[at].questions.flatMap((question) => question.ids.map((id) => [id, marked.has(question) ? SAME : otherwise(answerOf(id).label)])));
 }
@@ -243,5 +255,6 @@ byId("note").oninput = () => {
 // After a click, Enter should confirm, and not press that button again.
 addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());
 addEventListener("keydown", press);
+addEventListener("scroll", noticeView);
 addEventListener("beforeunload", (event) => hasUnsavedWork() && event.preventDefault());
 show(nextOpen(0));
