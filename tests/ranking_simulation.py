@@ -89,9 +89,9 @@ CASES = {
     "a right judge, 12 rows, 30 tasks": {"rows": 12, "tasks": 30},
     "flattery, no labels, 50 tasks": {"rows": 2, "tasks": 50, "slips": SLIPS, "flattery": FLATTERY},
     "flattery, 10 reviews, 50 tasks": {"rows": 2, "tasks": 50, "labelled": 10, "slips": SLIPS, "flattery": FLATTERY},
-    "flattery alone, 15 reviews, 400 tasks": {"rows": 2, "tasks": 400, "labelled": 15, "flattery": FLATTERY},
+    "flattery alone, 15 reviews, 8 rows, 400 tasks": {"rows": 8, "tasks": 400, "labelled": 15, "flattery": FLATTERY},
 }
 
 if __name__ == "__main__":
     for title, case in CASES.items():
-        print(title, simulate(2000 if case["tasks"] < 100 else 500, **case), flush=True)
+        print(title, simulate(2000 if case["tasks"] < 100 else 300, **case), flush=True)

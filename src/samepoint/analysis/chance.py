@@ -1,6 +1,7 @@
 """How much of location recall is chance: by the judge's account, by window, and at equal volume."""
 
 import random
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
@@ -92,10 +93,14 @@ def _thinned_recall(cell: Cell, keep: float, rng: random.Random) -> float:
     if keep >= 1 or not cell.threads or not cell.findings:
         return cell.recall or 0.0
     near = candidates(cell.threads, cell.findings, cell.window)
-    size, credited = len(cell.findings), 0
-    for _ in range(THINNINGS if near else 0):
-        kept = set(rng.sample(range(size), min(int(keep * size + rng.random()), size)))
-        credited += len(accept(one for one in near if one.finding in kept))
+    size, nearby = len(cell.findings), frozenset(one.finding for one in near)
+    draws = (
+        rng.sample(range(size), min(int(keep * size + rng.random()), size)) for _ in range(THINNINGS if near else 0)
+    )
+    kept = Counter(map(nearby.intersection, draws))  # few of the draws differ in what can earn credit
+    credited = sum(
+        times * len(accept(one for one in near if one.finding in findings)) for findings, times in kept.items()
+    )
     return credited / THINNINGS / len(cell.threads)
 
 

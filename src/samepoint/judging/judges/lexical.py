@@ -38,11 +38,15 @@ def _stem(word: str) -> str:
     return _SUFFIX.sub("", word) if len(word) > 4 else word
 
 
+def _without_code(text: str) -> str:
+    return _BACKTICKS_OR_TOKEN.sub(lambda token: " " if _CODE_MARK.search(token[0]) else token[0], text)
+
+
 @lru_cache(maxsize=512)
 def wording_of(text: str) -> Wording:
     words = _words(text)
     code = [token for token in _BACKTICKS_OR_TOKEN.findall(text) if _CODE_MARK.search(token)]
-    prose = _BACKTICKS_OR_TOKEN.sub(lambda token: " " if _CODE_MARK.search(token[0]) else token[0], text)
+    prose = _without_code(text)
     joined = " ".join(words)
     return Wording(
         spelling={_stem(word): word for word in words},
@@ -88,8 +92,8 @@ def what_is_shared(comment: str, finding: str) -> str:
 
 def looks_english(text: str) -> bool:
     """False for mostly non-Latin text, and for a dozen words of prose with none of English's commonest."""
-    prose = wording_of(text).prose
-    letters = [char for char in prose if char.isalpha()]
+    prose = _without_code(text)
+    letters = [] if prose.isascii() else [char for char in prose if char.isalpha()]
     if sum(not char.isascii() for char in letters) > 0.25 * len(letters):
         return False
     words = re.findall(r"[^\W\d_]+", prose.lower())
