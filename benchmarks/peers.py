@@ -1,6 +1,7 @@
 """Make so many calls with another client: python peers.py inspect|sdk URL CALLS"""
 
 import asyncio
+import json
 import sys
 import tempfile
 
@@ -43,5 +44,8 @@ def with_sdk(url, prompts):
 
 if __name__ == "__main__":
     peer, address, calls = sys.argv[1:]
-    texts = [f"{number}: " + "the cache is not cleared " * 60 for number in range(int(calls))]
+    texts = [
+        json.dumps({"thread": {"text": f"{number}: " + "the cache is not cleared " * 60}})
+        for number in range(int(calls))
+    ]
     {"inspect": with_inspect, "sdk": with_sdk}[peer](address, texts)

@@ -35,7 +35,7 @@ def test_a_dry_run_lists_and_prices_the_work_with_no_key(run, small, provider, m
 
 def test_moving_the_batch_and_forcing_everything_costs_nothing(run, small, provider, tmp_path):
     screen = run(small).text
-    assert len(screen.splitlines()) < 20 and "uncalibrated" in screen and "snakemake sheet" in screen
+    assert len(screen.splitlines()) < 20 and "uncalibrated" in screen and "samepoint label" in screen
     sheet = small.label(lambda _: "related").read_bytes()
     moved = Batch(small.root.rename(tmp_path / "007"))
     execute(run.command("007", "--forceall", "-s", ROOT / "Snakefile", cache_dir="new"), cwd=tmp_path)
@@ -65,7 +65,7 @@ def test_bad_input_is_one_line_and_exit_2(run, small, provider):
     (small.new / "judged.jsonl").mkdir()
     done = run(small, code=2)
     assert str(small.new / "judged.jsonl") in done.complaint and len(done.text.splitlines()) == 2  # one is Snakemake's
-    assert "labels are read from" in run(small, "resheet", code=2, labels=ROOT / "LICENSE").complaint
+    assert "LICENSE: the extension" in run(small, "resheet", code=2, labels=ROOT / "LICENSE").complaint
     assert provider.requests == []
 
 
@@ -197,7 +197,7 @@ def test_a_run_that_changes_nothing_rewrites_only_its_summary_and_a_changed_labe
 def test_the_rules_declare_the_cells_the_labels_and_the_draw(run, small, tmp_path):
     run(small, "sheet")
     run(small)
-    shown = run(small, "-n", "--forcerun", "tabulate", "--verbose", "--quiet", "host").text
+    shown = run(small, "-n", "--forcerun", "tabulate", "--workflow-profile", "none").text
     assert f"{small.old.name}/hits_judged.json" in shown and "_judged/labels.tsv, _judged/draw.json" in shown
 
 
@@ -240,7 +240,7 @@ def test_a_parent_overrides_rules_keeps_its_own_ending_and_is_not_rerun_for_noth
     assert (tmp_path / "exited").read_text() == "yes"
     for _ in range(2):
         execute(run.command(small), cwd=tmp_path)
-    assert (tmp_path / "events").read_text().split() == ["error", "published", "success", "success"]
+    assert (tmp_path / "events").read_text().split() == ["error", "published", "success"]
 
 
 @pytest.mark.parametrize("words", [["--profile", "profiles/slurm"], ["--profile=profiles/slurm"]])

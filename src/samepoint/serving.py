@@ -1,5 +1,6 @@
 """The labelling page on 127.0.0.1. It answers only at its token and under its own host name, and serves no file."""
 
+import signal
 import logging
 import secrets
 import threading
@@ -86,6 +87,8 @@ def serve(desk: Desk, port: int, opens_browser: bool) -> None:
         lines.append(
             f"{count(desk.stale, 'earlier label')} no longer fit the batch. The resheet target sets those aside."
         )
+    for number in (signal.SIGINT, signal.SIGTERM):  # a shell starts a background job with SIGINT ignored
+        signal.signal(number, signal.default_int_handler)
     show(lines)
     if opens_browser:
         threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()

@@ -8,8 +8,8 @@ rule list_questions:
         plan=PLAN,
     output:
         orders=RUN.scratch(f"{RUN.run.id}/orders.jsonl"),
-    localrule: True
     priority: 1
+    localrule: True
     run:
         steps.list_questions(RUN, input.plan, output.orders)
 

@@ -112,6 +112,13 @@ class Host:
         """The steps share the run in memory, so they cannot be sent to new processes."""
         self._workflow.execution_settings.use_threads = True
 
+    def keep_rule_names(self) -> None:
+        """After `use rule A from M as B`, Snakemake points `rules.B` at the module's last rule, and not at A."""
+        modifier = self._workflow.modifier
+        rename, used = modifier.local_rulename_modifier, modifier.rule_whitelist
+        if rename and used:
+            modifier.local_rulename_modifier = lambda name: rename(name) if name in used else f"_samepoint_{name}"
+
     def drop_rate_limit(self) -> None:
         """Each round of scheduling starts a timer thread for it, and the last one delays the exit by a second."""
         if self.runs_jobs_here:

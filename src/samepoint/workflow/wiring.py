@@ -159,6 +159,7 @@ def batch_directory(config: Mapping[str, Any], workflow: Any) -> Path:
 def wire(config: Mapping[str, Any], workflow: Any) -> Wiring:
     """A module's file is read again for each `use rule`, and all of those must share one run."""
     host = Host(workflow)
+    host.keep_rule_names()
     with refusing_at_once():
         settings = _settings(config, host)
         if repr(settings) not in host.memory:
