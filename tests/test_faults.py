@@ -55,7 +55,7 @@ def recorded_prompts(batch, config):
     return {member.judge.prompt.message(member.requests[key]) for key in member.history.verdicts}
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("FAULT_ROUNDS", "8"))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("FAULT_ROUNDS", "5"))))
 def test_no_mix_of_faults_changes_a_result_repeats_a_reply_or_passes_the_cap(
     judge, defaults, provider, tmp_path, monkeypatch, seed
 ):

@@ -117,6 +117,13 @@ def test_the_same_two_texts_are_asked_once_and_kept_labels_are_passed_over(page,
     assert [pair["label"] for pair in judge.table("pairs")] == ["same point", "related", "same point"] * 3
 
 
+def test_a_label_can_be_marked_as_a_models_in_the_page(page, judge, serve, small):
+    page.goto(serve(small))
+    page.fill("#note", "model-labelled")
+    press(page, "Escape", "1")
+    assert judge(small)["model_labelled"] == 1
+
+
 def test_a_second_tab_overwrites_nothing_unseen(page, serve, small):
     page.goto(address := serve(small))
     other = page.context.new_page()

@@ -197,8 +197,9 @@ def test_a_run_that_changes_nothing_rewrites_only_its_summary_and_a_changed_labe
 def test_the_rules_declare_the_cells_the_labels_and_the_draw(run, small, tmp_path):
     run(small, "sheet")
     run(small)
-    shown = run(small, "-n", "--forcerun", "tabulate", "--workflow-profile", "none").text
-    assert f"{small.old.name}/hits_judged.json" in shown and "_judged/labels.tsv, _judged/draw.json" in shown
+    parent = "--snakefile", ROOT / "examples/parent/Snakefile", "--directory", tmp_path / "parent"  # it lists each job
+    shown = run(small, "-n", "--forcerun", "judging_tabulate", *parent).text
+    assert f"{small.old.name}/hits_judged.json" in shown and f"labels.tsv, {small.out}/draw.json" in shown
 
 
 def test_a_dry_run_on_a_judged_batch_refuses_what_the_run_would(run, judge, small):

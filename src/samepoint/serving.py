@@ -1,8 +1,8 @@
 """The labelling page on 127.0.0.1. It answers only at its token and under its own host name, and serves no file."""
 
-import signal
 import logging
 import secrets
+import signal
 import threading
 import webbrowser
 

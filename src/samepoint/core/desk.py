@@ -115,7 +115,8 @@ class Desk:
 
     def _marks(self) -> dict[str, Mark]:
         own = marks_by_labeller(path for path in files_of(self.root) if labeller_of(path) in (self.name, SETTLED))
-        return own.get(self.name, {}) | {TIE + name: mark for name, mark in own.get(SETTLED, {}).items()}
+        noted = {name: mark for name, mark in own.get(f"{self.name}/{BY_MODEL}", {}).items() if mark.time}  # in a page
+        return own.get(self.name, {}) | noted | {TIE + name: mark for name, mark in own.get(SETTLED, {}).items()}
 
     def answers(self) -> dict[str, Answer]:
         return {name: _answer(mark) for name, mark in self._marks().items()}

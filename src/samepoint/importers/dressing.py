@@ -59,7 +59,8 @@ def words_of(text: str) -> str:
 def is_severity(line: str) -> bool:
     words = [word for word in words_of(line).split() if not word.isdigit()]
     is_set_off = re.match(r"\W*?([*_#\[]|(severity|priority|confidence):)", line, re.IGNORECASE)
-    return bool(is_set_off and words) and _SEVERITY.issuperset(words)
+    leads_on = line.rstrip("*_ ").endswith(":")
+    return bool(is_set_off and words) and not leads_on and _SEVERITY.issuperset(words)
 
 
 def is_status(line: str) -> bool:

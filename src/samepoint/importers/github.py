@@ -108,6 +108,8 @@ def _why_left_out(one: Posted, by_author: bool, by_bot: bool, by_reviewer: bool,
     if by_bot:
         if not by_reviewer:
             return "comments by bots that do not review"
+        if one.venue is Venue.CODE and not text:
+            return "empty comments"
         return "notices that a bot did not review" if declines_to_review(clean(text)) else None
     if _is_command(text.lower(), handles):
         return "commands to a bot"
