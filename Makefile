@@ -19,7 +19,7 @@ demo: setup
 	$(BIN)/samepoint demo demo
 
 test: setup
-	$(BIN)/python -m pytest --numprocesses auto
+	$(BIN)/python -m pytest --numprocesses auto --dist worksteal
 
 lint: .venv/.lint
 	$(BIN)/ruff check .
