@@ -198,8 +198,8 @@ def test_the_rules_declare_the_cells_the_labels_and_the_draw(run, small, tmp_pat
     run(small, "sheet")
     run(small)
     parent = "--snakefile", ROOT / "examples/parent/Snakefile", "--directory", tmp_path / "parent"  # it lists each job
-    shown = run(small, "-n", "--forcerun", "judging_tabulate", *parent).text
-    assert f"{small.old.name}/hits_judged.json" in shown and f"labels.tsv, {small.out}/draw.json" in shown
+    shown = run(small, "-n", "--forcerun", "judging_tabulate", "--workflow-profile", "none", *parent).text
+    assert f"{small.old.name}/hits_judged.json" in shown and re.search(r"input: .*labels\.tsv.*draw\.json", shown)
 
 
 def test_a_dry_run_on_a_judged_batch_refuses_what_the_run_would(run, judge, small):
