@@ -10,7 +10,7 @@ from typing import Literal
 
 from samepoint import files, stored
 from samepoint.batch.cells import read_optional
-from samepoint.batch.layout import DRAW_FILE, LABELS_FILE, RESULTS, SUMMARY, check_batch
+from samepoint.batch.layout import DRAW_FILE, LABELS_FILE, RESULTS, SUMMARY
 from samepoint.batch.scan import scan_batch
 from samepoint.core import sheets
 from samepoint.core.drawing import drawable_reviews, extend_draw
@@ -64,7 +64,6 @@ class Overtaken(Refusal):
 class Desk:
     def __init__(self, root: Path, name: str | None, reviews: int | None, pairs: bool) -> None:
         self.root, self.name = root, _checked(name) if name else SHEETS_OWNER
-        check_batch(root)
         self._batch = scan_batch(root)
         self._settings = settings = self._what_to_draw(reviews, pairs)
         if not (root / DRAW_FILE).exists() and not (root / LABELS_FILE).exists():

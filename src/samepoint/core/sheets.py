@@ -81,7 +81,7 @@ def _kept_marks(source: Path | None, answers: Sequence[Path], apart: bool) -> tu
         note = " / ".join(dict.fromkeys(filter(None, (*first.note.split(" / "), *mark.note.split(" / ")))))
         kept[mark.id] = first if first is mark else replace(first, label=first.label or mark.label, note=note)
     for mark in marks_by_labeller(answers).get(SHEETS_OWNER, {}).values():
-        if mark.id not in kept or (mark.time, bool(mark.label)) > (kept[mark.id].time, bool(kept[mark.id].label)):
+        if mark.outranks(kept.get(mark.id)):
             kept[mark.id] = mark
     return kept, by_model
 

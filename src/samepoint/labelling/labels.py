@@ -59,7 +59,7 @@ def marks_by_labeller(paths: Iterable[Path]) -> dict[str, dict[str, Mark]]:
                 raise Refusal(
                     f"{mark.where}: {mark.name} is {mark.label} here and {earlier.label} in {earlier.where}. Keep one."
                 )
-            if not earlier or (mark.time, bool(mark.label)) > (earlier.time, bool(earlier.label)):
+            if mark.outranks(earlier):
                 own[mark.id] = mark
     return marks
 

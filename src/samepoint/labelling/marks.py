@@ -30,6 +30,10 @@ class Mark:
     def by_model(self) -> bool:
         return BY_MODEL in self.note.lower()
 
+    def outranks(self, other: "Mark | None") -> bool:
+        """Among one person's marks on a pair: the later, and at the same time the one with a label."""
+        return other is None or (self.time, bool(self.label)) > (other.time, bool(other.label))
+
 
 def read_marks(path: Path) -> list[Mark]:
     if path.suffix.lower() not in (*TABLE_SUFFIXES, ".json"):
