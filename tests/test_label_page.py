@@ -122,6 +122,8 @@ def test_a_label_can_be_marked_as_a_models_in_the_page(page, judge, serve, small
     page.fill("#note", "model-labelled")
     press(page, "Escape", "1")
     assert judge(small)["model_labelled"] == 1
+    judge.target(redraw_sheet, small)
+    assert judge(small)["model_labelled"] == 1
 
 
 def test_a_second_tab_overwrites_nothing_unseen(page, serve, small):

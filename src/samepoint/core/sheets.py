@@ -80,7 +80,9 @@ def _kept_marks(source: Path | None, answers: Sequence[Path], apart: bool) -> tu
         first = kept.setdefault(mark.id, mark)
         note = " / ".join(dict.fromkeys(filter(None, (*first.note.split(" / "), *mark.note.split(" / ")))))
         kept[mark.id] = first if first is mark else replace(first, label=first.label or mark.label, note=note)
-    for mark in marks_by_labeller(answers).get(SHEETS_OWNER, {}).values():
+    answered = marks_by_labeller(answers)
+    by_model += answered.get(f"{SHEETS_OWNER}/{BY_MODEL}", {}).values()
+    for mark in answered.get(SHEETS_OWNER, {}).values():
         if mark.outranks(kept.get(mark.id)):
             kept[mark.id] = mark
     return kept, by_model
