@@ -1,7 +1,7 @@
 """How importing grows with its input: `python benchmarks/importing.py`. All texts are invented."""
 
+import contextlib
 import csv
-import os
 import random
 import subprocess
 import sys
@@ -9,14 +9,15 @@ import tempfile
 import time
 from pathlib import Path
 
+import psutil  # comes with Snakemake
+
 from samepoint.importers.cleaning import clean
 from samepoint.importers.splitting import split
 
 WORDS = "the cache is not cleared when a request fails so later calls read stale rows from `it`".split()
-DRESSED = (
-    "![high](https://example.org/high.svg)\n\n{}\n\n<!-- state -->\n"
-    "[![Fix](https://example.org/fix.svg)](https://example.org/fix?id=1)\n\n<sub>Was this comment helpful?</sub>"
-)
+BADGE = "![high](https://example.org/high.svg)"
+FOOTER = "<sub>Was this comment helpful?</sub>"
+CODE = ["if stale:", "    rows = load(key)", "}", "", "# retry", "\treturn nil", "  - name: test", "cache.clear()"]
 HOSTILE = [
     "[",
     "![a](",
@@ -35,32 +36,63 @@ HOSTILE = [
 ]
 
 
-def import_findings(number):
-    """Seconds and megabytes, for four arms with ten dressed findings in each review."""
-    rng = random.Random(0)
+def sentence(rng, words):
+    return " ".join(rng.choices(WORDS, k=words))
+
+
+def button(number):
+    return f"[![Fix](https://example.org/fix.svg)](https://example.org/fix?id={number})"
+
+
+def plain(rng):
+    return sentence(rng, 50)
+
+
+def dressed(rng):
+    return f"{BADGE}\n\n{plain(rng)}\n\n<!-- state -->\n{button(1)}\n\n{FOOTER}"
+
+
+def elaborate(rng):
+    """Its code and its ids are its own, so the cleaner can reuse little from one comment to the next."""
+    number, code = rng.getrandbits(32), "\n".join(rng.choices(CODE, k=rng.randint(1, 8)))
+    prompt = f"<details><summary>Prompt for AI Agents</summary>\n\n{sentence(rng, 20)}\n</details>"
+    suggestion = f"```suggestion\n{code}\n```"
+    return "\n\n".join([BADGE, plain(rng), suggestion, prompt, f"<!-- {number} -->\n{button(number)}", FOOTER])
+
+
+def write_table(path, header, rows):
+    with path.open("w", newline="") as file:
+        csv.writer(file).writerows([header.split(), *rows])
+
+
+def megabytes(pid):
+    """Of a process and its children, with the pages that they share counted once."""
+    with contextlib.suppress(psutil.Error):
+        parent = psutil.Process(pid)
+        return sum(one.memory_full_info().pss for one in (parent, *parent.children())) / 2**20
+    return 0
+
+
+def import_findings(number, comment):
+    """Seconds and megabytes, for four arms with ten findings in each review."""
+    rng, tasks = random.Random(0), range(number // 40)
     with tempfile.TemporaryDirectory() as name:
-        folder, tasks = Path(name), range(number // 40)
-        threads = [[task, f"f{n}.py", 10, " ".join(rng.choices(WORDS, k=30))] for task in tasks for n in range(4)]
-        findings = [
-            [task, arm, f"f{n}.py", 12, DRESSED.format(" ".join(rng.choices(WORDS, k=50)))]
-            for task in tasks
-            for arm in "abcd"
-            for n in range(10)
-        ]
-        for table, header, rows in (
-            ("t", "task file line comment", threads),
-            ("f", "task arm file line message", findings),
-        ):
-            with (folder / f"{table}.csv").open("w", newline="") as file:
-                csv.writer(file).writerows([header.split(), *rows])
-        command = [
-            Path(sys.executable).with_name("samepoint"),
-            *"import table --threads t.csv --findings f.csv --out b".split(),
-        ]
-        start = time.monotonic()
-        _, status, usage = os.wait4(subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL).pid, 0)
-        assert status == 0
-        return time.monotonic() - start, usage.ru_maxrss / 1024
+        folder = Path(name)
+        threads = [[task, f"f{n}.py", 10, sentence(rng, 30)] for task in tasks for n in range(4)]
+        write_table(folder / "threads.csv", "task file line comment", threads)
+        for arm in "abcd":
+            findings = [[task, f"f{n}.py", 12, comment(rng)] for task in tasks for n in range(10)]
+            write_table(folder / f"{arm}.csv", "task file line message", findings)
+        words = "import table --threads threads.csv --findings a.csv b.csv c.csv d.csv --out batch".split()
+        command = [Path(sys.executable).with_name("samepoint"), *words]
+        start, peak = time.monotonic(), 0
+        with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as process:
+            while process.poll() is None:
+                peak = max(peak, megabytes(process.pid))
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    process.wait(0.5)
+        assert process.returncode == 0
+        return time.monotonic() - start, peak
 
 
 def seconds_to_clean(unit, size):
@@ -73,5 +105,6 @@ if __name__ == "__main__":
     for unit in HOSTILE:
         short, long = (seconds_to_clean(unit, size) for size in (20_000, 200_000))
         print(f"{unit!r:16} 200,000 characters: {long:.2f} s, {long / short:.1f} times 20,000")
-    (usual, _), (large, memory) = import_findings(10_000), import_findings(100_000)
-    print(f"100,000 findings: {large:.1f} s and {memory:,.0f} MB, {large / usual:.1f} times 10,000")
+    for comment in (plain, dressed, elaborate):
+        (usual, _), (large, memory) = import_findings(10_000, comment), import_findings(100_000, comment)
+        print(f"100,000 {comment.__name__} findings: {large:.1f} s, {memory:,.0f} MB, {large / usual:.1f} times 10,000")

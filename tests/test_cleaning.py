@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from samepoint.importers import markup
 from samepoint.importers.cleaning import clean
 from samepoint.importers.dressing import raises_nothing
 from samepoint.importers.splitting import split
@@ -174,3 +175,20 @@ def test_splitting_keeps_every_issue_and_its_code(items):
 
 def test_a_comment_of_dressing_alone_has_nothing_left():
     assert clean("![high](badges/high.svg)\n\nGenerated with Acme\n<sub>Configure Acme in your settings.</sub>") == ""
+
+
+def test_a_severity_in_italics_is_no_finding_on_its_own():
+    assert clean("_Potential issue_ | _Major_") == ""
+
+
+@given(
+    st.lists(
+        st.tuples(
+            st.sampled_from(["", " ", "    ", "\t", "> ", "- ", "1. ", "# ", "```", "~~~", "---", "<!--", "-->"]),
+            st.sampled_from(["", "word", "a `b`", "a -->", "é ```", "[1] b", "`", "a <!--"]),
+        ).map("".join),
+        min_size=4,
+    ).map("\n".join)
+)
+def test_a_comments_outline_has_its_blocks(text):
+    assert markup._blocks(markup._outline(text)) == markup._blocks(text)

@@ -272,3 +272,19 @@ def test_a_malformed_log_is_refused_by_place_and_changes_nothing(scanned, name, 
 def test_the_github_example_is_dressed(load):
     load("github", ROOT / "examples/github/comments.json")
     assert "Cleaned 2 comments" in load.said
+
+
+def test_an_import_shared_among_processes_writes_the_same_batch(tables, monkeypatch):
+    threads = [THREAD | {"task": f"t{n}"} for n in range(6)]
+    findings = [FINDING | {"task": f"t{n % 6}", "message": f"**High Severity**\n\npoint {n}"} for n in range(30)]
+    monkeypatch.setattr("os.cpu_count", lambda: 3)
+
+    def written():
+        root = tables(threads, findings).root
+        contents = {path.relative_to(root): path.read_bytes() for path in root.rglob("*") if path.is_file()}
+        shutil.rmtree(root)
+        return contents
+
+    alone = written()
+    monkeypatch.setattr("samepoint.importers.processes._FEWEST_ITEMS", 2)
+    assert written() == alone

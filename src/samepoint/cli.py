@@ -88,7 +88,8 @@ def import_batch(words: list[str]) -> list[str]:
     args = parser.parse_args(words)
     imported = Imported(Reading(args.encoding))
     SOURCES[args.source].read(args, imported)
-    return make_batch(imported, Options(args.out, args.window, args.root, args.raw, args.split), program_name())
+    options = Options(args.out, args.window, args.root, args.raw, args.split, min(os.cpu_count() or 1, 8))
+    return make_batch(imported, options, program_name())
 
 
 def label(words: list[str]) -> list[str]:

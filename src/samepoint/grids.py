@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 import re
 import warnings
 from collections.abc import Iterator
@@ -27,14 +28,15 @@ def separated(text: str, separator: str) -> Grid:
     """Raises csv.Error where a stray quotation mark has swallowed rows."""
     csv.field_size_limit(files.MAX_BYTES)
     end = "\0end"  # an unclosed quote swallows every later row, and so this last one too
-    lines = io.StringIO(f"{text}\n{end}", newline="").readlines()
+    lines, again = itertools.tee(io.StringIO(f"{text}\n{end}", newline=""))
     reader, first = csv.reader(lines, delimiter=separator, skipinitialspace=True), 0
     for cells in reader:
+        row_lines = list(itertools.islice(again, reader.line_num - first))
         if cells == [end]:
             return
         if cells and cells[-1].endswith(end):
             raise csv.Error("a quotation mark is never closed")
-        if reader.line_num > first + 1 and _swallowed_rows(lines[first : reader.line_num], cells, separator):
+        if len(row_lines) > 1 and _swallowed_rows(row_lines, cells, separator):
             raise csv.Error("a quotation mark opens a text that runs on over the next rows")
         first = reader.line_num
         yield cells
@@ -50,11 +52,11 @@ def _swallowed_rows(lines: list[str], cells: list[str], separator: str) -> bool:
     column = next(index for index, cell in enumerate(cells) if "\n" in cell or "\r" in cell)
     key = 0 if column else -1
     own = lines[0].rstrip("\r\n").split(separator)
-    for line in lines[1:]:
+    for line in (line for line in lines[1:] if separator in line):
         parts = line.rstrip("\r\n").split(separator)
         is_prose = separator != "\t" and any(part.startswith(" ") for part in parts[1 : max(column, 1) + 1])
         fits = len(parts) == len(own) or (separator == "\t" and column <= len(parts) <= len(cells))
-        if len(parts) > 1 and len(own) > 1 and fits and not is_prose and _alike(parts[key], own[key]):
+        if len(own) > 1 and fits and not is_prose and _alike(parts[key], own[key]):
             return True
     return False
 

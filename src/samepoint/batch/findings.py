@@ -10,7 +10,8 @@ from samepoint.records import Finding, Json, Span
 CUT = 200
 NO_LINE = -99  # how the grader writes a finding that has no line
 
-_BLOCK = re.compile(r"```json(.*?)```", re.DOTALL)
+_BLOCK = re.compile(r"```json((?:[^`]++|`(?!``))*+)```")
+_LEADING_DOTS = re.compile(r"(?:\./)*/*")
 
 
 def parse_findings(answer: str, imported: bool = False) -> tuple[Finding, ...] | None:
@@ -53,7 +54,7 @@ def parse_spans(value: object) -> tuple[Span, ...]:
 def normalise_path(value: object) -> str:
     path = str(value or "").strip().replace("\\", "/")
     path = path.rpartition("/eval/run/workspace/")[2].rpartition("/repo/")[2]
-    return re.sub(r"^(?:\./)*/*", "", path)
+    return _LEADING_DOTS.sub("", path, count=1)
 
 
 def parse_line(value: Any) -> int | None:

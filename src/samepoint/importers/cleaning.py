@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import lru_cache
 from html.parser import HTMLParser
 
 from samepoint.importers import dressing
@@ -12,7 +13,7 @@ LONGEST = 1_000_000
 _PASSES = 5
 _LONG_ADDRESS = 200
 _MAY_BE_DRESSED = re.compile(
-    r"<[!a-z]|\]\(|\n|^\W|(?i:review|severity|priority|confidence|helpful|useful|posted|react|generated)"
+    r"<[!a-z]|\]\(|\n|review|severity|priority|confidence|helpful|useful|posted|react|generated"
 )
 _BLOCK_TAGS = frozenset(
     "details summary table thead tbody tr td th p div blockquote ul ol li h1 h2 h3 h4 h5 h6".split()
@@ -21,10 +22,12 @@ _SMALL_TAGS = frozenset(("sub", "sup", "small"))
 _INLINE_TAGS = frozenset("a b strong i em span ins kbd".split()) | _SMALL_TAGS
 _LINE_START = re.compile(r"^[ \t>#*_-]*+", re.MULTILINE)
 _PICTURE = re.compile(r"http|data:|//|\S*\.(svg|png|gif|jpe?g)\b")
+_BLANK_LINES = re.compile(r"\n\s*\n")
 _FILLER = re.compile(r"[\s>]*+(#+|([-*_] *){3,}|([*_|·• ]|&nbsp;)*+)\s*")
 
 # While lines are judged, private-use characters stand for code and mark small print.
 _CODE, _SMALL, _GAP = "\ue000", "\ue001", "\ue002"
+_NUMBERED_CODE = re.compile(rf"{_CODE}(\d+){_CODE}")
 _MARKS = re.compile("[\ue000-\ue002]")
 
 
@@ -34,11 +37,15 @@ def clean(text: str) -> str:
         return text
     current = text
     for _ in range(_PASSES):
-        after = _Pass(current).result() if _MAY_BE_DRESSED.search(current) else current
+        after = _Pass(current).result() if _may_be_dressed(current) else current
         if after == current:
             return current
         current = after
     return text
+
+
+def _may_be_dressed(text: str) -> bool:
+    return not text[:1].isalnum() or bool(_MAY_BE_DRESSED.search(text.lower()))
 
 
 class _Addresses(HTMLParser):
@@ -66,8 +73,8 @@ class _Pass:
         if marked.count(_GAP) == 0 and _SMALL not in marked and len(lines) == marked.count("\n") + 1:
             return self.text
         kept = "\n".join(line.replace(_SMALL, "").strip() if _GAP in line else line for line in lines)
-        kept = re.sub(r"\n\s*\n", "\n\n", kept.replace(_GAP, "").replace(_SMALL, "")).strip()
-        return re.sub(f"{_CODE}(\\d+){_CODE}", lambda match: self.code[int(match[1])], kept)
+        kept = _BLANK_LINES.sub("\n\n", kept.replace(_GAP, "").replace(_SMALL, "")).strip()
+        return _NUMBERED_CODE.sub(lambda match: self.code[int(match[1])], kept)
 
     def _without_markup(self) -> str:
         parts, at = [], 0
@@ -170,25 +177,30 @@ class _Pass:
 
 
 def _without_dressing(lines: list[str]) -> list[str]:
-    def bare(line: str) -> str:
-        return line.replace(_GAP, "").replace(_SMALL, "").strip()
-
-    def is_dressing(line: str) -> bool:
-        text = bare(line)
-        if len(text) > dressing.LONGEST_LINE or not text:
-            return False
-        is_left_empty = (_GAP in line or text[0] == "#") and _FILLER.fullmatch(text)
-        kinds = (dressing.is_severity, dressing.is_status, dressing.speaks_to_the_reader)
-        return bool(is_left_empty) or any(is_kind(text) for is_kind in kinds)
-
-    def is_footer(line: str, follows_review: bool) -> bool:
-        text = bare(line)
-        if _SMALL in line and dressing.is_small_footer(text, follows_review):
-            return True
-        return len(text) <= dressing.LONGEST_LINE and bool(_FILLER.fullmatch(text) or dressing.is_signature(text))
-
-    kept = [line for line in lines if not is_dressing(line)]
-    first = next((index for index, line in enumerate(kept) if bare(line)), len(kept))
-    while kept and is_footer(kept[-1], len(kept) > first + 1):
+    kept = [line for line in lines if not _is_dressing_line(line)]
+    first = next((index for index, line in enumerate(kept) if _bare(line)), len(kept))
+    while kept and _is_footer(kept[-1], len(kept) > first + 1):
         kept.pop()
     return kept
+
+
+def _bare(line: str) -> str:
+    return line.replace(_GAP, "").replace(_SMALL, "").strip()
+
+
+@lru_cache(maxsize=1024)  # a bot's dressing is the same in comment after comment
+def _is_dressing_line(line: str) -> bool:
+    text = _bare(line)
+    if len(text) > dressing.LONGEST_LINE or not text:
+        return False
+    if (_GAP in line or text[0] == "#") and _FILLER.fullmatch(text):
+        return True
+    return dressing.is_severity(text) or dressing.is_status(text) or dressing.speaks_to_the_reader(text)
+
+
+@lru_cache(maxsize=1024)
+def _is_footer(line: str, follows_review: bool) -> bool:
+    text = _bare(line)
+    if _SMALL in line and dressing.is_small_footer(text, follows_review):
+        return True
+    return len(text) <= dressing.LONGEST_LINE and bool(_FILLER.fullmatch(text) or dressing.is_signature(text))

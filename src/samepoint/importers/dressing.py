@@ -47,20 +47,24 @@ _LIMIT = re.compile(
     r"(rate|usage|review) limits? (exceeded|reached)|(exceeded|reached|hit) (your|the) [\w ]{0,30}(limit|quota)"
 )
 _COME_BACK = re.compile(r"please wait|try again (in|later)|upgrade (your|to)|before requesting|add credits")
+_TAG_OR_ADDRESS = re.compile(r"<[^<>]*>|\]\([^()]*\)")
+_MARK = re.compile(r"[^ a-z\w\ue000]")
+_SET_OFF = re.compile(r"\W*?([*_#\[]|(severity|priority|confidence):)", re.IGNORECASE)
 _COMMAND = re.compile(r"[@/!][\w\[\]-]+( (full )?(review|run|improve|describe))?")
 
 
 @lru_cache(maxsize=256)
 def words_of(text: str) -> str:
     """Without marks, emoji or tags. Code, which stands as a private-use character, counts as an unknown word."""
-    return " ".join(re.findall(r"[^\W_]+|\ue000", re.sub(r"<[^<>]*>|\]\([^()]*\)", " ", text).lower()))
+    spaced = _TAG_OR_ADDRESS.sub(" ", text).lower().replace("_", " ").replace("\ue000", " \ue000 ")
+    return " ".join(_MARK.sub(" ", spaced).split())
 
 
 def is_severity(line: str) -> bool:
+    if not _SET_OFF.match(line) or line.rstrip("*_ ").endswith(":"):  # a colon leads on to the next line
+        return False
     words = [word for word in words_of(line).split() if not word.isdigit()]
-    is_set_off = re.match(r"\W*?([*_#\[]|(severity|priority|confidence):)", line, re.IGNORECASE)
-    leads_on = line.rstrip("*_ ").endswith(":")
-    return bool(is_set_off and words) and not leads_on and _SEVERITY.issuperset(words)
+    return bool(words) and _SEVERITY.issuperset(words)
 
 
 def is_status(line: str) -> bool:

@@ -25,6 +25,7 @@ class Options:
     roots: Sequence[str] = ()
     raw: bool | None = None
     split: bool | None = None
+    processes: int = 1  # only the command asks for more: forking a caller's program is not safe.
 
 
 def make_batch(imported: Imported, options: Options, program: str) -> list[str]:
@@ -34,13 +35,14 @@ def make_batch(imported: Imported, options: Options, program: str) -> list[str]:
     marker = read_marker(options.out) or Marker(frozenset(), None, raw=False)
     raw = marker.raw if options.raw is None else options.raw
     split = marker.split if options.split is None else options.split
-    edit_texts(imported, raw, split)
+    edit_texts(imported, raw, split, options.processes)
     if raw and options.raw is None:
         imported.notes.append("Texts stay raw, as this batch was imported, so its labels stand. --clean cleans them.")
     map_paths(imported, options.roots)
     if not imported.reviews:
         raise Refusal(f"No review has a person's thread to compare with. Check the files. {_left_out(imported)}")
-    return _account(imported, write_batch(options.out, imported, options.window, raw, split), options.out, program)
+    written = write_batch(options.out, imported, options.window, raw, split, options.processes)
+    return _account(imported, written, options.out, program)
 
 
 def _left_out(imported: Imported) -> str:

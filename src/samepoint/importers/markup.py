@@ -7,14 +7,15 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
 from itertools import accumulate
+from typing import NamedTuple
 
 from markdown_it import MarkdownIt, rules_block, rules_inline
 from markdown_it.common.html_re import close_tag, open_tag
-from markdown_it.token import Token
 
 _TAG = re.compile(f"{open_tag}|{close_tag}")
 _LONGEST_TAG = 100_000  # a button's address can hold a whole prompt
-_SPECIAL = re.compile(r"\\.|`|<!--|</?[a-z]|!?\[")
+_SPECIAL = re.compile(r"\\.|`|<!--|</?[a-z]|!\[|\[")
+_FROM_A_LETTER_ON = re.compile(r"[^\W\d_].*")
 
 
 class Kind(Enum):
@@ -36,6 +37,16 @@ class Piece:
     tag: str = ""
 
 
+class Block(NamedTuple):
+    """`type`, `level` and `markup` are those of markdown-it's token."""
+
+    type: str
+    level: int
+    markup: str
+    first_line: int
+    end_line: int
+
+
 _Found = tuple[Kind, int, int, tuple[int, int] | None, str]
 
 
@@ -52,21 +63,31 @@ _INLINE = MarkdownIt("commonmark", {"html": False})
 _INLINE.normalizeLink = str  # type: ignore[method-assign,assignment]  # addresses are only skipped, never followed
 
 
-def blocks(text: str) -> Iterator[tuple[Token, int, int]]:
-    """Each block's token, with the offsets of its lines."""
+def blocks(text: str) -> Iterator[tuple[Block, int, int]]:
+    """Each block, with the offsets of its lines."""
     starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
-    for token in _BLOCKS.parse(text, {"last_close": text.rfind("-->")}):
-        if token.map:
-            yield token, starts[token.map[0]], min(starts[token.map[1]] - 1, len(text))
+    for block in _blocks(_outline(text)):
+        yield block, starts[block.first_line], min(starts[block.end_line] - 1, len(text))
+
+
+def _outline(text: str) -> str:
+    """All that decides the blocks: how each line begins, and whether its words spoil a fence or end a comment."""
+    return _FROM_A_LETTER_ON.sub(lambda words: "a" + "`" * ("`" in words[0]) + "-->" * ("-->" in words[0]), text)
+
+
+@lru_cache(maxsize=256)  # a bot's comments differ in their words, and far less in their outline
+def _blocks(text: str) -> list[Block]:
+    tokens = _BLOCKS.parse(text, {"last_close": text.rfind("-->")})
+    return [Block(token.type, token.level, token.markup, *token.map) for token in tokens if token.map]
 
 
 def pieces(text: str) -> list[Piece]:
     """In the order of their starts. A closed element is one piece, and what it encloses follows it."""
     found: list[Piece] = []
-    for token, start, end in blocks(text):
-        if token.type in ("fence", "code_block"):
+    for block, start, end in blocks(text):
+        if block.type in ("fence", "code_block"):
             found.append(Piece(Kind.CODE, start, end))
-        elif token.type in ("inline", "html_block"):
+        elif block.type in ("inline", "html_block"):
             for kind, first, last, inner, tag in _inline(text[start:end]):
                 found.append(
                     Piece(kind, start + first, start + last, inner and (start + inner[0], start + inner[1]), tag)

@@ -67,13 +67,13 @@ def _listed(text: str) -> list[str]:
     starts: dict[str, list[int]] = {"title": [], "number": [], "bullet": []}
     heading = None  # of a section, which goes with the item below it
     headed: dict[int, int] = {}
-    for token, start, end in blocks(text):
-        if token.type in ("heading_open", "paragraph_open") and token.level == 0:
+    for block, start, end in blocks(text):
+        if block.type in ("heading_open", "paragraph_open") and block.level == 0:
             if _NUMBERED_TITLE.match(text, start, end):
                 starts["title"].append(start)
-            heading = start if token.type == "heading_open" else None
-        elif token.type == "list_item_open" and token.level == 1:
-            starts["number" if token.markup in ".)" else "bullet"].append(start)
+            heading = start if block.type == "heading_open" else None
+        elif block.type == "list_item_open" and block.level == 1:
+            starts["number" if block.markup in ".)" else "bullet"].append(start)
             headed[start], heading = start if heading is None else heading, None
     kind = next((kind for kind, found in starts.items() if len(found) > 1), None)
     if kind is None:

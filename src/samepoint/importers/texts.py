@@ -2,34 +2,56 @@
 
 from collections import Counter
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
+from typing import NamedTuple
 
 from samepoint.batch.pairs import MAX_TEXT
 from samepoint.importers.cleaning import clean
 from samepoint.importers.dressing import raises_nothing
 from samepoint.importers.imported import Comment, Imported, ImportedReview
+from samepoint.importers.processes import map_in_processes
 from samepoint.importers.splitting import split
 from samepoint.records import Thread
 from samepoint.wording import count
 
 
+class _Edit(NamedTuple):
+    text: str
+    is_review: bool
+    issues: list[str]  # empty unless it lists several
+
+
+def _edit(original: str, raw: bool) -> _Edit:
+    tidy = cache(str if raw else clean)
+    text = tidy(original)
+    is_review = raw or (bool(text) and not raises_nothing(text))
+    issues = [one for one in split(original, tidy) if one] if "\n" in text or "<" in original else []
+    return _Edit(text, is_review, issues if len(issues) > 1 else [])
+
+
+def _texts_of(review: ImportedReview) -> list[str]:
+    return [*(one.comment or "" for one in review.threads), *(one.message for one in review.findings), *review.decided]
+
+
 class _Editor:
-    def __init__(self, imported: Imported, raw: bool, splits: bool) -> None:
-        self.left_out, self.raw, self.splits = imported.left_out, raw, splits
-        self.tidy = cache(str if raw else clean)
-        self.issues = cache(lambda text: [one for one in split(text, self.tidy) if one])
+    def __init__(self, imported: Imported, raw: bool, splits: bool, processes: int) -> None:
+        self.left_out, self.splits = imported.left_out, splits
+        texts = list(dict.fromkeys(text for review in imported.reviews for text in _texts_of(review)))
+        self.edits = dict(zip(texts, map_in_processes(partial(_edit, raw=raw), texts, processes), strict=True))
         self.seen: Counter[str] = Counter()
         self._threads: dict[int, tuple[Thread, ...]] = {}  # a task's reviews share one tuple
 
-    def _measured(self, text: str) -> str:
-        tidied = self.tidy(text)
-        self.seen.update(read=len(text), removed=len(text) - len(tidied), cleaned=tidied != text)
-        self.seen["long"] += len(tidied) > MAX_TEXT
-        return tidied
+    def _measured(self, original: str) -> _Edit:
+        edit = self.edits[original]
+        self.seen["read"] += len(original)
+        self.seen["removed"] += len(original) - len(edit.text)
+        self.seen["cleaned"] += edit.text != original
+        self.seen["long"] += len(edit.text) > MAX_TEXT
+        return edit
 
     def threads(self, threads: tuple[Thread, ...]) -> tuple[Thread, ...]:
         if id(threads) not in self._threads:
-            texts = [_bounded(self._measured(one.comment or "")) for one in threads]
+            texts = [_bounded(self._measured(one.comment or "").text) for one in threads]
             self.left_out["threads with nothing left after cleaning"] += texts.count("")
             self._threads[id(threads)] = tuple(
                 replace(one, comment=text) for one, text in zip(threads, texts, strict=True) if text
@@ -37,22 +59,22 @@ class _Editor:
         return self._threads[id(threads)]
 
     def findings(self, comment: Comment, may_split: bool) -> list[Comment]:
-        text = self._measured(comment.message)
-        if not self.raw and (not text or raises_nothing(text)):
+        edit = self._measured(comment.message)
+        if not edit.is_review:
             self.left_out["reviewers' comments with no review in them"] += 1
             return []
-        issues = self.issues(comment.message) if may_split and ("\n" in text or "<" in comment.message) else []
-        if len(issues) > 1:
+        issues = edit.issues if may_split else []
+        if issues:
             self.seen.update(lists=1, issues=len(issues))
-        texts = issues if self.splits and len(issues) > 1 else [text]
-        return [
-            comment if _bounded(one) == comment.message else replace(comment, message=_bounded(one)) for one in texts
-        ]
+        texts = issues if self.splits and issues else [edit.text]
+        return [Comment(comment.file, comment.line, _bounded(one), comment.spans, comment.number) for one in texts]
 
     def review(self, review: ImportedReview) -> ImportedReview:
         made = [(one.message, self.findings(one, not review.listed)) for one in review.findings]
         decided = {
-            _bounded(self.tidy(thread)): {new.message: why[old] for old, parts in made if old in why for new in parts}
+            _bounded(self.edits[thread].text): {
+                new.message: why[old] for old, parts in made if old in why for new in parts
+            }
             for thread, why in review.decided.items()
         }
         findings = tuple(one for _, parts in made for one in parts)
@@ -64,8 +86,8 @@ def _bounded(text: str) -> str:
     return text[: MAX_TEXT + 1]
 
 
-def edit_texts(imported: Imported, raw: bool, splits: bool) -> None:
-    editor = _Editor(imported, raw, splits)
+def edit_texts(imported: Imported, raw: bool, splits: bool, processes: int) -> None:
+    editor = _Editor(imported, raw, splits, processes)
     edited = [editor.review(review) for review in imported.reviews]
     imported.reviews = [one for one in edited if one.threads and (one.findings or not one.listed)]
     imported.did_not_use("tasks with no thread left", {r.task for r in edited} - {r.task for r in imported.reviews})

@@ -3,8 +3,9 @@
 import shutil
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from samepoint import files, stored, tabular
 from samepoint.batch.layout import LABELS_FILE, recorded_file, task_folder
@@ -15,6 +16,7 @@ from samepoint.errors import Refusal
 from samepoint.importers import grading
 from samepoint.importers.imported import Imported, ImportedReview
 from samepoint.importers.naming import name_cells
+from samepoint.importers.processes import map_in_processes
 from samepoint.records import NOT_SAME, SAME, Json
 
 MARKER = "_eval/import.json"
@@ -43,7 +45,14 @@ class Written:
     labels_copy: Path | None
 
 
-def write_batch(out: Path, imported: Imported, window: int, raw: bool, split: bool) -> Written:
+class _CellJob(NamedTuple):
+    name: str
+    review: ImportedReview
+    located: str
+    attributes: grading.Attributes
+
+
+def write_batch(out: Path, imported: Imported, window: int, raw: bool, split: bool, processes: int) -> Written:
     for review in imported.reviews:
         grading.check_size(review)
     out.mkdir(parents=True, exist_ok=True)
@@ -59,11 +68,12 @@ def write_batch(out: Path, imported: Imported, window: int, raw: bool, split: bo
         stored.write(out / MARKER, marker)
         _write_tasks(out, cells, window, imported.task_attributes)
         by_row = grading.row_precision(imported.reviews)
-        located = {name: grading.locations(review, by_row) for name, review in cells.items()}
-        changed = sum(
-            _write_changed(out / name, grading.cell_files(one, located[name], window, imported.task_attributes))
-            for name, one in cells.items()
-        )
+        located = [grading.locations(review, by_row) for review in cells.values()]
+        jobs = [
+            _CellJob(name, review, kind, imported.task_attributes.get(review.task))
+            for (name, review), kind in zip(cells.items(), located, strict=True)
+        ]
+        changed = sum(map_in_processes(partial(_write_cell, out, window), jobs, processes))
         gone = [path for path in out.iterdir() if path.name in before and path.name not in cells]
         for path in gone:
             shutil.rmtree(path)
@@ -72,7 +82,7 @@ def write_batch(out: Path, imported: Imported, window: int, raw: bool, split: bo
             files.write(recorded_file(out, imported.recorded_judge), verdicts)
         labels, copy = _write_labels(out / LABELS_FILE, cells, marker.labels)
         stored.write(out / MARKER, replace(marker, cells=frozenset(cells), labels=labels))
-    return Written(cells, changed, len(gone), sum(kind != "lines" for kind in located.values()), copy)
+    return Written(cells, changed, len(gone), sum(kind != "lines" for kind in located), copy)
 
 
 def read_marker(out: Path) -> Marker | None:
@@ -84,6 +94,10 @@ def read_marker(out: Path) -> Marker | None:
     return None
 
 
+def _write_cell(out: Path, window: int, job: _CellJob) -> bool:
+    return _write_changed(out / job.name, grading.cell_files(job.review, job.located, window, job.attributes))
+
+
 def _write_changed(folder: Path, contents: dict[str, str]) -> bool:
     changed = [name for name, text in contents.items() if not files.holds(folder / name, text)]
     for name in changed:
@@ -91,11 +105,11 @@ def _write_changed(folder: Path, contents: dict[str, str]) -> bool:
     return bool(changed)
 
 
-def _write_tasks(out: Path, cells: Cells, window: int, attributes: grading.TaskAttributes) -> None:
+def _write_tasks(out: Path, cells: Cells, window: int, attributes: Mapping[str, Mapping[str, str]]) -> None:
     tasks: dict[str, dict[str, str]] = {}
     for review in cells.values():
         if (folder := task_folder(review.task)) not in tasks:
-            tasks[folder] = {"task.json": grading.task_file(review.task, window, attributes)}
+            tasks[folder] = {"task.json": grading.task_file(review.task, window, attributes.get(review.task))}
         if grading.gold_name(review) not in tasks[folder]:
             tasks[folder][grading.gold_name(review)] = grading.gold_file(review)
     for name, content in tasks.items():
