@@ -10,7 +10,7 @@ from typing import Annotated
 from samepoint.analysis.calibration import Calibration
 from samepoint.analysis.comparison import Matchup, Sides
 from samepoint.analysis.evidence import Scored, awaits_credited, by_task, mean_or_none
-from samepoint.batch.matching import MAX_ON_ONE_FILE, accept, candidates, count_on_one_file
+from samepoint.batch.matching import accept, candidates, is_too_large_to_match
 from samepoint.batch.pairs import scope_problem
 from samepoint.measures import RECALL, RECALL_CORRECTED, RECALL_JUDGED, Measure
 from samepoint.records import Cell, Row
@@ -48,11 +48,10 @@ class EqualVolume:
 
 
 def _can_rematch(tasks: Sequence[Sequence[Scored]]) -> bool:
-    def is_too_large(cell: Cell) -> bool:
-        threads, findings = cell.threads or (), cell.findings or ()
-        return len(threads) * len(findings) > MAX_ON_ONE_FILE < count_on_one_file(threads, findings)
-
-    return not any(scope_problem(one.cell, "all") or is_too_large(one.cell) for reps in tasks for one in reps)
+    return not any(
+        scope_problem(cell, "all") or is_too_large_to_match(cell.threads or (), cell.findings or ())
+        for cell in (scored.cell for reps in tasks for scored in reps)
+    )
 
 
 def _window_recalls(cell: Cell) -> list[float]:

@@ -48,6 +48,10 @@ def share_a_file(thread: Thread, finding: Finding) -> bool:
     return thread.file == "*" or (bool(finding.file) and finding.file == normalise_path(thread.file))
 
 
+def is_too_large_to_match(threads: Sequence[Placed], findings: Sequence[Placed]) -> bool:
+    return len(threads) * len(findings) > MAX_ON_ONE_FILE < count_on_one_file(threads, findings)
+
+
 def count_on_one_file(threads: Iterable[Placed], findings: Sequence[Placed]) -> int:
     on_file = Counter(normalise_path(one.file) for one in findings if one.file)
     return sum(len(findings) if one.file == "*" else on_file[normalise_path(one.file)] for one in threads)

@@ -2,7 +2,7 @@
 
 import re
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -13,10 +13,10 @@ from samepoint.batch.cells import read_optional
 from samepoint.batch.layout import DRAW_FILE, LABELS_FILE, RESULTS, SUMMARY
 from samepoint.batch.scan import scan_batch
 from samepoint.core import sheets
-from samepoint.core.drawing import drawable_reviews, extend_draw
+from samepoint.core.drawing import extend_draw
 from samepoint.errors import Refusal
 from samepoint.labelling import store
-from samepoint.labelling.draw import NO_DRAW, read_draw
+from samepoint.labelling.draw import NO_DRAW, Draw, read_draw
 from samepoint.labelling.items import Item, in_turns, items_of, shuffled
 from samepoint.labelling.labels import (
     SETTLED,
@@ -65,27 +65,25 @@ class Desk:
     def __init__(self, root: Path, name: str | None, reviews: int | None, pairs: bool) -> None:
         self.root, self.name = root, _checked(name) if name else SHEETS_OWNER
         self._batch = scan_batch(root)
-        self._settings = settings = self._what_to_draw(reviews, pairs)
-        if not (root / DRAW_FILE).exists() and not (root / LABELS_FILE).exists():
-            sheets.draw_sheet(settings)
         with store.locked(root):
-            earlier, labelled = read_draw(root) or NO_DRAW, sheets.labelled_ids(files_of(root))
-            self._draw, self._groups = extend_draw(self._batch, settings, earlier, labelled)
-            if self._draw != earlier:
-                stored.write(root / DRAW_FILE, self._draw)
-        if not self._groups:
+            earlier, labelled = read_draw(root), sheets.labelled_ids(files_of(root))
+            self._settings = settings = self._what_to_draw(earlier or NO_DRAW, labelled, reviews, pairs)
+            self._drawn = drawn = extend_draw(self._batch, settings, earlier or NO_DRAW, labelled)
+            if earlier is None and not (root / LABELS_FILE).exists():
+                sheets.write_sheet(self._batch, settings, root / LABELS_FILE, None, drawn)
+            elif drawn.draw != earlier:
+                stored.write(root / DRAW_FILE, drawn.draw)
+        if not drawn.to_label:
             raise Refusal(f"{root}: has no pair to label under scope={settings.scope}. Run it with scope=all first.")
-        self._reviews = drawable_reviews(self._batch, settings.scope) if settings.reviews else []
-        self._known = {pair.id for _, pairs in (*self._groups, *self._reviews) for pair in pairs}
+        self._known = {pair.id for _, pairs in (*drawn.to_label, *drawn.drawable_reviews) for pair in pairs}
         self.stale = len(labelled - find_pairs(self._batch, labelled).keys())
         self.answers()  # a file that cannot be read is refused now, and not at the first answer
 
-    def _what_to_draw(self, reviews: int | None, pairs: bool) -> Settings:
+    def _what_to_draw(self, draw: Draw, labelled: Set[str], reviews: int | None, pairs: bool) -> Settings:
         """The sheet that is there, unless it is of pairs, has none open, and the last run made a ranking."""
-        draw = read_draw(self.root) or NO_DRAW
         scope = (read_optional(self.root / RESULTS / SUMMARY).get("settings") or {}).get("scope")
         is_wide = scope in ("file", "all")
-        if not pairs and not reviews and is_wide and draw.pairs <= sheets.labelled_ids(files_of(self.root)):
+        if not pairs and not reviews and is_wide and draw.pairs <= labelled:
             reviews = draw.reviews.per_row if draw.reviews else ENOUGH_REVIEWS
         given: dict[str, object] = {"batch": self.root}
         if reviews:
@@ -102,15 +100,15 @@ class Desk:
 
     def work(self, per_row: int | None = None) -> Work:
         """The order of the reviews is whole, so asking for more of them changes no draw."""
-        groups, drawn = self._groups, self._draw.reviews
+        groups, reviews, drawn = self._drawn.to_label, self._drawn.drawable_reviews, self._drawn.draw.reviews
         if self._settings.reviews and drawn:
             per_row = max(per_row or 0, self._settings.reviews)
-            groups = in_turns(self._reviews, drawn.disputed, drawn.seed, per_row)
+            groups = in_turns(reviews, drawn.disputed, drawn.seed, per_row)
         tied = find_pairs(self._batch, combine(marks_by_labeller(files_of(self.root))).ties)
         self._known |= {TIE + name for name in tied}
         named = {name: (cell, replace(pair, id=TIE + name)) for name, (cell, pair) in tied.items()}
         ties = [replace(item, tie=True) for item in items_of(shuffled(named, 0), whole=False)]
-        return Work(items_of(groups, bool(self._reviews)) + ties, per_row, len(groups) < len(self._reviews))
+        return Work(items_of(groups, bool(reviews)) + ties, per_row, len(groups) < len(reviews))
 
     def _marks(self) -> dict[str, Mark]:
         own = marks_by_labeller(path for path in files_of(self.root) if labeller_of(path) in (self.name, SETTLED))

@@ -12,8 +12,15 @@ from samepoint.errors import Refusal
 from samepoint.labelling.draw import Draw, draw_pairs, draw_reviews
 from samepoint.labelling.items import Group, in_turns, shuffled
 from samepoint.labelling.labels import find_pairs
-from samepoint.records import Cell, Pair
-from samepoint.settings import Scope, Settings
+from samepoint.records import Cell
+from samepoint.settings import Settings
+
+
+@dataclass(frozen=True)
+class Drawn:
+    draw: Draw
+    to_label: Sequence[Group]  # under the settings given, in order
+    drawable_reviews: Sequence[Group]  # empty for a draw of pairs
 
 
 @dataclass(frozen=True)
@@ -31,22 +38,16 @@ def _verdicts(cell: Cell) -> dict[str, str | None]:
         return {}
 
 
-def drawable_reviews(batch: Batch, scope: Scope) -> list[Group]:
-    return [(cell, pairs) for cell in batch.cells if can_be_drawn(pairs := pairs_in_scope(cell, scope))]
+def _disputes(reviews: Sequence[Group], known: Mapping[str, bool]) -> dict[str, bool]:
+    """A review keeps the weight that it had when a draw first saw it, even if it leaves the batch for a while."""
+    new = {cell.name: is_disputed(pairs, _verdicts(cell)) for cell, pairs in reviews if cell.name not in known}
+    return {**known, **new}
 
 
-def disputes(reviews: Sequence[tuple[Cell, Sequence[Pair]]], known: Mapping[str, bool]) -> dict[str, bool]:
-    return {
-        cell.name: known[cell.name] if cell.name in known else is_disputed(pairs, _verdicts(cell))
-        for cell, pairs in reviews
-    }
-
-
-def extend_draw(batch: Batch, settings: Settings, earlier: Draw, labelled: Set[str]) -> tuple[Draw, list[Group]]:
-    """The new draw, and what there is to label under these settings, in order."""
+def extend_draw(batch: Batch, settings: Settings, earlier: Draw, labelled: Set[str]) -> Drawn:
     if settings.reviews is None:
         draw, chosen = draw_pairs(batch, settings.seed, settings.per_arm, settings.scope, labelled, earlier)
-        return draw, shuffled(find_pairs(batch, chosen), settings.seed)
+        return Drawn(draw, shuffled(find_pairs(batch, chosen), settings.seed), [])
     if not settings.wide:
         raise Refusal(f"reviews={settings.reviews} draws whole reviews, which only a wider scope has. Add scope=all.")
     seed = earlier.reviews.seed if earlier.reviews else settings.seed
@@ -55,7 +56,7 @@ def extend_draw(batch: Batch, settings: Settings, earlier: Draw, labelled: Set[s
             f"{batch.root}: its reviews were put in order with seed={seed}, and in another order their labels would "
             "stop counting. Leave seed out."
         )
-    reviews = drawable_reviews(batch, settings.scope)
-    disputed = disputes(reviews, earlier.reviews.disputed if earlier.reviews else {})
+    reviews = [(cell, pairs) for cell in batch.cells if can_be_drawn(pairs := pairs_in_scope(cell, settings.scope))]
+    disputed = _disputes(reviews, earlier.reviews.disputed if earlier.reviews else {})
     draw = draw_reviews(disputed, seed, settings.reviews, settings.scope, earlier)
-    return draw, in_turns(reviews, disputed, seed, settings.reviews)
+    return Drawn(draw, in_turns(reviews, disputed, seed, settings.reviews), reviews)

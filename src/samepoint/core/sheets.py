@@ -2,21 +2,22 @@
 
 import contextlib
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from samepoint import files, stored
 from samepoint.batch.layout import DRAW_FILE, LABELLERS, LABELS_FILE, RESULTS
-from samepoint.batch.scan import scan_batch
-from samepoint.core.drawing import extend_draw
+from samepoint.batch.scan import Batch, scan_batch
+from samepoint.core.drawing import Drawn, extend_draw
 from samepoint.errors import Refusal
 from samepoint.labelling import store
 from samepoint.labelling.draw import NO_DRAW, Draw, read_draw
-from samepoint.labelling.items import items_of, shuffled
+from samepoint.labelling.items import Group, items_of, shuffled
 from samepoint.labelling.labels import SHEETS_OWNER, files_of, find_pairs, labeller_of, marks_by_labeller
 from samepoint.labelling.marks import BY_MODEL, Mark, read_marks
 from samepoint.labelling.sheet import SheetRow, sheet_format
+from samepoint.records import Cell, Pair
 from samepoint.report.label_page import offline_page
 from samepoint.report.summary import SheetResult
 from samepoint.settings import Settings
@@ -33,7 +34,7 @@ def draw_sheet(settings: Settings) -> SheetResult:
             "Run the resheet target to keep them, or name another file with sheet=."
         )
     with store.locked(settings.batch):
-        return _write(settings, path, path if marks else None, _earlier_draw(settings.batch))
+        return _draw_and_write(settings, path, path if marks else None, _earlier_draw(settings.batch))
 
 
 def redraw_sheet(settings: Settings) -> SheetResult:
@@ -42,7 +43,7 @@ def redraw_sheet(settings: Settings) -> SheetResult:
     others = () if settings.without_labels else (settings.labels or default,)
     with store.locked(settings.batch):
         source = next((one for one in (path, *others) if one.exists() or one == settings.labels), None)
-        return _write(as_drawn(settings, earlier), path, source, earlier)
+        return _draw_and_write(as_drawn(settings, earlier), path, source, earlier)
 
 
 def as_drawn(settings: Settings, draw: Draw) -> Settings:
@@ -88,35 +89,48 @@ def _kept_marks(source: Path | None, answers: Sequence[Path], apart: bool) -> tu
     return kept, by_model
 
 
-def _write(settings: Settings, path: Path, source: Path | None, earlier: Draw) -> SheetResult:
-    root, to_bytes = settings.batch, sheet_format(path)
+def _draw_and_write(settings: Settings, path: Path, source: Path | None, earlier: Draw) -> SheetResult:
+    batch = scan_batch(settings.batch)
+    drawn = extend_draw(batch, settings, earlier, labelled_ids(_label_files(settings, source)))
+    return write_sheet(batch, settings, path, source, drawn)
+
+
+def _label_files(settings: Settings, source: Path | None) -> list[Path]:
+    return list(dict.fromkeys([*files_of(settings.batch), *filter(None, [settings.labels, source])]))
+
+
+def _with_marked(
+    drawn: Sequence[Group], marked: Mapping[str, tuple[Cell, Pair]], settings: Settings
+) -> tuple[Sequence[Group], Sequence[Group]]:
+    """What the page asks about, and what the sheet lists. Marked pairs stay on the sheet, drawn or not."""
+    if settings.reviews is None:
+        mixed = shuffled({pair.id: (cell, pair) for cell, (pair,) in drawn} | dict(marked), settings.seed)
+        return mixed, mixed
+    others = marked.keys() - {pair.id for _, pairs in drawn for pair in pairs}
+    return drawn, [*drawn, *shuffled({name: marked[name] for name in others}, 0)]
+
+
+def _rows(groups: Sequence[Group], marks: Mapping[str, Mark]) -> list[SheetRow]:
+    return [
+        SheetRow(cell, pair, *((mark.label, mark.note) if (mark := marks.get(pair.id)) else (None, "")))
+        for cell, pairs in groups
+        for pair in pairs
+    ]
+
+
+def write_sheet(batch: Batch, settings: Settings, path: Path, source: Path | None, drawn: Drawn) -> SheetResult:
+    """`source` is the sheet whose marks are kept. The caller holds the labels' lock."""
+    root, to_bytes, whole = settings.batch, sheet_format(path), settings.reviews is not None
     page, is_default = root / RESULTS / "label.html", path == root / LABELS_FILE
     for output in (path, page, root / DRAW_FILE):
         files.check_writable(output)
-    batch, every_file = (
-        scan_batch(root),
-        list(dict.fromkeys([*files_of(root), *filter(None, [settings.labels, source])])),
-    )
-    labellers = [one for one in every_file if one.parent == root / LABELLERS and one != path]
-    answers = [one for one in labellers if is_default and labeller_of(one) == SHEETS_OWNER]
+    answers = [one for one in _labellers_files(root) if is_default and labeller_of(one) == SHEETS_OWNER]
     marks, by_model = _kept_marks(source, answers, apart=is_default)
-    labelled = labelled_ids(every_file)
-    draw, groups = extend_draw(batch, settings, earlier, labelled)
-
-    alive = find_pairs(batch, labelled | marks.keys())
-    drawn = {pair.id for _, pairs in groups for pair in pairs}
-    extra = {name: alive[name] for name, mark in marks.items() if name in alive and (mark.label or mark.note)}
-    if settings.reviews is None:
-        groups = shuffled({pair.id: (cell, pair) for cell, (pair,) in groups} | extra, settings.seed)
-    listed = groups if settings.reviews is None else groups + shuffled({n: extra[n] for n in extra.keys() - drawn}, 0)
-    blank = Mark("", "", "", None, "")
-    rows = [
-        SheetRow(cell, pair, (mark := marks.get(pair.id, blank)).label, mark.note)
-        for cell, pairs in listed
-        for pair in pairs
-    ]
-    content = to_bytes(rows)
-    html = offline_page(items_of(groups, whole=settings.reviews is not None), rows, root / LABELLERS)
+    alive = find_pairs(batch, labelled_ids(_label_files(settings, source)) | marks.keys())
+    marked = {name: alive[name] for name, mark in marks.items() if name in alive and (mark.label or mark.note)}
+    asked, listed = _with_marked(drawn.to_label, marked, settings)
+    rows = _rows(listed, marks)
+    content, html = to_bytes(rows), offline_page(items_of(asked, whole), rows, root / LABELLERS)
 
     # Each label is in its new place before it leaves its old one.
     copy = files.keep_dated_copy(path) if source == path else None
@@ -126,14 +140,17 @@ def _write(settings: Settings, path: Path, source: Path | None, earlier: Draw) -
     for one in answers:
         store.set_aside(one)
         one.unlink()
-    stored.write(root / DRAW_FILE, draw)
+    stored.write(root / DRAW_FILE, drawn.draw)
     files.write(page, html)
-    dropped = store.drop_dead([one for one in files_of(root) if one.parent == root / LABELLERS], alive)
+    dropped = store.drop_dead(_labellers_files(root), alive)
 
     kept = sum(bool(row.label) for row in rows)
     dropped += sum(bool(mark.label) for mark in marks.values()) - kept
-    reviews = None if settings.reviews is None else len(groups)
-    return SheetResult(path, page, copy, kept, dropped, len(rows) - kept, reviews, len(by_model))
+    return SheetResult(path, page, copy, kept, dropped, len(rows) - kept, len(asked) if whole else None, len(by_model))
+
+
+def _labellers_files(root: Path) -> list[Path]:
+    return [path for path in files_of(root) if path.parent == root / LABELLERS]
 
 
 def sheet_lines(settings: Settings, result: SheetResult) -> list[str]:

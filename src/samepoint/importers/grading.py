@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from samepoint.batch.findings import NO_LINE, cut, parse_findings
 from samepoint.batch.gold import MAX_CODE, THREAD_KEYS
 from samepoint.batch.layout import IMPORT_GRADER
-from samepoint.batch.matching import MAX_ON_ONE_FILE, accept, candidates, count_on_one_file
+from samepoint.batch.matching import MAX_ON_ONE_FILE, accept, candidates, is_too_large_to_match
 from samepoint.errors import Refusal
 from samepoint.files import digest
 from samepoint.importers.imported import Comment, ImportedReview
@@ -38,8 +38,7 @@ def gold_name(review: ImportedReview) -> str:
 
 
 def check_size(review: ImportedReview) -> None:
-    most = len(review.threads) * len(review.findings)
-    if most > MAX_ON_ONE_FILE < count_on_one_file(review.threads, review.findings):
+    if is_too_large_to_match(review.threads, review.findings):
         raise Refusal(
             f"Task {review.task}, arm {review.row.arm}: more than {MAX_ON_ONE_FILE:,} pairs of a thread and a finding "
             "share a file, which is the limit for one review. Give each pull request its own task."

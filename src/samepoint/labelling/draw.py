@@ -75,6 +75,5 @@ def draw_pairs(
 
 
 def draw_reviews(disputed: Mapping[str, bool], seed: int, per_row: int, scope: Scope, earlier: Draw) -> Draw:
-    known = earlier.reviews.disputed if earlier.reviews else {}
-    reviews = ReviewDraw(seed, per_row, scope, dict(sorted({**disputed, **known}.items())))
+    reviews = ReviewDraw(seed, per_row, scope, dict(sorted(disputed.items())))
     return replace(earlier, reviews=reviews, latest="reviews", schema_version="samepoint_draw.v2")
