@@ -59,6 +59,12 @@ def test_a_server_that_ignores_max_tokens_gets_one_call_under_a_cap(judge, many,
     assert len(provider.requests) == 1 and "max_tokens_field" in summary["stop"]
 
 
+def test_a_cap_far_below_the_rest_names_one_that_finishes(judge, many):
+    stop = judge(many, max_usd=0.06)["stop"]
+    named = stop.partition("to finish in one run, give a cap such as ")[2].rstrip(".")
+    assert judge(many, max_usd=float(named))["stop"] is None
+
+
 def test_a_cap_below_one_call_suggests_a_command_that_finishes(judge, small):
     command = judge(small, max_usd=0.001, **PRICES)["next"][0]["command"]
     assert judge(small, max_usd=command.partition("max_usd=")[2].split()[0], **PRICES)["unjudged_cells"] == []

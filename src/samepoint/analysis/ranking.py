@@ -94,7 +94,7 @@ class Ranking:
     tasks_left_out: list[str] = field(default_factory=list)
     outlook: Widths | None = None
     unranked: Annotated[list[Unranked], HIDDEN] = field(default_factory=list)
-    awaited: Annotated[int, HIDDEN] = 0  # pairs
+    awaited: Annotated[int, HIDDEN] = 0  # reviews
     reviews: Annotated[Reviews, HIDDEN] = field(default_factory=dict)
 
     def between(self, row: Row, other: Row) -> tuple[Estimate, Duel] | None:
@@ -112,7 +112,7 @@ def as_amount(value: float) -> float:
 
 def rank(evidence: Evidence, sample: Sample, rows: Sequence[Row]) -> Ranking:
     (measure,) = (one for one in measures(Use.RANKING) if one.name == evidence.settings.rank_by)
-    if awaited := sum(scored.awaited for scored in evidence.cells):
+    if awaited := sum(bool(scored.awaited) for scored in evidence.cells):
         return Ranking(measure, awaited=awaited)
     every_task = {scored.cell.task for scored in evidence.cells}
     reviews, unranked = _entrants(evidence, rows, measure)

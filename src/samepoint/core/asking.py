@@ -63,18 +63,24 @@ def _rest(run: Run) -> Order:
 def cap_that_would_do(run: Run) -> float | None:
     """A cap under which the rest is likely to be finished, if the one given has no room for its dearest call."""
     rest, cap = _rest(run), run.settings.max_usd
-    if cap is None or cap >= rest.dearest_call:
-        return None
+    return None if cap is None or cap >= rest.dearest_call else _cap_to_finish(rest)
+
+
+def _cap_to_finish(rest: Order) -> float:
     return math.ceil(100 * ((rest.price()[0] or 0) + rest.dearest_call)) / 100
 
 
 def _at_the_cap(run: Run) -> str:
-    rest, enough = _rest(run), cap_that_would_do(run)
-    likely, worst = rest.price()
+    rest, cap = _rest(run), run.settings.max_usd or 0
+    (likely, worst), enough = rest.price(), _cap_to_finish(rest)
     pairs = run.plan.count_pairs([one.open_keys() for one in run.plan.pending])
-    way_out = f"Run again with a higher cap, such as {enough:.2f}." if enough else "Run again to pay for the rest."
+    way_out = "Run again to pay for the rest."
+    if cap < rest.dearest_call:
+        way_out = f"Run again with a higher cap, such as {enough:.2f}."
+    elif cap < enough:
+        way_out = f"Run again to pay for more; to finish in one run, give a cap such as {enough:.2f}."
     return (
-        f"Stopped at the cap of {usd(run.settings.max_usd)}. The rest, {count(pairs, 'pair')}, would cost about "
+        f"Stopped at the cap of {usd(cap)}. The rest, {count(pairs, 'pair')}, would cost about "
         f"{usd(likely)} and at worst {usd(worst)}; one call needs room for {usd(rest.dearest_call)}. {way_out}"
     )
 

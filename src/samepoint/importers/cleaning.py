@@ -23,7 +23,7 @@ _INLINE_TAGS = frozenset("a b strong i em span ins kbd".split()) | _SMALL_TAGS
 _LINE_START = re.compile(r"^[ \t>#*_-]*+", re.MULTILINE)
 _PICTURE = re.compile(r"http|data:|//|\S*\.(svg|png|gif|jpe?g)\b")
 _BLANK_LINES = re.compile(r"\n\s*\n")
-_FILLER = re.compile(r"[\s>]*+(#+|([-*_] *){3,}|([*_|·• ]|&nbsp;)*+)\s*")
+_FILLER = re.compile(r"[\s>]*+(#+|([-*_] *){3,}|([*_|·• \u200b]|&nbsp;|&#8203;)*+)\s*")
 
 # While lines are judged, private-use characters stand for code and mark small print.
 _CODE, _SMALL, _GAP = "\ue000", "\ue001", "\ue002"
@@ -203,4 +203,6 @@ def _is_footer(line: str, follows_review: bool) -> bool:
     text = _bare(line)
     if _SMALL in line and dressing.is_small_footer(text, follows_review):
         return True
-    return len(text) <= dressing.LONGEST_LINE and bool(_FILLER.fullmatch(text) or dressing.is_signature(text))
+    if len(text) > dressing.LONGEST_LINE:
+        return False
+    return bool(_FILLER.fullmatch(text)) or dressing.is_signature(text) or (follows_review and dressing.is_menu(text))

@@ -20,10 +20,15 @@ _ABOUT_THE_BOT = re.compile(
 _BUTTON = re.compile(r"(fix|open|apply|view|chat|ask|resolve|copy)( this| it| all)?( (in|with|on)( \w+){1,3})?")
 _SIGNATURE = re.compile(
     r"\W*(?i:(?:this (?:comment|review) was )?(?:(?:auto(?:matically)?|ai)[- ]?)?"
-    r"(?:generated|written|reviewed|powered|posted|made|created)(?: automatically| with \W+)? (?:with|by|using)) "
-    r"(?:\[[^\]]{1,40}\]\(\S+\)|[*_]*[A-Z][\w.-]*(?: [A-Z\d][\w.-]*){0,3}|\S*bot\S*)"
+    r"(?:generated|written|reviewed|spotted|powered|posted|made|created)"
+    r"(?: automatically| with \W+)? (?:with|by|using)) "
+    r"(?:\[[^\]]{1,40}\]\(\S+\)|[*_]*[A-Z][\w.-]*(?: [A-Z\d][\w.-]*){0,3}|\S*bot\S*"
+    r"|(?:an? )?(?:\w+ )?AI(?: tool| assistant| reviewer| model)?)"
     r"(?: for commit \w+| v?\d[\d.]*)?(?:\W*| [·•|] .*)"
 )
+_LINK = r"\[[^\[\]`\ue000]{1,40}\]\([^()\s]+\)"
+_ROW_OF_LINKS = re.compile(rf"[^\w\[]*{_LINK}( *[·•|] *{_LINK})+[^\w\[]*")
+_BOTS_PAGES = re.compile(r"\b(configure|settings|feedback|dashboard|unsubscribe)\b")
 _FEEDBACK = re.compile(
     r"(was|is) this( \w+)?? (comment|review|suggestion|feedback|finding) (helpful|useful|accurate|correct)\b.*"
     r"|was this (helpful|useful)( (react|reply|let us|rate|yes)\b.*)?|did we get this right\b.*"
@@ -37,7 +42,7 @@ _STATUS = re.compile(
     r"|(\w+ ){1,2}(is reviewing|(has )?(started|finished) reviewing) (this|your|the) (pr|pull request|code|changes)"
     r"|(\w+ ){0,2}reviewed (your changes|\d+ (out of \d+ )?(changed )?files?)( in this pull request)?"
     r"( and (generated|found) (no|\d+) (new )?(comments?|bugs?|issues?))?"
-    r"|\d+ files? reviewed (no|\d+) comments?"
+    r"|\d+ files? reviewed (no|\d+) comments?|addressed in commits? [\da-f]{7,40}( to [\da-f]{7,40})?"
 )
 _ALL_CLEAR = re.compile(
     r"lgtm|looks good( to me)?|(i )?(found )?no (new |major )?(issues|bugs|problems|comments)( (were )?found)?"
@@ -83,11 +88,18 @@ def is_signature(line: str) -> bool:
     return bool(_SIGNATURE.fullmatch(line))
 
 
+def is_menu(line: str) -> bool:
+    """A row of links to the bot's own pages."""
+    return bool(_ROW_OF_LINKS.fullmatch(line) and _BOTS_PAGES.search(words_of(line)))
+
+
 def is_small_footer(small_print: str, follows_review: bool) -> bool:
     """And not a remark on the code that happens to be set small."""
     words = words_of(small_print)
     if re.match(r"(nit|note|also|ps|p s|minor|btw)\b", words):
-        return bool(re.search(r"\b(bot|ai)\b", words))
+        return bool(re.search(r"\b(bot|ai|reply to this)\b", words))
+    if re.fullmatch(r"(\w+ )?id \ue000 \d+ \ue000", words):
+        return follows_review
     is_about_reviewing = re.search(r"\b(bot|ai|react|reply|reviews?|reviewed|configure|settings|feedback)\b", words)
     return bool(is_about_reviewing) or (follows_review and "\ue000" not in words)
 

@@ -13,7 +13,7 @@ MOST_NAMED = 6
 
 def headline(ranking: Ranking, name: Namer) -> str:
     if ranking.awaited:
-        return f"Nobody is ranked yet: the judge has still to read {count(ranking.awaited, 'pair')}."
+        return f"Nobody is ranked yet: the judge has still to finish {count(ranking.awaited, 'review')}."
     if not ranking.rows:
         return "Nobody is ranked: the reviewers have no fully judged task in common."
     leader, *others = ranking.rows
