@@ -1,7 +1,9 @@
 """A large import's work, shared among processes."""
 
+import io
 import multiprocessing
 import signal
+import sys
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
@@ -15,6 +17,11 @@ def map_in_processes(work: Callable[[Item], Result], items: Sequence[Item], most
     processes = min(most, len(items) // _FEWEST_ITEMS)
     if processes < 2:
         return [work(item) for item in items]
-    # Ctrl-C is left to the parent, which ends the pool.
-    with multiprocessing.Pool(processes, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
+    with multiprocessing.Pool(processes, _leave_the_terminal_to_the_parent) as pool:
         return pool.map(work, items, chunksize=100)
+
+
+def _leave_the_terminal_to_the_parent() -> None:
+    """It takes Ctrl-C and reports the workers' errors. If it is killed, their broken pipes are not worth a word."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    sys.stderr = io.StringIO()
