@@ -60,7 +60,7 @@ class Scored:
     source: Source
     tally: Tally
     is_unjudged: bool  # whether its scope holds anything that has no verdict
-    awaited: int  # pairs in scope that a later run will ask about
+    awaited: bool  # whether a later run will ask about a pair in its scope
 
     @property
     def cell(self) -> Cell:
@@ -115,7 +115,7 @@ class Evidence:
     def _scored(self, judged: JudgedCell, source: Source) -> Scored:
         tally = tally_of(judged, self.settings.scope)
         unjudged = [(pair, outcome) for pair, outcome in judged.pairs if outcome.label is None]
-        awaited = sum(outcome.awaits or (self.stopped and not pair.problem) for pair, outcome in unjudged)
+        awaited = any(outcome.awaits or (self.stopped and not pair.problem) for pair, outcome in unjudged)
         return Scored(judged, source, tally, tally.matched is None if self.wide else bool(unjudged), awaited)
 
     @cached_property

@@ -112,7 +112,7 @@ def as_amount(value: float) -> float:
 
 def rank(evidence: Evidence, sample: Sample, rows: Sequence[Row]) -> Ranking:
     (measure,) = (one for one in measures(Use.RANKING) if one.name == evidence.settings.rank_by)
-    if awaited := sum(bool(scored.awaited) for scored in evidence.cells):
+    if awaited := sum(scored.awaited for scored in evidence.cells):
         return Ranking(measure, awaited=awaited)
     every_task = {scored.cell.task for scored in evidence.cells}
     reviews, unranked = _entrants(evidence, rows, measure)

@@ -70,7 +70,7 @@ class Desk:
             self._settings = settings = self._what_to_draw(earlier or NO_DRAW, labelled, reviews, pairs)
             self._drawn = drawn = extend_draw(self._batch, settings, earlier or NO_DRAW, labelled)
             if earlier is None and not (root / LABELS_FILE).exists():
-                sheets.write_sheet(self._batch, settings, root / LABELS_FILE, None, drawn)
+                sheets.write_sheet(self._batch, settings, root / LABELS_FILE, None, drawn, labelled)
             elif drawn.draw != earlier:
                 stored.write(root / DRAW_FILE, drawn.draw)
         if not drawn.to_label:

@@ -2,7 +2,7 @@
 
 import contextlib
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 from pathlib import Path
 
@@ -91,12 +91,8 @@ def _kept_marks(source: Path | None, answers: Sequence[Path], apart: bool) -> tu
 
 def _draw_and_write(settings: Settings, path: Path, source: Path | None, earlier: Draw) -> SheetResult:
     batch = scan_batch(settings.batch)
-    drawn = extend_draw(batch, settings, earlier, labelled_ids(_label_files(settings, source)))
-    return write_sheet(batch, settings, path, source, drawn)
-
-
-def _label_files(settings: Settings, source: Path | None) -> list[Path]:
-    return list(dict.fromkeys([*files_of(settings.batch), *filter(None, [settings.labels, source])]))
+    labelled = labelled_ids(list(dict.fromkeys([*files_of(batch.root), *filter(None, [settings.labels, source])])))
+    return write_sheet(batch, settings, path, source, extend_draw(batch, settings, earlier, labelled), labelled)
 
 
 def _with_marked(
@@ -118,7 +114,9 @@ def _rows(groups: Sequence[Group], marks: Mapping[str, Mark]) -> list[SheetRow]:
     ]
 
 
-def write_sheet(batch: Batch, settings: Settings, path: Path, source: Path | None, drawn: Drawn) -> SheetResult:
+def write_sheet(
+    batch: Batch, settings: Settings, path: Path, source: Path | None, drawn: Drawn, labelled: Set[str]
+) -> SheetResult:
     """`source` is the sheet whose marks are kept. The caller holds the labels' lock."""
     root, to_bytes, whole = settings.batch, sheet_format(path), settings.reviews is not None
     page, is_default = root / RESULTS / "label.html", path == root / LABELS_FILE
@@ -126,7 +124,7 @@ def write_sheet(batch: Batch, settings: Settings, path: Path, source: Path | Non
         files.check_writable(output)
     answers = [one for one in _labellers_files(root) if is_default and labeller_of(one) == SHEETS_OWNER]
     marks, by_model = _kept_marks(source, answers, apart=is_default)
-    alive = find_pairs(batch, labelled_ids(_label_files(settings, source)) | marks.keys())
+    alive = find_pairs(batch, {*labelled, *marks})
     marked = {name: alive[name] for name, mark in marks.items() if name in alive and (mark.label or mark.note)}
     asked, listed = _with_marked(drawn.to_label, marked, settings)
     rows = _rows(listed, marks)

@@ -53,7 +53,7 @@ _LIMIT = re.compile(
 )
 _COME_BACK = re.compile(r"please wait|try again (in|later)|upgrade (your|to)|before requesting|add credits")
 _TAG_OR_ADDRESS = re.compile(r"<[^<>]*>|\]\([^()]*\)")
-_MARK = re.compile(r"[^ a-z\w\ue000]")
+_MARK = re.compile(r"[^ \w\ue000]")
 _SET_OFF = re.compile(r"\W*?([*_#\[]|(severity|priority|confidence):)", re.IGNORECASE)
 _COMMAND = re.compile(r"[@/!][\w\[\]-]+( (full )?(review|run|improve|describe))?")
 

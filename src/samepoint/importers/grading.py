@@ -14,7 +14,7 @@ from samepoint.records import Json, Row, Thread
 
 LOCATIONS = ("none", "files", "lines")
 
-Attributes = Mapping[str, str] | None  # of a task
+TaskAttributes = Mapping[str, str] | None
 
 
 def _precision(places: Sequence[Thread | Comment]) -> int:
@@ -60,7 +60,7 @@ def gold_file(review: ImportedReview) -> str:
     )
 
 
-def task_file(task: str, window: int, attributes: Attributes, gold: str = "gold.json") -> str:
+def task_file(task: str, window: int, attributes: TaskAttributes, gold: str = "gold.json") -> str:
     spec = {"id": task, "family": "review", "grader": IMPORT_GRADER, "gold": gold, "window": window}
     return _dump({**spec, "score": {"metric": "recall", "max": 1.0}, **_given(attributes=attributes)})
 
@@ -75,7 +75,7 @@ def _answer(findings: Sequence[Comment]) -> str:
     return f"```json\n{block}\n```\n"
 
 
-def cell_files(review: ImportedReview, located: str, window: int, attributes: Attributes) -> dict[str, str]:
+def cell_files(review: ImportedReview, located: str, window: int, attributes: TaskAttributes) -> dict[str, str]:
     """In the order of writing: result.json last, since it marks the cell as finished."""
     answer = _answer(review.findings)
     matches = _matches(review, answer, window)

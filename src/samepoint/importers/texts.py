@@ -24,9 +24,10 @@ class _Edit(NamedTuple):
 def _edit(original: str, raw: bool) -> _Edit:
     tidy = cache(str if raw else clean)
     text = tidy(original)
-    is_review = raw or (bool(text) and not raises_nothing(text))
+    if not raw and (not text or raises_nothing(text)):
+        return _Edit(text, False, [])
     issues = [one for one in split(original, tidy) if one] if "\n" in text or "<" in original else []
-    return _Edit(text, is_review, issues if len(issues) > 1 else [])
+    return _Edit(text, True, issues if len(issues) > 1 else [])
 
 
 def _texts_of(review: ImportedReview) -> list[str]:

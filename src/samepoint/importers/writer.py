@@ -49,7 +49,7 @@ class _CellJob(NamedTuple):
     name: str
     review: ImportedReview
     located: str
-    attributes: grading.Attributes
+    attributes: grading.TaskAttributes
 
 
 def write_batch(out: Path, imported: Imported, window: int, raw: bool, split: bool, processes: int) -> Written:
@@ -68,10 +68,9 @@ def write_batch(out: Path, imported: Imported, window: int, raw: bool, split: bo
         stored.write(out / MARKER, marker)
         _write_tasks(out, cells, window, imported.task_attributes)
         by_row = grading.row_precision(imported.reviews)
-        located = [grading.locations(review, by_row) for review in cells.values()]
         jobs = [
-            _CellJob(name, review, kind, imported.task_attributes.get(review.task))
-            for (name, review), kind in zip(cells.items(), located, strict=True)
+            _CellJob(name, review, grading.locations(review, by_row), imported.task_attributes.get(review.task))
+            for name, review in cells.items()
         ]
         changed = sum(map_in_processes(partial(_write_cell, out, window), jobs, processes))
         gone = [path for path in out.iterdir() if path.name in before and path.name not in cells]
@@ -82,7 +81,7 @@ def write_batch(out: Path, imported: Imported, window: int, raw: bool, split: bo
             files.write(recorded_file(out, imported.recorded_judge), verdicts)
         labels, copy = _write_labels(out / LABELS_FILE, cells, marker.labels)
         stored.write(out / MARKER, replace(marker, cells=frozenset(cells), labels=labels))
-    return Written(cells, changed, len(gone), sum(kind != "lines" for kind in located), copy)
+    return Written(cells, changed, len(gone), sum(job.located != "lines" for job in jobs), copy)
 
 
 def read_marker(out: Path) -> Marker | None:

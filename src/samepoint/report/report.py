@@ -11,6 +11,7 @@ from samepoint.analysis.listings import TaskLine, ThreadLine
 from samepoint.analysis.ranking import Ranking
 from samepoint.analysis.results import Analysis
 from samepoint.analysis.slices import Slice
+from samepoint.batch.pairs import MAX_TEXT
 from samepoint.measures import RECALL, RECALL_FOUND, RECALL_JUDGED, Measure, Use
 from samepoint.records import SAME, Json, Row
 from samepoint.report import screen, sentences, standings
@@ -128,7 +129,7 @@ def _packed(figures: Analysis) -> Json:
     position = {pair.id: index for index, pair in enumerate(figures.pairs)}
     threads = [
         [
-            packed(one.task, one.thread.id, one.thread.file, one.thread.line, (one.thread.comment or "")[:50_000]),
+            packed(one.task, one.thread.id, one.thread.file, one.thread.line, (one.thread.comment or "")[:MAX_TEXT]),
             [position[name] for name in one.pairs],
             len(one.in_doubt),
         ]
