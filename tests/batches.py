@@ -188,3 +188,12 @@ def benchmark_shaped(root):
             )
             pairs, calls = pairs + size * number, calls + bool(number)
     return batch, pairs, calls
+
+
+def label_reviews(judge, batch, reviews, choose=person):
+    """Draw so many whole reviews of each row, and label them all."""
+    from samepoint.core.sheets import draw_sheet
+
+    judge.target(draw_sheet, batch, scope="all", reviews=reviews)
+    sheet = batch.out / "labels.tsv"
+    write_table(sheet, [row | {"label": choose(row)} for row in read_table(sheet)])

@@ -1,9 +1,11 @@
 import re
 
+import numpy as np
 import pytest
-from batches import NEW, OLD, bots
+from batches import NEW, OLD, bots, label_reviews
 from conftest import BIN, ROOT, execute
 from provider import Says
+from scipy import stats
 
 from samepoint.errors import Refusal
 
@@ -51,6 +53,58 @@ def test_labels_correct_the_gate_and_more_treatments_widen_it(judge, releases):
     for number in range(8):
         releases.pattern(f"t{number}", "third", "--")
     assert "97.5% interval" in judge(releases, gate="worse", labels="none")["gate"]["sentence"]
+
+
+def shifted(batch, losses, gains, ties, arm=NEW):
+    """Tasks of two comments, in which the treatment catches one fewer, one more or as many. Returns the differences."""
+    patterns = ["--"] * losses + ["ss"] * gains + ["s-"] * ties
+    for number, pattern in enumerate(patterns):
+        batch.pattern(f"t{number}", OLD, "s-")
+        batch.pattern(f"t{number}", arm, pattern)
+    return np.array([pattern.count("s") - 1 for pattern in patterns]) / 2
+
+
+@pytest.mark.parametrize("scope", ["credited", "all"])
+def test_worse_reads_the_interval_and_not_the_estimate(judge, batch, scope):
+    shifted(batch, losses=5, gains=3, ties=4)
+    assert judge(batch, scope=scope, gate="worse")["gate"]["passed"]
+
+
+@pytest.mark.parametrize("scope", ["credited", "all"])
+def test_a_margin_reads_the_interval_and_not_the_estimate(judge, batch, scope):
+    shifted(batch, losses=3, gains=5, ties=4)
+    assert not judge(batch, scope=scope, gate=-0.05)["gate"]["passed"]
+
+
+def test_each_further_treatment_widens_the_interval_that_decides(judge, batch):
+    differences = shifted(batch, losses=9, gains=2, ties=9)
+    assert 0.05 / 2 < stats.ttest_1samp(differences, 0).pvalue < 0.05
+    assert not judge(batch, gate="worse")["gate"]["passed"]
+    shifted(batch, losses=0, gains=0, ties=20, arm="unchanged")
+    assert judge(batch, gate="worse")["gate"]["passed"]
+
+
+@pytest.mark.parametrize("labelled, basis, passed", [(9, "judge", False), (10, "labels", True)])
+def test_labels_of_pairs_count_from_the_tenth(judge, batch, labelled, basis, passed):
+    shifted(batch, losses=20, gains=0, ties=1)
+    judge(batch)
+    chosen = {f"t{number}" for number in range(labelled)}
+    batch.label(lambda pair: "unrelated" if pair["arm"] == NEW or pair["task"] in chosen else None)
+    gate = judge(batch, gate="worse")["gate"]
+    assert (gate["basis"], gate["passed"]) == (basis, passed)
+
+
+@pytest.mark.parametrize("reviews, basis", [(9, "judge"), (10, "labels")])
+def test_labelled_reviews_count_from_the_tenth(judge, tmp_path, reviews, basis):
+    batch = bots(tmp_path / "b", {"old": 0.5, "new": 0.5}, tasks=14)
+    label_reviews(judge, batch, reviews)
+    assert judge(batch, scope="all", ask="review", baseline="old", gate="worse")["gate"]["basis"] == basis
+
+
+def test_the_regression_that_would_be_caught_is_that_of_a_t_test_with_power_of_four_in_five(judge, batch):
+    differences = shifted(batch, losses=4, gains=4, ties=4)
+    caught = stats.sem(differences) * stats.t.ppf([0.975, 0.8], 11).sum()
+    assert f"a regression of {caught:.3f} four times in five" in judge(batch, gate="worse")["gate"]["sentence"]
 
 
 def test_a_gate_never_passes_on_what_it_did_not_see(judge, batch, provider):

@@ -1,9 +1,9 @@
-"""The example batch's released outputs. Later releases may add keys and columns, and change no value."""
+"""Released outputs. Later releases may add keys and columns, and change no value."""
 
 import shutil
 
 import pytest
-from batches import Batch, get, read_table
+from batches import Batch, bots, get, label_reviews, read_table
 from conftest import ROOT
 
 
@@ -15,11 +15,29 @@ def released_part(now, released):
     return now
 
 
+def assert_as_released(batch, name):
+    for path in (ROOT / "tests/golden" / name).iterdir():
+        read = get if path.suffix == ".json" else read_table
+        assert released_part(read(batch.out / path.name), read(path)) == read(path), path.name
+
+
 @pytest.mark.parametrize("labels", ["labelled", "unlabelled"])
 @pytest.mark.parametrize("scope", ["credited", "all"])
 def test_the_example_keeps_its_released_figures(judge, tmp_path, scope, labels):
-    batch, golden = Batch(shutil.copytree(ROOT / "examples/batch", tmp_path / "demo")), ROOT / "tests/golden"
+    batch = Batch(shutil.copytree(ROOT / "examples/batch", tmp_path / "demo"))
     judge(batch, judge="local/words", scope=scope, labels="none" if labels == "unlabelled" else None)
-    for path in (golden / f"{scope}-{labels}").iterdir():
-        read = get if path.suffix == ".json" else read_table
-        assert released_part(read(batch.out / path.name), read(path)) == read(path), path.name
+    assert_as_released(batch, f"{scope}-{labels}")
+
+
+def test_a_ranking_with_labels_keeps_its_released_figures(judge, tmp_path):
+    batch = bots(tmp_path / "b", {"keen": 0.8, "fair": 0.5, "flattered": 0.2}, flattered="flattered")
+    judge(batch, scope="all", ask="review")
+    label_reviews(judge, batch, 14)
+    judge(batch, scope="all", ask="review", baseline="fair", by="severity")
+    assert_as_released(batch, "ranking-labelled")
+
+
+def test_a_gate_keeps_its_released_decision(judge, tmp_path):
+    batch = bots(tmp_path / "b", {"old": 0.7, "new": 0.4, "same": 0.7})
+    judge(batch, scope="all", ask="review", baseline="old", gate="worse")
+    assert_as_released(batch, "gate")
