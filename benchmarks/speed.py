@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parents[1]
-sys.path.insert(0, str(ROOT / "tests"))
+sys.path[:0] = [str(ROOT / "tests"), str(ROOT / "scripts")]
 
 from batches import NEW, benchmark_shaped, finding, sized_batch  # noqa: E402
 from provider import Provider  # noqa: E402
@@ -116,7 +116,7 @@ def reviews(bench):
 
 
 def ranking(_):
-    from ranking_simulation import evidence, ranked
+    from simulate_ranking import evidence, ranked
 
     ranked(evidence(0, 2, 10))  # scipy loads outside the timing
     timings = []

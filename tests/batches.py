@@ -192,7 +192,7 @@ def benchmark_shaped(root):
 
 def label_reviews(judge, batch, reviews, choose=person):
     """Draw so many whole reviews of each row, and label them all."""
-    from samepoint.core.sheets import draw_sheet
+    from samepoint.desk.sheets import draw_sheet
 
     judge.target(draw_sheet, batch, scope="all", reviews=reviews)
     sheet = batch.out / "labels.tsv"

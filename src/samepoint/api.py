@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from samepoint import files, tabular
 from samepoint.batch.layout import RESULTS, SUMMARY
 from samepoint.core.complete import run_to_the_end
 from samepoint.core.run import Run
@@ -17,6 +16,7 @@ from samepoint.records import Json
 from samepoint.report.summary import Estimate
 from samepoint.report.tables import is_text
 from samepoint.settings import load_settings
+from samepoint.storage import files, tabular
 
 if TYPE_CHECKING:
     from pandas import DataFrame

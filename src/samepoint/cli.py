@@ -67,7 +67,7 @@ def import_batch(words: list[str]) -> list[str]:
     from samepoint.importers import SOURCES
     from samepoint.importers.imported import Imported
     from samepoint.importers.importing import Options, make_batch
-    from samepoint.tabular import Reading
+    from samepoint.storage.tabular import Reading
 
     collect_garbage_rarely()
     parser = _Parser(prog="samepoint import", description="Write a batch, graded by location, from other sources.")
@@ -93,8 +93,8 @@ def import_batch(words: list[str]) -> list[str]:
 
 
 def label(words: list[str]) -> list[str]:
-    from samepoint.core.desk import Desk
-    from samepoint.serving import serve
+    from samepoint.desk.labeller import Desk
+    from samepoint.desk.server import serve
 
     parser = _Parser(prog="samepoint label", description="Serve the labelling page on 127.0.0.1.")
     parser.add_argument("batch", type=Path, metavar="DIR")

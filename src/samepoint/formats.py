@@ -23,7 +23,7 @@ from samepoint.records import Json
 from samepoint.report.summary import Estimate, SheetResult, Summary
 from samepoint.schemas import PIPELINE
 from samepoint.settings import Settings
-from samepoint.stored import BOUNDS
+from samepoint.storage.stored import BOUNDS
 
 FORMATS: dict[str, Any] = {
     "config": Settings,

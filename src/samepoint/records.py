@@ -7,7 +7,7 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import Field
 
 from samepoint.errors import Refusal
-from samepoint.stored import HIDDEN
+from samepoint.storage.stored import HIDDEN
 
 Json = dict[str, Any]
 Line = int | float | None  # 7 must not become 7.0 when it is read back, since keys are made of it

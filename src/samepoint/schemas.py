@@ -1,4 +1,4 @@
-"""Where the workflow's own files are: the Snakefile, workflow/, config/, profiles/ and schemas/."""
+"""Where the workflow's own files are: the Snakefile, workflow/, scripts/, config/, profiles/ and schemas/."""
 
 from pathlib import Path
 

@@ -11,11 +11,11 @@ import platformdirs
 import yaml
 from pydantic import ConfigDict, Field, ValidationError, with_config
 
-from samepoint import stored
 from samepoint.errors import Refusal
 from samepoint.measures import Use, names
 from samepoint.records import Json, JudgeName
 from samepoint.schemas import PIPELINE
+from samepoint.storage import stored
 from samepoint.wording import did_you_mean
 
 T = TypeVar("T")

@@ -14,7 +14,9 @@ rule list_questions:
         steps.list_questions(RUN, input.plan, output.orders)
 
 
-# The only rule that calls a model or leaves this machine. `run` is a wildcard since a cluster job cannot know it.
+# The only rule that calls a model or leaves this machine. Its step runs scripts/judge.py, which is started
+# before the DAG exists: under `script:`, the seconds that an SDK takes to load would come after it.
+# `run` is a wildcard since a cluster job cannot know it.
 rule judge:
     input:
         orders=RUN.scratch("{run}/orders.jsonl"),

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from samepoint.analysis.calibration import shortfall
-from samepoint.analysis.comparison import Matchup
+from samepoint.analysis.by_location.calibration import shortfall
+from samepoint.analysis.by_location.comparison import Matchup
+from samepoint.analysis.by_matching.ranking import Basis, Ranking
 from samepoint.analysis.evidence import Evidence
-from samepoint.analysis.ranking import Basis, Ranking
 from samepoint.measures import RECALL_CORRECTED, RECALL_JUDGED, Measure
 from samepoint.records import Row
 from samepoint.stats.paired import TIE, Estimate, t_quantile

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, NamedTuple
 
-from samepoint.analysis.comparison import Matchup, Sides
+from samepoint.analysis.by_location.comparison import Matchup, Sides
 from samepoint.analysis.evidence import Evidence, Scored
 from samepoint.analysis.rows import CellFigures
 from samepoint.batch.pairs import scope_problem
 from samepoint.measures import RECALL_FOUND, RECALL_JUDGED, Measure
 from samepoint.records import RELATED, SAME, Line, Outcome, Pair, Row, Thread
-from samepoint.stored import HIDDEN, SPLICED
+from samepoint.storage.stored import HIDDEN, SPLICED
 
 
 @dataclass(frozen=True, slots=True)

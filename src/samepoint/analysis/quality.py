@@ -7,7 +7,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from samepoint.records import SAME
 from samepoint.stats.agreement import grouped_kappa, grouped_rate
-from samepoint.stored import SPLICED, THREE_PLACES, Bounded, Count, Figure
+from samepoint.storage.stored import SPLICED, THREE_PLACES, Bounded, Count, Figure
 
 FLATTERY = "Choosing a judge on these labels flatters its agreement: confirm the choice on labels that it has not met."
 

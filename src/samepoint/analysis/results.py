@@ -3,21 +3,23 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from samepoint.analysis import chance, listings, rows
-from samepoint.analysis.calibration import Calibration, calibrate, differ, unchecked_rows
-from samepoint.analysis.chance import ChanceCredit, EqualVolume
-from samepoint.analysis.comparison import Comparison, compare, matchups
-from samepoint.analysis.conclusion import Conclusion, conclude
+from samepoint.analysis import listings, rows
+from samepoint.analysis.by_location import chance
+from samepoint.analysis.by_location.calibration import Calibration, calibrate, differ, unchecked_rows
+from samepoint.analysis.by_location.chance import ChanceCredit, EqualVolume
+from samepoint.analysis.by_location.comparison import Comparison, compare, matchups
+from samepoint.analysis.by_location.conclusion import Conclusion
+from samepoint.analysis.by_matching.ranking import Ranking, rank
+from samepoint.analysis.by_matching.sample import ReviewLine, take_sample
+from samepoint.analysis.by_matching.slices import Slice, slice_recall
+from samepoint.analysis.difference.conclusion import conclude
 from samepoint.analysis.evidence import Evidence
 from samepoint.analysis.gate import Gate, check_gate
 from samepoint.analysis.labellers import Labellers, compare_labellers
 from samepoint.analysis.quality import Quality, Rating, measure_judge
-from samepoint.analysis.ranking import Ranking, rank
 from samepoint.analysis.rows import Coverage, LeftOut, RowMeans
-from samepoint.analysis.sample import ReviewLine, take_sample
-from samepoint.analysis.slices import Slice, slice_recall
 from samepoint.records import Row
-from samepoint.stored import HIDDEN, SPLICED
+from samepoint.storage.stored import HIDDEN, SPLICED
 
 
 @dataclass(frozen=True)

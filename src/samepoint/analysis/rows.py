@@ -11,7 +11,7 @@ from samepoint.batch.cells import GRADER_FAILURE, OTHER_GRADER, WITHOUT_MATCHES
 from samepoint.batch.pairs import TOO_LONG, scope_problem
 from samepoint.measures import RECALL, RECALL_FOUND, RECALL_JUDGED, Measure, Use, names
 from samepoint.records import LABELS, SAME, Outcome, Pair, Row
-from samepoint.stored import OPTIONAL, SPLICED, Count, Figure, Stored
+from samepoint.storage.stored import OPTIONAL, SPLICED, Count, Figure, Stored
 
 CellFigures = Annotated[dict[Measure, float | None], Stored(".4f", spliced=True, keys=names(Use.ALWAYS, Use.WIDE))]
 

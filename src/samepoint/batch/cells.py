@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from samepoint import files
 from samepoint.batch.findings import cut, parse_findings
 from samepoint.batch.gold import Gold, GoldShelf, by_id, is_number, scalars
 from samepoint.batch.layout import DOKIMI_GRADER, IMPORT_GRADER
 from samepoint.batch.pairs import credited_pair
 from samepoint.errors import Refusal
 from samepoint.records import Cell, Finding, Json, Review
+from samepoint.storage import files
 
 DEFAULT_WINDOW = 5
 

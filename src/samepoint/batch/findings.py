@@ -4,8 +4,8 @@ import json
 import re
 from typing import Any
 
-from samepoint.files import too_deep
 from samepoint.records import Finding, Json, Span
+from samepoint.storage.files import too_deep
 
 CUT = 200
 NO_LINE = -99  # how the grader writes a finding that has no line

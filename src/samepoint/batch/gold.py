@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeGuard
 
-from samepoint import files
 from samepoint.batch.findings import parse_spans
 from samepoint.batch.layout import task_folder
 from samepoint.records import Attributes, Json, Thread
+from samepoint.storage import files
 
 MAX_CODE = 4000  # a hunk ends at the commented line, so its end is what matters
 THREAD_KEYS = ("id", "file", "line", "comment", "diff_hunk", "spans")

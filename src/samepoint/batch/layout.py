@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from samepoint.errors import Refusal
-from samepoint.files import digest
 from samepoint.records import Row
+from samepoint.storage.files import digest
 
 RESULTS = "_judged"
 PAIRS, JUDGED, HITS = CELL_OUTPUTS = ("pairs.jsonl", "judged.jsonl", "hits_judged.json")

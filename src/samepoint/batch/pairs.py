@@ -7,8 +7,8 @@ from samepoint.batch.findings import cut, parse_line
 from samepoint.batch.gold import by_id, is_number
 from samepoint.batch.matching import distance, on_one_file, share_a_file
 from samepoint.errors import Refusal
-from samepoint.files import digest
 from samepoint.records import Cell, Finding, Json, Pair, Thread
+from samepoint.storage.files import digest
 
 MAX_TEXT = 50_000
 MAX_PAIRS = 10_000

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
-from samepoint import files
 from samepoint.batch.cells import Skipped, model_names, read_cell, read_optional, read_result
 from samepoint.batch.gold import GoldShelf
 from samepoint.batch.layout import check_batch, row_slug
 from samepoint.errors import Refusal
 from samepoint.records import Cell, Review, Row
+from samepoint.storage import files
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from collections import defaultdict
 from dataclasses import replace
 
 from samepoint import __version__
-from samepoint.analysis.calibration import Lack
-from samepoint.analysis.conclusion import Decision
-from samepoint.analysis.ranking import Basis
+from samepoint.analysis.by_location.calibration import Lack
+from samepoint.analysis.by_location.conclusion import Decision
+from samepoint.analysis.by_matching.ranking import Basis
 from samepoint.analysis.results import Analysis
 from samepoint.analysis.rows import Fate
 from samepoint.batch.matching import stranger_warnings

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from samepoint import stored
 from samepoint.batch.hits import Hits
 from samepoint.core.run import Run
 from samepoint.records import Cell, JudgedCell, JudgeName, Outcome, Pair
+from samepoint.storage import stored
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Sequence
 
-from samepoint.analysis.slices import attributes_of
+from samepoint.analysis.by_matching.slices import attributes_of
 from samepoint.batch.cells import read_optional
 from samepoint.batch.layout import HITS
 from samepoint.batch.models import maker, same_model

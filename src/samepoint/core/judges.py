@@ -4,7 +4,6 @@ import contextlib
 from collections import Counter
 from collections.abc import Sequence
 
-from samepoint import files, stored
 from samepoint.analysis import quality
 from samepoint.batch.layout import RESULTS, recorded_file
 from samepoint.batch.pairs import pairs_in_scope, widest_pairs
@@ -17,6 +16,7 @@ from samepoint.labelling.labels import label_files, read_labels
 from samepoint.records import Cell
 from samepoint.report.tables import judges_table
 from samepoint.settings import Settings
+from samepoint.storage import files, stored
 
 
 def compare_judges(settings: Settings) -> tuple[quality.JudgeComparison, list[str]]:

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from samepoint import files, stored
 from samepoint.analysis.evidence import Evidence, Source
 from samepoint.analysis.results import analyse
 from samepoint.batch.layout import REPORT
@@ -12,6 +11,7 @@ from samepoint.core.run import Run
 from samepoint.report.brief import markdown
 from samepoint.report.summary import Summary
 from samepoint.report.tables import TABLES
+from samepoint.storage import files, stored
 
 FILES = (*TABLES, REPORT)
 

@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from samepoint import files
 from samepoint.batch.layout import BRIEF, CELL_OUTPUTS, HITS, REPORT, RESULTS, SUMMARY
 from samepoint.batch.matching import stranger_warnings
 from samepoint.batch.scan import Batch
@@ -24,6 +23,7 @@ from samepoint.records import Cell, Pair
 from samepoint.report.summary import Estimate, OtherWay
 from samepoint.report.tables import TABLES
 from samepoint.settings import Settings
+from samepoint.storage import files
 from samepoint.wording import count
 
 

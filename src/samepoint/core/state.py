@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Literal
 
-from samepoint import files, stored
 from samepoint.batch.layout import CELL_OUTPUTS, RESULTS
 from samepoint.records import JudgedCell
+from samepoint.storage import files, stored
 
 STATE_FILE = f"{RESULTS}/state.json"
 

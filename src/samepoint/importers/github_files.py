@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 
-from samepoint import files
 from samepoint.errors import Refusal
 from samepoint.importers.documents import Part, checked
 from samepoint.importers.imported import Comment, Imported, plain_text, pull_request_name
 from samepoint.records import Span
-from samepoint.tabular import read_text
+from samepoint.storage import files
+from samepoint.storage.tabular import read_text
 
 _EXPECTED = "the output of `gh api --paginate repos/OWNER/REPO/pulls/N/comments`"
 

@@ -8,9 +8,9 @@ from samepoint.batch.gold import MAX_CODE, THREAD_KEYS
 from samepoint.batch.layout import IMPORT_GRADER
 from samepoint.batch.matching import MAX_ON_ONE_FILE, accept, candidates, is_too_large_to_match
 from samepoint.errors import Refusal
-from samepoint.files import digest
 from samepoint.importers.imported import Comment, ImportedReview
 from samepoint.records import Json, Row, Thread
+from samepoint.storage.files import digest
 
 LOCATIONS = ("none", "files", "lines")
 

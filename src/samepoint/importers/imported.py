@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from samepoint.records import Row, Span, Thread
-from samepoint.tabular import Reading
+from samepoint.storage.tabular import Reading
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from samepoint import files
 from samepoint.batch.gold import scalars
 from samepoint.errors import Refusal
 from samepoint.importers.documents import Part, checked
 from samepoint.importers.imported import Comment, Imported, ImportedReview, pull_request_name
 from samepoint.records import UNSPECIFIED, Json, Row, Thread
-from samepoint.tabular import read_text
+from samepoint.storage import files
+from samepoint.storage.tabular import read_text
 from samepoint.wording import count
 
 _AS_PUBLISHED = "the file as Martian publishes it"

@@ -8,9 +8,9 @@ from typing import TypeVar
 
 from samepoint.batch.findings import normalise_path
 from samepoint.batch.layout import row_slug, task_folder
-from samepoint.files import digest
 from samepoint.importers.imported import Comment, ImportedReview
 from samepoint.records import Cell, Thread
+from samepoint.storage.files import digest
 
 Name = TypeVar("Name")
 Keys = Sequence[Hashable]  # by which a thing is known again, the closest first

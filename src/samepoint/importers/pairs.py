@@ -3,10 +3,10 @@
 import argparse
 from pathlib import Path
 
-from samepoint.files import digest
 from samepoint.importers.imported import Comment, Imported, ImportedReview, plain_text
 from samepoint.records import UNSPECIFIED, Row, Thread, parse_label
-from samepoint.tabular import read_table
+from samepoint.storage.files import digest
+from samepoint.storage.tabular import read_table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import TypeVar
 from urllib.parse import unquote
 
-from samepoint import files
 from samepoint.errors import Refusal
 from samepoint.importers.documents import Part, checked
 from samepoint.importers.imported import Comment, Imported, plain_text, span_between
-from samepoint.tabular import read_text
+from samepoint.storage import files
+from samepoint.storage.tabular import read_text
 
 T = TypeVar("T")
 _EXPECTED = "a SARIF 2.1.0 log"

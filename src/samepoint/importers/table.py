@@ -12,7 +12,7 @@ from samepoint.errors import Refusal
 from samepoint.importers import rdjson, sarif
 from samepoint.importers.imported import Comment, Imported, ImportedReview, plain_text, span_between
 from samepoint.records import UNSPECIFIED, Row, Span, Thread
-from samepoint.tabular import Line, Table, read_table
+from samepoint.storage.tabular import Line, Table, read_table
 from samepoint.wording import count, did_you_mean
 
 _PLACE = ("file", "line", "start_line", "end_line")

@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from samepoint import files, stored, tabular
 from samepoint.batch.layout import LABELS_FILE, recorded_file, task_folder
 from samepoint.batch.lock import lock_batch
 from samepoint.batch.pairs import pair_id
@@ -18,6 +17,7 @@ from samepoint.importers.imported import Imported, ImportedReview
 from samepoint.importers.naming import name_cells
 from samepoint.importers.processes import map_in_processes
 from samepoint.records import NOT_SAME, SAME, Json
+from samepoint.storage import files, stored, tabular
 
 MARKER = "_eval/import.json"
 _TASKS = "_eval/content/tasks"

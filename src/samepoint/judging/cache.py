@@ -10,11 +10,11 @@ from pathlib import Path
 
 import diskcache
 
-from samepoint import files, stored
 from samepoint.errors import Refusal
 from samepoint.judging.history import History
 from samepoint.judging.identity import JudgeId
 from samepoint.judging.journal import Entry, run_of
+from samepoint.storage import files, stored
 
 FOLDER = "verdicts-v1"
 

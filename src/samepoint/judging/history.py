@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from samepoint import files, stored
 from samepoint.judging.identity import JudgeId
 from samepoint.judging.journal import (
     JUDGE_FILE,
@@ -21,6 +20,7 @@ from samepoint.judging.journal import (
 )
 from samepoint.judging.requests import Slot, shape_of
 from samepoint.records import RELATED, SAME, UNRELATED, Outcome
+from samepoint.storage import files, stored
 
 RUNS_BEFORE_REST = 2
 

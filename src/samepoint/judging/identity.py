@@ -6,14 +6,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Literal
 
-from samepoint import stored, tabular
 from samepoint.errors import Refusal
-from samepoint.files import digest
 from samepoint.judging.judges import JUDGES, HostedKind, LocalKind, kind_of
 from samepoint.judging.prompt import Prompt
 from samepoint.records import JudgeName
 from samepoint.settings import Settings
-from samepoint.stored import OPTIONAL
+from samepoint.storage import stored, tabular
+from samepoint.storage.files import digest
+from samepoint.storage.stored import OPTIONAL
 
 MAX_RUBRIC = 20_000
 

@@ -9,7 +9,6 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from samepoint import stored
 from samepoint.batch.layout import RESULTS
 from samepoint.batch.lock import is_locked, try_lock
 from samepoint.errors import Refusal
@@ -17,7 +16,8 @@ from samepoint.judging.identity import JudgeFile, JudgeId
 from samepoint.judging.replies import Answer, Problem
 from samepoint.judging.requests import shape_of
 from samepoint.records import Json, Verdict
-from samepoint.stored import OPTIONAL
+from samepoint.storage import stored
+from samepoint.storage.stored import OPTIONAL
 
 JUDGE_FILE = "judge.json"
 _TOKENS_OF_SLACK = 16  # some servers count their end marks beyond the limit

@@ -4,7 +4,6 @@ import contextlib
 from collections.abc import AsyncIterator
 from typing import Literal
 
-from samepoint import stored
 from samepoint.batch.lock import try_lock
 from samepoint.batch.models import same_model
 from samepoint.errors import describe
@@ -17,6 +16,7 @@ from samepoint.judging.order import Assignment, Stop
 from samepoint.judging.replies import Problem, Reading, advice
 from samepoint.judging.requests import Request
 from samepoint.judging.spend import Spend
+from samepoint.storage import stored
 
 ASKS_FOR_A_VERDICT = 3
 

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from samepoint import tabular
 from samepoint.batch.layout import recorded_file
 from samepoint.errors import Refusal
-from samepoint.files import digest
 from samepoint.judging.history import History
 from samepoint.judging.identity import JudgeId
 from samepoint.judging.journal import judge_folder
 from samepoint.judging.judges import RecordedKind, kind_of
 from samepoint.judging.requests import Request, Slot
 from samepoint.records import NOT_SAME, RELATED, SAME, UNRELATED, JudgeName, Outcome, Pair, parse_label
+from samepoint.storage import tabular
+from samepoint.storage.files import digest
 
 
 class Asked:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from samepoint.files import too_deep
 from samepoint.judging.requests import shape_of
 from samepoint.records import LABELS, Json
+from samepoint.storage.files import too_deep
 
 _THOUGHT = r"(?:think|thinking|thought|reasoning|analysis|reflection)"
 _END_OF_THINKING = re.compile(

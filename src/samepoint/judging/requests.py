@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Annotated, NamedTuple
 
-from samepoint.files import digest
 from samepoint.records import Line, Pair
-from samepoint.stored import OPTIONAL
+from samepoint.storage.files import digest
+from samepoint.storage.stored import OPTIONAL
 
 MOST_THREADS, MOST_FINDINGS = 10, 40
 MOST_CHARACTERS = 120_000  # on each side of one call

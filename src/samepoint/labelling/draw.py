@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
-from samepoint import files, stored
 from samepoint.batch.layout import DRAW_FILE
 from samepoint.batch.pairs import pairs_in_scope
 from samepoint.batch.scan import Batch
 from samepoint.settings import Scope
-from samepoint.stored import Count
+from samepoint.storage import files, stored
+from samepoint.storage.stored import Count
 
 
 @dataclass(frozen=True)

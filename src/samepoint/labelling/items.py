@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from samepoint.files import digest
 from samepoint.labelling.priority import in_order
 from samepoint.records import Cell, Line, Pair
+from samepoint.storage.files import digest
 
 
 class Shown(NamedTuple):

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from samepoint import files, tabular
 from samepoint.batch.pairs import pair_id
 from samepoint.errors import Refusal
 from samepoint.records import parse_label
+from samepoint.storage import files, tabular
 
 TABLE_SUFFIXES = (".tsv", ".txt", ".csv", ".xlsx")
 OWN_COLUMNS = ("id", "label", "note", "time")

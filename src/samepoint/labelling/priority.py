@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from samepoint.files import digest
+from samepoint.storage.files import digest
 
 ENOUGH_REVIEWS = 10
 DISPUTED_WEIGHT = 3

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
-from samepoint import stored, tabular
 from samepoint.errors import Refusal
-from samepoint.grids import WORKBOOK_ESCAPE
 from samepoint.records import LABELS, NOT_SAME, Cell, Json, Line, Pair
+from samepoint.storage import stored, tabular
+from samepoint.storage.grids import WORKBOOK_ESCAPE
 
 # Each column, and its width in a workbook.
 COLUMNS = {"id": 19, "label": 13, "note": 22, "task": 20, "thread": 10, "thread_file": 22, "thread_line": 11}

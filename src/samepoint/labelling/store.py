@@ -5,9 +5,9 @@ import fcntl
 from collections.abc import Container, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from samepoint import files
 from samepoint.batch.layout import LABELLERS, RESULTS
 from samepoint.labelling.marks import Mark, format_marks, read_marks
+from samepoint.storage import files
 
 
 @contextlib.contextmanager

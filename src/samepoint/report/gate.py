@@ -1,7 +1,7 @@
 """The gate's line: what it decided, what that rested on, and what it could have seen."""
 
+from samepoint.analysis.by_matching.ranking import Basis
 from samepoint.analysis.gate import Check, Fault, Gate
-from samepoint.analysis.ranking import Basis
 from samepoint.report.reasons import Namer, amount
 from samepoint.wording import count, figure, some
 

@@ -7,7 +7,7 @@ from samepoint.labelling.items import Item
 from samepoint.labelling.sheet import SheetRow
 from samepoint.records import Json
 from samepoint.report.pages import template
-from samepoint.stored import plain
+from samepoint.storage.stored import plain
 
 
 def served_page(content: Json, file: Path) -> str:

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable
 
-from samepoint.analysis.calibration import Calibration, Lack, Shortfall
-from samepoint.analysis.conclusion import Conclusion, Decision, Ground, Unlike
+from samepoint.analysis.by_location.calibration import Calibration, Lack, Shortfall
+from samepoint.analysis.by_location.conclusion import Conclusion, Decision, Ground, Unlike
 from samepoint.measures import Use
 from samepoint.records import UNSPECIFIED, Row
 from samepoint.stats.paired import TIE, UNTIED_TASKS, Estimate

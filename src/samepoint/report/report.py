@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from samepoint import measures
-from samepoint.analysis.comparison import Comparison
+from samepoint.analysis.by_location.comparison import Comparison
+from samepoint.analysis.by_matching.ranking import Ranking
+from samepoint.analysis.by_matching.slices import Slice
 from samepoint.analysis.listings import TaskLine, ThreadLine
-from samepoint.analysis.ranking import Ranking
 from samepoint.analysis.results import Analysis
-from samepoint.analysis.slices import Slice
 from samepoint.batch.pairs import MAX_TEXT
 from samepoint.measures import RECALL, RECALL_FOUND, RECALL_JUDGED, Measure, Use
 from samepoint.records import SAME, Json, Row
@@ -18,7 +18,7 @@ from samepoint.report import screen, sentences, standings
 from samepoint.report.pages import template
 from samepoint.report.reasons import namer
 from samepoint.report.summary import Summary, WordedConclusion
-from samepoint.stored import Bounded
+from samepoint.storage.stored import Bounded
 
 MOST_LISTED = 100  # in a list of cards or tasks; the tables and the search hold the rest
 MOST_VALUES = 12  # of one attribute

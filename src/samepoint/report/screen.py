@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from rich.cells import cell_len
 
+from samepoint.analysis.by_matching.ranking import Ranking
 from samepoint.analysis.quality import JudgeComparison
-from samepoint.analysis.ranking import Ranking
 from samepoint.analysis.results import Analysis
 from samepoint.batch.layout import REPORT, RESULTS
 from samepoint.measures import RECALL, RECALL_FOUND, RECALL_JUDGED, Use, measures

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from samepoint.analysis.conclusion import Prospect
+from samepoint.analysis.by_location.conclusion import Prospect
 from samepoint.analysis.quality import Quality
 from samepoint.analysis.results import Analysis
 from samepoint.analysis.rows import Coverage, Fate, RowMeans

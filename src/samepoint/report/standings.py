@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from samepoint.analysis.ranking import Bar, Basis, Ranking, Standing, Unranked
+from samepoint.analysis.by_matching.ranking import Bar, Basis, Ranking, Standing, Unranked
 from samepoint.labelling.priority import ENOUGH_REVIEWS
 from samepoint.report.reasons import Namer
 from samepoint.stats.paired import TIE

@@ -4,17 +4,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
-from samepoint.analysis.calibration import Calibration
-from samepoint.analysis.comparison import Sides
-from samepoint.analysis.conclusion import Decision, Prospect
-from samepoint.analysis.ranking import Basis, Ranking
+from samepoint.analysis.by_location.calibration import Calibration
+from samepoint.analysis.by_location.comparison import Sides
+from samepoint.analysis.by_location.conclusion import Decision, Prospect
+from samepoint.analysis.by_matching.ranking import Basis, Ranking
 from samepoint.analysis.results import Analysis
 from samepoint.judging.spend import Spend
 from samepoint.records import JudgeName, Row
 from samepoint.report import reasons, standings
 from samepoint.report.gate import gate_sentence
 from samepoint.report.reasons import namer
-from samepoint.stored import SPLICED, Count, Usd
+from samepoint.storage.stored import SPLICED, Count, Usd
 
 
 @dataclass(frozen=True)

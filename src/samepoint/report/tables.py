@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from samepoint import tabular
 from samepoint.analysis.quality import JudgeComparison
 from samepoint.measures import Use, names
 from samepoint.records import Json
 from samepoint.report.summary import Summary
-from samepoint.stored import BOUNDS, plain
+from samepoint.storage import tabular
+from samepoint.storage.stored import BOUNDS, plain
 
 _WHOSE = "cell task arm model"
 _TEXTS = "comment finding_text"

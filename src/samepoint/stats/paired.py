@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from samepoint.stored import Bounded
+from samepoint.storage.stored import Bounded
 
 TIE = 1e-9
 UNTIED_TASKS = 6  # with fewer, no test on signs could reach 0.05

@@ -8,11 +8,11 @@ import logging
 import sys
 from collections.abc import Collection, Iterator
 
-from samepoint import stored
 from samepoint.core.asking import spend_so_far
 from samepoint.core.run import Run
 from samepoint.errors import Refusal, Stopped, describe
 from samepoint.report import screen
+from samepoint.storage import stored
 from samepoint.wording import complain, show
 from samepoint.workflow.host import Host
 

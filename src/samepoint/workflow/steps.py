@@ -5,7 +5,6 @@ import threading
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from samepoint import stored
 from samepoint.batch.layout import BRIEF
 from samepoint.core import asking, cells, outputs
 from samepoint.core.complete import write_everything
@@ -13,6 +12,7 @@ from samepoint.errors import Refusal, Stopped
 from samepoint.judging.order import Receipt
 from samepoint.records import Outcome, Pair
 from samepoint.report import screen
+from samepoint.storage import stored
 from samepoint.wording import show
 from samepoint.workflow.wiring import Wiring
 
@@ -86,7 +86,7 @@ def summarise(wiring: Wiring, paths: Mapping[str, str]) -> None:
 
 
 def draw_sheet(wiring: Wiring, again: bool) -> None:
-    from samepoint.core import sheets
+    from samepoint.desk import sheets
 
     settings = wiring.run.settings
     result = sheets.redraw_sheet(settings) if again else sheets.draw_sheet(settings)

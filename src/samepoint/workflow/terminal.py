@@ -8,11 +8,11 @@ import sys
 import threading
 from typing import NoReturn
 
-from samepoint import stored
 from samepoint.core import outputs
 from samepoint.core.asking import spend_so_far
 from samepoint.memory import collect_garbage_rarely
 from samepoint.report import screen
+from samepoint.storage import stored
 from samepoint.wording import show
 from samepoint.workflow.complaints import SNAKEMAKE_LOGGER, show_estimate
 from samepoint.workflow.progress import show_progress

@@ -9,10 +9,11 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from samepoint import files, stored
 from samepoint.errors import Stopped
 from samepoint.judging.job import GRACE
 from samepoint.judging.order import Receipt
+from samepoint.schemas import PIPELINE
+from samepoint.storage import files, stored
 
 _PYTHON = sys.executable  # before the host shortens it
 
@@ -59,6 +60,6 @@ class Workers:
 
 
 def _start(providers: Iterable[str]) -> subprocess.Popen[bytes]:
-    # -P: the working directory is the batch, and nothing in it may be imported.
-    command = [_PYTHON, "-P", "-m", "samepoint.judging.worker", *providers]
+    # -P: nothing is to be imported from beside the script.
+    command = [_PYTHON, "-P", str(PIPELINE / "scripts" / "judge.py"), *providers]
     return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE)

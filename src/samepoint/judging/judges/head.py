@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from samepoint import stored
-from samepoint.files import digest
 from samepoint.judging.judges.base import Reply, Usage
 from samepoint.judging.judges.lexical import what_is_shared
 from samepoint.judging.requests import Request
 from samepoint.records import RELATED, SAME, UNRELATED
+from samepoint.storage import stored
+from samepoint.storage.files import digest
 
 HEADS = Path(__file__).parent / "heads"
 FEATURES_VERSION = 1  # raise it when the code of any feature changes, and fit the heads again

@@ -1,0 +1,1 @@
+"""Estimates from whole reviews: the labelled sample, the ranking and slices."""

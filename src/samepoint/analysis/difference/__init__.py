@@ -1,0 +1,1 @@
+"""One treatment against its baseline. Only this package chooses among the ways of estimating."""

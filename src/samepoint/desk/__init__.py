@@ -1,0 +1,1 @@
+"""A person at work: the draw, the sheets and the served page."""

@@ -1,0 +1,84 @@
+"""Every stored format fits its schema, and the docs name every setting."""
+
+import json
+import re
+import shutil
+
+import pytest
+from batches import NEW, OLD, get
+from conftest import ROOT
+from jsonschema import Draft202012Validator
+from provider import Fails, Says
+
+from samepoint.cli import import_batch
+from samepoint.core.judges import compare_judges
+from samepoint.desk.sheets import draw_sheet
+from samepoint.formats import generated_files
+from samepoint.judging.judges.head import HEADS
+from samepoint.settings import READINGS
+from samepoint.storage.stored import plain
+
+
+def validator(name):
+    return Draft202012Validator(get(ROOT / f"schemas/{name}.schema.json"))
+
+
+@pytest.mark.parametrize("name", generated_files())
+def test_a_generated_file_is_up_to_date(name):
+    assert (ROOT / name).read_text() == generated_files()[name], "run python -m samepoint.formats"
+
+
+WHERE = {
+    "hits_judged": "*/hits_judged.json",
+    "pairs": "*/pairs.jsonl",
+    "judged": "*/judged.jsonl",
+    "judge": "_judged/verdicts/*/judge.json",
+    "journal": "_judged/verdicts/*/*.jsonl",
+    "order": "_judged/run/*/orders.jsonl",
+    "plan": "_judged/run/plan.json",
+    "receipt": "_judged/run/*/receipt-*.json",
+    **{name: f"_judged/{name}.json" for name in ("summary", "draw", "state", "judges", "sheet")},
+}
+
+
+def test_every_file_fits_its_schema(run, judge, batch, provider, tmp_path):
+    for task in "abc":
+        batch.pattern(task, OLD, "su-")
+        batch.pattern(task, NEW, "ssr" if task == "a" else "s--")
+    provider.script = lambda prompt, number: Says("?") if "[near" in prompt else Fails(500) if number == 2 else None
+    judge(batch, delivery="batch")
+    validator("sheet_result").validate(plain(judge.target(draw_sheet, batch, sheet=batch.out / "sheet.json")))
+    batch.label(lambda _: "same point")
+    validator("estimate").validate(run.estimate(batch))
+    run(batch, scope="all")
+    judge.target(compare_judges, batch)
+    for name, pattern in WHERE.items():
+        paths = list(batch.root.glob(pattern))
+        assert paths, name
+        for path in paths:
+            for document in map(json.loads, path.read_text().splitlines()) if path.suffix == ".jsonl" else [get(path)]:
+                validator(name).validate(document)
+    import_batch(["pairs", str(ROOT / "examples/pairs/pairs.csv"), "--out", str(tmp_path / "pairs")])
+    validator("import").validate(get(tmp_path / "pairs/_eval/import.json"))
+    validator("head").validate(get(HEADS / "minilm.json"))
+    checked = {*WHERE, "sheet_result", "import", "head", "estimate", "config"}
+    assert {path.name.partition(".")[0] for path in (ROOT / "schemas").iterdir()} == checked
+
+
+def test_what_the_first_release_stored_still_opens(judge, small):
+    """tests/stored/v1 must never be written again: it stands for what users have paid for and labelled."""
+    shutil.copytree(ROOT / "tests/stored/v1", small.out)
+    summary = judge(small, base_url="http://127.0.0.1:9", max_usd=0)
+    assert (summary["calls"], summary["unjudged_cells"]) == (0, []) and summary["spent_usd_total"] > 0
+    assert [entry["counted"] for entry in summary["calibration"]] == [2, 2]
+
+
+def test_the_docs_name_every_setting():
+    documented = re.findall(r"^\| (`.*?) \|", (ROOT / "docs/settings.md").read_text(), re.MULTILINE)
+    assert set(READINGS) <= set(re.findall(r"\w+", " ".join(documented)))
+
+
+def test_links_in_the_docs_lead_somewhere():
+    for page in [ROOT / "README.md", ROOT / "examples/README.md", *ROOT.glob("docs/*.md")]:
+        for target in re.findall(r"\]\((?!https:|#)([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"
