@@ -13,7 +13,7 @@ from samepoint.core.complete import run_to_the_end
 from samepoint.core.run import Run
 from samepoint.errors import Refusal, describe
 from samepoint.records import Json
-from samepoint.report.summary import Estimate
+from samepoint.report.summary import CostEstimate
 from samepoint.report.tables import is_text
 from samepoint.settings import load_settings
 from samepoint.storage import files, tabular
@@ -21,7 +21,7 @@ from samepoint.storage import files, tabular
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    Source = DataFrame | str | os.PathLike[str]
+    TableArgument = DataFrame | str | os.PathLike[str]
 
 Place = str | os.PathLike[str]
 
@@ -65,7 +65,7 @@ def _open(batch: Place, settings: Mapping[str, object]) -> Run:
     return Run(load_settings({"batch": batch, **settings}, Path.cwd()), program="samepoint")
 
 
-def plan(batch: Place, **settings: object) -> Estimate:
+def plan(batch: Place, **settings: object) -> CostEstimate:
     """The work and its price, as `-n` gives them. It makes no call and writes nothing."""
     with _refusing(), _open(batch, settings) as opened:
         return opened.make_plan(writes=False).estimate()
@@ -90,8 +90,8 @@ def load(batch: Place) -> Results:
 
 def import_table(
     *,
-    threads: "Source | Sequence[Source]",
-    findings: "Source | Sequence[Source]",
+    threads: "TableArgument | Sequence[TableArgument]",
+    findings: "TableArgument | Sequence[TableArgument]",
     out: Place,
     window: int = 5,
     columns: Mapping[str, str] | None = None,
@@ -105,7 +105,7 @@ def import_table(
     from samepoint.importers.importing import Options, make_batch
     from samepoint.importers.table import read_tables
 
-    def tables(given: "Source | Sequence[Source]", name: str) -> list[tabular.Table]:
+    def tables(given: "TableArgument | Sequence[TableArgument]", name: str) -> list[tabular.TableSource]:
         each = given if isinstance(given, Sequence) and not isinstance(given, str) else [given]
         if not each:
             raise Refusal(f"{name} is an empty list. Give a path or a DataFrame.")

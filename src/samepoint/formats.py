@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 
 from samepoint.analysis.quality import JudgeComparison
 from samepoint.batch.hits import Hits
-from samepoint.core.cells import JudgedLine, PairLine, Work
+from samepoint.core.cells import JudgedLine, Rebuild, StoredPair
 from samepoint.core.state import State
 from samepoint.importers.writer import Marker
 from samepoint.judging.identity import JudgeFile
@@ -20,7 +20,7 @@ from samepoint.judging.order import Order, Receipt
 from samepoint.labelling.draw import Draw
 from samepoint.labelling.sheet import DokimiEntry
 from samepoint.records import Json
-from samepoint.report.summary import Estimate, SheetResult, Summary
+from samepoint.report.summary import CostEstimate, SheetResult, Summary
 from samepoint.schemas import PIPELINE
 from samepoint.settings import Settings
 from samepoint.storage.stored import BOUNDS
@@ -28,7 +28,7 @@ from samepoint.storage.stored import BOUNDS
 FORMATS: dict[str, Any] = {
     "config": Settings,
     "draw": Draw,
-    "estimate": Estimate,
+    "estimate": CostEstimate,
     "head": Head,
     "hits_judged": Hits,
     "import": Marker,
@@ -37,8 +37,8 @@ FORMATS: dict[str, Any] = {
     "judged": JudgedLine,
     "judges": JudgeComparison,
     "order": Order,
-    "pairs": PairLine,
-    "plan": Work,
+    "pairs": StoredPair,
+    "plan": Rebuild,
     "receipt": Receipt,
     "sheet": list[DokimiEntry],
     "sheet_result": SheetResult,

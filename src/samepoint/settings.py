@@ -21,7 +21,7 @@ from samepoint.wording import did_you_mean
 T = TypeVar("T")
 Scope = Literal["credited", "file", "all"]
 Names = tuple[str, ...] | None
-Amount = Annotated[float, Field(ge=0)] | None
+Dollars = Annotated[float, Field(ge=0)] | None
 
 _AMOUNT = "a number of USD, 0 or more, such as 5 or 0.50"
 _RANKED = " or ".join(names(Use.RANKING))
@@ -29,7 +29,7 @@ _UP_TO_1000 = "a whole number from 1 to 1000"
 
 
 @dataclass(frozen=True)
-class _Reading:
+class _Syntax:
     """How a setting's text is read."""
 
     give: str  # completes the refusal "Give ..."
@@ -40,8 +40,8 @@ class _Reading:
     guard: bool = False  # empty, as from an unset shell variable, it would silently protect nothing
 
 
-def _setting(default: T, description: str, give: str, **reading: Any) -> T:
-    return field(default=default, metadata={"description": description, "reading": _Reading(give, **reading)})
+def _setting(default: T, description: str, give: str, **syntax: Any) -> T:
+    return field(default=default, metadata={"description": description, "syntax": _Syntax(give, **syntax)})
 
 
 @with_config(ConfigDict(allow_inf_nan=False, extra="forbid"))
@@ -103,11 +103,11 @@ class Settings:
     delivery: Literal["live", "batch"] = _setting(
         "live", "live, or batch for the provider's batches at half price.", "live or batch"
     )
-    max_usd: Amount = _setting(None, "The cap for this run, in USD.", _AMOUNT, off="none", guard=True)
-    price_in: Amount = _setting(
+    max_usd: Dollars = _setting(None, "The cap for this run, in USD.", _AMOUNT, off="none", guard=True)
+    price_in: Dollars = _setting(
         None, "USD per million tokens read; null looks the model up in genai-prices.", _AMOUNT, off="none"
     )
-    price_out: Amount = _setting(None, "USD per million tokens written.", _AMOUNT, off="none")
+    price_out: Dollars = _setting(None, "USD per million tokens written.", _AMOUNT, off="none")
     cache_dir: Path | None = _setting(
         None, "Verdicts shared by all batches; null is the user's cache directory.", "a directory", path=True
     )
@@ -187,14 +187,14 @@ class Settings:
         return shlex.join([program, *target.split(), "-j8", "--config", *words])
 
 
-READINGS: dict[str, _Reading] = {one.name: one.metadata["reading"] for one in fields(Settings) if one.metadata}
+SYNTAX: dict[str, _Syntax] = {one.name: one.metadata["syntax"] for one in fields(Settings) if one.metadata}
 
 
 def load_settings(config: Mapping[str, Any], start: Path) -> Settings:
     """`start` is the directory that relative paths are read from."""
     defaults = _read_all(yaml.safe_load((PIPELINE / "config" / "config.yaml").read_bytes()), start)
     given = _read_all(config, start)
-    values = {key: value for key, value in (defaults | given).items() if value != READINGS[key].off}
+    values = {key: value for key, value in (defaults | given).items() if value != SYNTAX[key].off}
     if "batch" not in values:
         raise Refusal("No batch was named. Add --config batch=DIR.")
     if _holds_credentials(values.get("base_url")):
@@ -203,7 +203,7 @@ def load_settings(config: Mapping[str, Any], start: Path) -> Settings:
         settings = stored.parse(Settings, values)
     except ValidationError as error:
         key = str(error.errors()[0]["loc"][0])
-        raise Refusal(f"{key}={values[key]} is not valid. Give {READINGS[key].give}.") from None
+        raise Refusal(f"{key}={values[key]} is not valid. Give {SYNTAX[key].give}.") from None
     if (settings.price_in is None) != (settings.price_out is None):
         raise Refusal("Only one of price_in and price_out is set. Give both, in USD per million tokens.")
     return replace(settings, given=given)
@@ -211,26 +211,26 @@ def load_settings(config: Mapping[str, Any], start: Path) -> Settings:
 
 def _read_all(config: Mapping[str, Any], start: Path) -> Json:
     for key, value in config.items():
-        if key not in READINGS:
-            raise Refusal(f"{key} is not a setting. {did_you_mean(str(key), READINGS) or 'Remove it.'}")
-        if READINGS[key].guard and not str(value).strip():
-            raise Refusal(f"{key} is empty, as when a shell variable is not set. Give {READINGS[key].give}, or none.")
-    return {key: _read(value, READINGS[key], start) for key, value in config.items() if value not in (None, "")}
+        if key not in SYNTAX:
+            raise Refusal(f"{key} is not a setting. {did_you_mean(str(key), SYNTAX) or 'Remove it.'}")
+        if SYNTAX[key].guard and not str(value).strip():
+            raise Refusal(f"{key} is empty, as when a shell variable is not set. Give {SYNTAX[key].give}, or none.")
+    return {key: _read(value, SYNTAX[key], start) for key, value in config.items() if value not in (None, "")}
 
 
-def _read(value: object, reading: _Reading, start: Path) -> object:
+def _read(value: object, syntax: _Syntax, start: Path) -> object:
     """Everything becomes text, so that the command line, a config file and Python are read alike."""
 
     def text(one: object) -> str:
-        return str((start / Path(str(one)).expanduser()).resolve() if reading.path else one)
+        return str((start / Path(str(one)).expanduser()).resolve() if syntax.path else one)
 
-    if reading.joined and isinstance(value, list | tuple):
+    if syntax.joined and isinstance(value, list | tuple):
         return ",".join(map(str, value))
     if isinstance(value, list | tuple | dict):
-        return list(map(text, value)) if reading.many and not isinstance(value, dict) else value
-    if str(value).lower() == reading.off:
-        return reading.off
-    return [text(one.strip()) for one in str(value).split(",") if one.strip()] if reading.many else text(value)
+        return list(map(text, value)) if syntax.many and not isinstance(value, dict) else value
+    if str(value).lower() == syntax.off:
+        return syntax.off
+    return [text(one.strip()) for one in str(value).split(",") if one.strip()] if syntax.many else text(value)
 
 
 def _holds_credentials(url: object) -> bool:

@@ -15,7 +15,7 @@ from samepoint.core.judges import compare_judges
 from samepoint.desk.sheets import draw_sheet
 from samepoint.formats import generated_files
 from samepoint.judging.judges.head import HEADS
-from samepoint.settings import READINGS
+from samepoint.settings import SYNTAX
 from samepoint.storage.stored import plain
 
 
@@ -75,7 +75,7 @@ def test_what_the_first_release_stored_still_opens(judge, small):
 
 def test_the_docs_name_every_setting():
     documented = re.findall(r"^\| (`.*?) \|", (ROOT / "docs/settings.md").read_text(), re.MULTILINE)
-    assert set(READINGS) <= set(re.findall(r"\w+", " ".join(documented)))
+    assert set(SYNTAX) <= set(re.findall(r"\w+", " ".join(documented)))
 
 
 def test_links_in_the_docs_lead_somewhere():

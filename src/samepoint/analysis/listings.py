@@ -84,9 +84,16 @@ class Catches:
 def list_cells(evidence: Evidence) -> list[CellLine]:
     return [
         CellLine(
-            *(scored.name, scored.cell.task, scored.cell.arm, scored.cell.model, scored.cell.rep),
-            *(scored.cell.n_threads, scored.cell.n_findings, scored.tally.found, scored.tally.matched),
-            {measure: scored.figure(measure) for measure in evidence.cell_measures},
+            cell=scored.name,
+            task=scored.cell.task,
+            arm=scored.cell.arm,
+            model=scored.cell.model,
+            rep=scored.cell.rep,
+            n_threads=scored.cell.n_threads,
+            n_findings=scored.cell.n_findings,
+            found=scored.tally.found,
+            matched=scored.tally.matched,
+            figures={measure: scored.figure(measure) for measure in evidence.cell_measures},
         )
         for scored in evidence.cells
     ]

@@ -14,13 +14,13 @@ FLATTERY = "Choosing a judge on these labels flatters its agreement: confirm the
 Rate = Annotated[Bounded, THREE_PLACES]
 
 
-class Rating(NamedTuple):
+class LabelledVerdict(NamedTuple):
     label: str
     verdict: str
     group: str
 
 
-class Record(NamedTuple):
+class JudgeRecord(NamedTuple):
     """What one judge has said of a batch."""
 
     verdicts: Mapping[str, str]  # by pair id
@@ -65,18 +65,19 @@ class JudgeComparison:
     schema_version: Literal["samepoint_judges.v1"] = "samepoint_judges.v1"
 
 
-def measure_judge(ratings: Sequence[Rating], usd_per_1000: float | None) -> Quality:
+def measure_judge(labelled: Sequence[LabelledVerdict], usd_per_1000: float | None) -> Quality:
     def wrong_among(truth: bool) -> Bounded:
-        among = [one for one in ratings if (one.label == SAME) == truth]
-        return grouped_rate([(one.verdict == SAME) != truth for one in among], [one.group for one in among])
+        among = [pair for pair in labelled if (pair.label == SAME) == truth]
+        return grouped_rate([(pair.verdict == SAME) != truth for pair in among], [pair.group for pair in among])
 
-    groups = [one.group for one in ratings]
-    kappa = grouped_kappa([one.label == SAME for one in ratings], [one.verdict == SAME for one in ratings], groups)
-    return Quality(len(ratings), len(set(groups)), kappa, wrong_among(False), wrong_among(True), usd_per_1000)
+    groups = [pair.group for pair in labelled]
+    person, judge = [pair.label == SAME for pair in labelled], [pair.verdict == SAME for pair in labelled]
+    kappa = grouped_kappa(person, judge, groups)
+    return Quality(len(labelled), len(set(groups)), kappa, wrong_among(False), wrong_among(True), usd_per_1000)
 
 
 def compare_judges(
-    records: Mapping[str, Record], groups: Mapping[str, str], labels: Mapping[str, str]
+    records: Mapping[str, JudgeRecord], groups: Mapping[str, str], labels: Mapping[str, str]
 ) -> JudgeComparison:
     """Every judge is measured on the same pairs: the labelled ones on which all of them have a verdict.
 
@@ -86,9 +87,9 @@ def compare_judges(
     active = [record for record in records.values() if any(pair in record.verdicts for pair in labelled)]
     common = [pair for pair in labelled if all(pair in record.verdicts for record in active)]
 
-    def measured(name: str, record: Record) -> MeasuredJudge:
-        ratings = [Rating(labels[p], record.verdicts[p], groups[p]) for p in common if p in record.verdicts]
-        return MeasuredJudge(name, len(record.verdicts), measure_judge(ratings, record.usd_per_1000))
+    def measured(name: str, record: JudgeRecord) -> MeasuredJudge:
+        pairs = [LabelledVerdict(labels[p], record.verdicts[p], groups[p]) for p in common if p in record.verdicts]
+        return MeasuredJudge(name, len(record.verdicts), measure_judge(pairs, record.usd_per_1000))
 
     def between(first: str, second: str) -> BetweenJudges:
         both = [pair for pair in groups if pair in records[first].verdicts and pair in records[second].verdicts]

@@ -16,7 +16,7 @@ from samepoint.analysis.difference.conclusion import conclude
 from samepoint.analysis.evidence import Evidence
 from samepoint.analysis.gate import Gate, check_gate
 from samepoint.analysis.labellers import Labellers, compare_labellers
-from samepoint.analysis.quality import Quality, Rating, measure_judge
+from samepoint.analysis.quality import LabelledVerdict, Quality, measure_judge
 from samepoint.analysis.rows import Coverage, LeftOut, RowMeans
 from samepoint.records import Row
 from samepoint.storage.stored import HIDDEN, SPLICED
@@ -50,21 +50,19 @@ class Analysis:
     tasks: Annotated[list[listings.TaskLine], HIDDEN]
 
 
+def _judge_quality(pairs: list[listings.PairLine], usd_per_1000: float | None) -> Quality | None:
+    labelled = [LabelledVerdict(pair.label, pair.verdict, pair.task) for pair in pairs if pair.label and pair.verdict]
+    return measure_judge(labelled, usd_per_1000) if labelled else None
+
+
 def analyse(evidence: Evidence, baseline: str | None, usd_per_1000: float | None) -> Analysis:
     coverage, calibration, sample = rows.coverage(evidence), calibrate(evidence), take_sample(evidence)
     every_row = [entry.row for entry in coverage]
     compared = matchups(evidence, baseline, every_row)
     ranking = rank(evidence, sample, every_row) if evidence.wide else None
     pairs = listings.list_pairs(evidence)
-    ratings = [
-        [
-            Rating(one.label, one.verdict, one.task)
-            for one in pairs
-            if one.label and one.verdict and one.credited == kind
-        ]
-        for kind in (True, False)
-    ]
-    quality, second_quality, *_ = (*(measure_judge(some, usd_per_1000) for some in ratings if some), None, None)
+    on_credited = _judge_quality([pair for pair in pairs if pair.credited], usd_per_1000)
+    on_others = _judge_quality([pair for pair in pairs if not pair.credited], usd_per_1000)
     has_gate = evidence.settings.gate is not None
     return Analysis(
         wide=evidence.wide,
@@ -76,9 +74,9 @@ def analyse(evidence: Evidence, baseline: str | None, usd_per_1000: float | None
         gate=check_gate(evidence, baseline, every_row, compared, ranking) if has_gate and baseline else None,
         calibration=list(calibration.values()) if evidence.has_labels else None,
         uncalibrated_rows=unchecked_rows(evidence, calibration),
-        judge_quality=quality,
-        judge_quality_uncredited=second_quality,
-        labellers=compare_labellers(evidence.sources[0].given, {one.id: one.verdict for one in pairs}),
+        judge_quality=on_credited or on_others,
+        judge_quality_uncredited=on_others if on_credited else None,
+        labellers=compare_labellers(evidence.sources[0].given, {pair.id: pair.verdict for pair in pairs}),
         comparisons=compare(compared),
         conclusions=[conclude(matchup, 0.05 / len(compared), ranking) for matchup in compared],
         chance=[chance.chance_credit(row, cells, calibration.get(row)) for row, cells in evidence.by_row.items()],

@@ -26,12 +26,12 @@ _MAKERS = {
 }
 
 
-class _Name(NamedTuple):
+class _ModelName(NamedTuple):
     id: str
     date: str | None
 
 
-def _reduce(name: str) -> _Name:
+def _reduce(name: str) -> _ModelName:
     text = name.strip().lower().removesuffix("[1m]")
     text = re.sub(r"^.*arn:.*:(?:inference-profile|foundation-model)/", "", text)
     segments, route = text.split("/"), ""
@@ -47,7 +47,7 @@ def _reduce(name: str) -> _Name:
     if dated := re.search(r"(?:[@-]\d{8}|-\d{4}-\d\d-\d\d)$", text):
         text, date = text[: dated.start()], re.sub(r"\D", "", dated[0])
     vendor, dot, rest = text.partition(".")
-    return _Name((rest if dot and vendor in _VENDORS else text).replace(".", "-"), date)
+    return _ModelName((rest if dot and vendor in _VENDORS else text).replace(".", "-"), date)
 
 
 def _family(model_id: str) -> str | None:

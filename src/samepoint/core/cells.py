@@ -13,7 +13,7 @@ from samepoint.storage import stored
 
 
 @dataclass(frozen=True)
-class Work:
+class Rebuild:
     """run/plan.json: the cells that this run rebuilds, and why."""
 
     stale: dict[str, str]
@@ -21,7 +21,7 @@ class Work:
 
 
 @dataclass(frozen=True)
-class PairLine:
+class StoredPair:
     """One line of a cell's pairs.jsonl."""
 
     pair: Annotated[Pair, stored.SPLICED]
@@ -42,21 +42,21 @@ class JudgedLine:
     schema_version: Literal["samepoint_judged.v1"] = "samepoint_judged.v1"
 
 
-def begin(run: Run, path: Path, cells: Collection[str]) -> Work:
+def begin(run: Run, path: Path, cells: Collection[str]) -> Rebuild:
     """Clear away what earlier runs left, and record which of the stale cells this one is to rebuild."""
     for earlier in run.scratch.glob("*/"):
         if earlier.name != run.id:
             shutil.rmtree(earlier, ignore_errors=True)
     for leftover in run.plan.leftovers:
         leftover.unlink(missing_ok=True)
-    work = Work({name: why for name, why in run.plan.stale.items() if name in cells})
+    work = Rebuild({name: why for name, why in run.plan.stale.items() if name in cells})
     stored.write(path, work)
     return work
 
 
 def write_pairs(run: Run, cell: Cell, path: Path) -> Sequence[Pair]:
     pairs = run.plan.inputs.pairs[cell.name]
-    stored.write_lines(path, map(PairLine, pairs))
+    stored.write_lines(path, map(StoredPair, pairs))
     return pairs
 
 

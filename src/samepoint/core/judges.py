@@ -29,11 +29,11 @@ def compare_judges(settings: Settings) -> tuple[quality.JudgeComparison, list[st
     uses, records = Counter(map(str, asked)), {}
     for judge, history in asked.items():
         name = f"{judge} prompt={judge.prompt_version}" if uses[str(judge)] > 1 else str(judge)
-        records[name] = quality.Record(_verdicts(judge, history, batch.cells), history.usd_per_1000())
+        records[name] = quality.JudgeRecord(_verdicts(judge, history, batch.cells), history.usd_per_1000())
     for file in recorded_file(root, "").parent.glob("*.tsv"):
         recorded = Recorded(JudgeId("recorded", file.stem, None, None, "recorded"), root)
         verdicts = {pair: str(outcome.label) for pair, outcome in recorded.verdicts.items() if pair in tasks}
-        records[str(recorded.judge)] = quality.Record(verdicts, None)
+        records[str(recorded.judge)] = quality.JudgeRecord(verdicts, None)
     if not records:
         raise Refusal(f"{root}: no judge has judged this batch. Run it with each judge first.")
     comparison = quality.compare_judges(dict(sorted(records.items())), tasks, labels)

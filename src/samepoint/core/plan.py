@@ -20,7 +20,7 @@ from samepoint.judging.panel import Panel, Recorded
 from samepoint.judging.requests import texts_of
 from samepoint.labelling.labels import label_files
 from samepoint.records import Cell, Pair
-from samepoint.report.summary import Estimate, OtherWay
+from samepoint.report.summary import CostEstimate, OtherWay
 from samepoint.report.tables import TABLES
 from samepoint.settings import Settings
 from samepoint.storage import files
@@ -61,7 +61,7 @@ class Plan:
             }
         )
 
-    def estimate(self, cells: Collection[str] | None = None) -> Estimate:
+    def estimate(self, cells: Collection[str] | None = None) -> CostEstimate:
         order = self.order if cells is None else self.order_for(cells)
         submitted = self.count_pairs([one.submitted for one in order.assignments])
         resting = self.count_pairs([one.resting for one in self.pending])
@@ -75,7 +75,7 @@ class Plan:
         if resting:
             notes.append(f"{count(resting, 'pair')} will rest until retry=true.")
         likely, worst = order.price()
-        return Estimate(
+        return CostEstimate(
             judge=self.panel.name,
             cells=len(self.inputs.batch.cells),
             stale_cells=len(self.stale if cells is None else cells),

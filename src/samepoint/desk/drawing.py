@@ -24,7 +24,7 @@ class Drawn:
 
 
 @dataclass(frozen=True)
-class _Verdict:
+class _JudgedPair:
     """The part of a line of judged.jsonl that a draw needs."""
 
     id: str
@@ -33,7 +33,7 @@ class _Verdict:
 
 def _verdicts(cell: Cell) -> dict[str, str | None]:
     try:
-        return {line.id: line.label for line in stored.read_lines(_Verdict, cell.path / JUDGED)}
+        return {line.id: line.label for line in stored.read_lines(_JudgedPair, cell.path / JUDGED)}
     except (OSError, ValueError, Refusal):  # any weight is valid, if it is fixed before the labels are seen
         return {}
 

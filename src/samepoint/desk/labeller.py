@@ -4,7 +4,7 @@ import re
 import tempfile
 from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Literal
 
@@ -130,10 +130,8 @@ class Desk:
             self._keep({change.id: change.now for change in changes}, marks)
 
     def _keep(self, answers: dict[str, Answer], marks: dict[str, Mark]) -> None:
-        now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+        times = {name: _time_after(marks.get(name)) for name in answers}
         for labeller, is_tie in ((self.name, False), (SETTLED, True)):
-            # A longer text sorts later, so the answer also outranks one from a clock that runs ahead.
-            times = {name: max(now, f"{marks[name].time}0" if name in marks else "") for name in answers}
             new = [
                 Mark("", name, name.removeprefix(TIE), answer.label, answer.note, times[name])
                 for name, answer in answers.items()
@@ -167,6 +165,14 @@ class Desk:
         if dead := [mark.name for name, mark in loaded.items() if name not in alive]:
             said.append(f"Left out, since the batch has no such pair or its text has changed: {', '.join(dead)}.")
         return " ".join(said)
+
+
+def _time_after(earlier: Mark | None) -> str:
+    """Now, or just after the earlier answer if that came from a clock that runs ahead."""
+    time = datetime.now(UTC)
+    if earlier and earlier.time:
+        time = max(time, datetime.fromisoformat(earlier.time[:19]).replace(tzinfo=UTC) + timedelta(seconds=1))
+    return time.isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 def _answer(mark: Mark | None) -> Answer:

@@ -42,7 +42,7 @@ def redraw_sheet(settings: Settings) -> SheetResult:
     path = settings.sheet or settings.labels or default
     others = () if settings.without_labels else (settings.labels or default,)
     with store.locked(settings.batch):
-        source = next((one for one in (path, *others) if one.exists() or one == settings.labels), None)
+        source = next((sheet for sheet in (path, *others) if sheet.exists() or sheet == settings.labels), None)
         return _draw_and_write(as_drawn(settings, earlier), path, source, earlier)
 
 
@@ -122,7 +122,7 @@ def write_sheet(
     page, is_default = root / RESULTS / "label.html", path == root / LABELS_FILE
     for output in (path, page, root / DRAW_FILE):
         files.check_writable(output)
-    answers = [one for one in _labellers_files(root) if is_default and labeller_of(one) == SHEETS_OWNER]
+    answers = [file for file in _labellers_files(root) if is_default and labeller_of(file) == SHEETS_OWNER]
     marks, by_model = _kept_marks(source, answers, apart=is_default)
     alive = find_pairs(batch, {*labelled, *marks})
     marked = {name: alive[name] for name, mark in marks.items() if name in alive and (mark.label or mark.note)}
@@ -135,9 +135,9 @@ def write_sheet(
     if by_model:
         store.add_marks(store.own_file(root, BY_MODEL), by_model)
     files.write(path, content, durably=True)
-    for one in answers:
-        store.set_aside(one)
-        one.unlink()
+    for file in answers:
+        store.set_aside(file)
+        file.unlink()
     stored.write(root / DRAW_FILE, drawn.draw)
     files.write(page, html)
     dropped = store.drop_dead(_labellers_files(root), alive)

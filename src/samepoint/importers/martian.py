@@ -18,7 +18,7 @@ _AS_PUBLISHED = "the file as Martian publishes it"
 _LONGEST_ATTRIBUTE = 60  # longer is a summary, which no slice could use
 
 
-class _Decision(Part):
+class _RecordedMatch(Part):
     golden_comment: str
     matched_candidate: str | None = None
     reasoning: str = ""
@@ -26,8 +26,8 @@ class _Decision(Part):
 
 class _Evaluation(Part):
     skipped: bool = False
-    true_positives: list[_Decision] = []
-    false_negatives: list[_Decision] = []
+    true_positives: list[_RecordedMatch] = []
+    false_negatives: list[_RecordedMatch] = []
     errors: list[Any] = []
 
 

@@ -7,13 +7,13 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+Input = TypeVar("Input")
+Output = TypeVar("Output")
 
 _FEWEST_ITEMS = 1000  # for one process, or its start costs more than it saves
 
 
-def map_in_processes(work: Callable[[Item], Result], items: Sequence[Item], most: int) -> list[Result]:
+def map_in_processes(work: Callable[[Input], Output], items: Sequence[Input], most: int) -> list[Output]:
     processes = min(most, len(items) // _FEWEST_ITEMS)
     if processes < 2:
         return [work(item) for item in items]

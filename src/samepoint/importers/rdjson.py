@@ -19,14 +19,14 @@ class _Range(Part):
     end: _Position = _Position()
 
 
-class _Location(Part):
+class _FileRange(Part):
     path: str = ""
     range: _Range = _Range()
 
 
 class _Diagnostic(Part):
     message: str
-    location: _Location = _Location()
+    location: _FileRange = _FileRange()
 
 
 class _Report(Part):

@@ -30,7 +30,7 @@ class _Artifact(Part):
     index: int = -1
 
 
-class _Listed(Part):
+class _ListedArtifact(Part):
     location: _Artifact = _Artifact()
 
 
@@ -88,15 +88,15 @@ class _Result(Part):
     rule: _RuleReference = _RuleReference()
 
 
-class _Run(Part):
+class _ToolRun(Part):
     tool: _Tool = _Tool()
     results: list[_Result] | None = None
-    artifacts: list[_Listed] = []
+    artifacts: list[_ListedArtifact] = []
     original_uri_base_ids: dict[str, _Artifact] = {}
 
 
 class _Log(Part):
-    runs: list[_Run]
+    runs: list[_ToolRun]
 
 
 def read(path: Path, imported: Imported) -> list[Comment] | None:
@@ -158,7 +158,7 @@ def _text(result: _Result, tool: _Tool) -> str:
     return plain_text(re.sub(r"\{\{|\}\}|\{(\d{1,9})\}", filled, template))
 
 
-def _finding(text: str, result: _Result, run: _Run) -> Comment:
+def _finding(text: str, result: _Result, run: _ToolRun) -> Comment:
     if not result.locations:
         return Comment("", None, text)
     place = result.locations[0].physical_location
@@ -168,7 +168,7 @@ def _finding(text: str, result: _Result, run: _Run) -> Comment:
     return Comment(file, first or None, text, span_between(first, place.region.end_line))
 
 
-def _path(artifact: _Artifact, run: _Run) -> str:
+def _path(artifact: _Artifact, run: _ToolRun) -> str:
     uri, base, seen = artifact.uri, artifact.uri_base_id, set()
     while uri and base in run.original_uri_base_ids and base not in seen and not _HAS_SCHEME.match(uri):
         seen.add(base)

@@ -12,7 +12,7 @@ from samepoint.errors import Refusal
 from samepoint.importers import rdjson, sarif
 from samepoint.importers.imported import Comment, Imported, ImportedReview, plain_text, span_between
 from samepoint.records import UNSPECIFIED, Row, Span, Thread
-from samepoint.storage.tabular import Line, Table, read_table
+from samepoint.storage.tabular import TableRow, TableSource, read_table
 from samepoint.wording import count, did_you_mean
 
 _PLACE = ("file", "line", "start_line", "end_line")
@@ -23,7 +23,7 @@ ONE_REVIEW = {".sarif": sarif.read, ".rdjson": rdjson.read, ".rdjsonl": rdjson.r
 _BLANKS = ("", "-", "na", "n/a", "nan", "null", "none")
 _RANGE = re.compile(r"L?(\d{1,9})(?:\s*(?:[-\u2013\u2014]|\.\.|to)\s*L?(\d{1,9}))?", re.IGNORECASE)
 
-Reviews = dict[tuple[str, Row, int], list[Comment]]
+FindingsByReview = dict[tuple[str, Row, int], list[Comment]]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,7 +41,10 @@ def read(args: argparse.Namespace, imported: Imported) -> None:
 
 
 def read_tables(
-    threads_at: Sequence[Table], findings_at: Sequence[Table], renames: Sequence[tuple[str, str]], imported: Imported
+    threads_at: Sequence[TableSource],
+    findings_at: Sequence[TableSource],
+    renames: Sequence[tuple[str, str]],
+    imported: Imported,
 ) -> None:
     tables = _Tables(renames, imported)
     threads = _threads(tables, _each_once(threads_at))
@@ -98,7 +101,7 @@ class _Tables:
             if ours not in known or not theirs:
                 raise Refusal(f"--column {ours}={theirs}: write OURS=THEIRS, where OURS is one of {', '.join(known)}.")
 
-    def lines(self, table: Table, columns: Sequence[str]) -> list[Line]:
+    def lines(self, table: TableSource, columns: Sequence[str]) -> list[TableRow]:
         spellings = {ours.replace("_", joint): ours for ours in columns if "_" in ours for joint in ("", " ", "-")}
         names = spellings | {theirs: ours for ours, theirs in self.renames if ours in columns}
         lines = read_table(table, columns[:2], self.imported.reading, names)
@@ -106,7 +109,7 @@ class _Tables:
         return lines
 
 
-def _each_once(tables: Sequence[Table]) -> Sequence[Table]:
+def _each_once(tables: Sequence[TableSource]) -> Sequence[TableSource]:
     paths = [table.resolve() for table in tables if isinstance(table, Path)]
     if len(set(paths)) < len(paths):
         twice = next(path for path in paths if paths.count(path) > 1)
@@ -114,7 +117,7 @@ def _each_once(tables: Sequence[Table]) -> Sequence[Table]:
     return tables
 
 
-def _threads(tables: _Tables, sources: Sequence[Table]) -> dict[str, tuple[Thread, ...]]:
+def _threads(tables: _Tables, sources: Sequence[TableSource]) -> dict[str, tuple[Thread, ...]]:
     threads, ids, kept = defaultdict(list), set(), set[str]()
     for line in (line for source in sources for line in tables.lines(source, THREAD_COLUMNS)):
         task = _required(line, "task")
@@ -136,10 +139,10 @@ def _threads(tables: _Tables, sources: Sequence[Table]) -> dict[str, tuple[Threa
     return {task: tuple(found) for task, found in threads.items()}
 
 
-def _reviews(tables: _Tables, sources: Sequence[Table], tasks: Mapping[str, str]) -> Reviews:
+def _reviews(tables: _Tables, sources: Sequence[TableSource], tasks: Mapping[str, str]) -> FindingsByReview:
     """`tasks` gives a task for each way that a file can be named after it."""
-    reviews: Reviews = {}
-    origin: dict[tuple[str, Row, int], Table] = {}
+    reviews: FindingsByReview = {}
+    origin: dict[tuple[str, Row, int], TableSource] = {}
     for source in sources:
         for key, findings, is_named in _findings(tables, source, tasks):
             if origin.setdefault(key, source) is not source and not is_named:
@@ -152,7 +155,7 @@ def _reviews(tables: _Tables, sources: Sequence[Table], tasks: Mapping[str, str]
 
 
 def _findings(
-    tables: _Tables, source: Table, tasks: Mapping[str, str]
+    tables: _Tables, source: TableSource, tasks: Mapping[str, str]
 ) -> Iterator[tuple[tuple[str, Row, int], list[Comment], bool]]:
     """A review, findings of it, and whether the file itself names the arm."""
     imported = tables.imported
@@ -176,13 +179,13 @@ def _findings(
     imported.did_not_use("columns of the findings", imported.reading.columns_in_use - {"", *FINDING_COLUMNS})
 
 
-def _required(line: Line, column: str) -> str:
+def _required(line: TableRow, column: str) -> str:
     if not line[column]:
         raise Refusal(f"{line.where}: has no {column}. Fill it in on every row.")
     return line[column]
 
 
-def _lines_of(line: Line) -> tuple[int | None, tuple[Span, ...]]:
+def _lines_of(line: TableRow) -> tuple[int | None, tuple[Span, ...]]:
     """Beside start_line, `line` is the range's last line, as on GitHub."""
     if written := _RANGE.fullmatch(line["line"]):
         number, last = int(written[1]), int(written[2] or 0)
@@ -192,7 +195,7 @@ def _lines_of(line: Line) -> tuple[int | None, tuple[Span, ...]]:
     return number or first or last or None, span_between(first, last)
 
 
-def _whole_number(line: Line, column: str) -> int | None:
+def _whole_number(line: TableRow, column: str) -> int | None:
     if line[column].lower() in _BLANKS:
         return None
     # 12.0 is what a column with blanks becomes in pandas; 1.000 could be one or a thousand.

@@ -13,7 +13,7 @@ from samepoint.batch.layout import RESULTS
 from samepoint.batch.lock import is_locked, try_lock
 from samepoint.errors import Refusal
 from samepoint.judging.identity import JudgeFile, JudgeId
-from samepoint.judging.replies import Answer, Problem
+from samepoint.judging.replies import Problem, ThreadVerdicts
 from samepoint.judging.requests import shape_of
 from samepoint.records import Json, Verdict
 from samepoint.storage import stored
@@ -21,7 +21,7 @@ from samepoint.storage.stored import OPTIONAL
 
 JUDGE_FILE = "judge.json"
 _TOKENS_OF_SLACK = 16  # some servers count their end marks beyond the limit
-_Text = Annotated[str | None, OPTIONAL]
+_OptionalText = Annotated[str | None, OPTIONAL]
 _Tokens = Annotated[int | None, OPTIONAL]
 
 
@@ -46,17 +46,17 @@ class Entry:
     key: str
     source: Literal["live", "batch", "cache"]
     label: Annotated[Verdict | None, OPTIONAL] = None
-    reason: _Text = None
-    answers: Annotated[tuple[Answer, ...] | None, OPTIONAL] = None  # in place of those two, for a whole review
-    error: _Text = None
+    reason: _OptionalText = None
+    answers: Annotated[tuple[ThreadVerdicts, ...] | None, OPTIONAL] = None  # in place of those two, for a whole review
+    error: _OptionalText = None
     problem: Annotated[Problem | None, OPTIONAL] = None
-    text: _Text = None  # a reply that gave no verdict
-    model: _Text = None
+    text: _OptionalText = None  # a reply that gave no verdict
+    model: _OptionalText = None
     max_tokens: int = 0
     input_tokens: _Tokens = None
     output_tokens: _Tokens = None
     usd: Annotated[Annotated[float, Field(ge=0, lt=1e9)] | None, OPTIONAL] = None
-    submission: _Text = None
+    submission: _OptionalText = None
 
     def __post_init__(self) -> None:
         whole = len(self.answers) == shape_of(self.key)[0] if self.answers else self.error is not None
@@ -79,8 +79,8 @@ class Submission:
     kind: Literal["intended", "submitted", "closed"]
     token: str
     keys: tuple[str, ...] = ()
-    newest_before: _Text = None  # the provider's newest batch just before this one was sent
-    batch_id: _Text = None
+    newest_before: _OptionalText = None  # the provider's newest batch just before this one was sent
+    batch_id: _OptionalText = None
 
 
 def verdicts_folder(batch: Path) -> Path:

@@ -13,7 +13,7 @@ from samepoint.judging.identity import JudgeId
 from samepoint.judging.journal import Entry, Journal
 from samepoint.judging.judges.base import Failure, Reply
 from samepoint.judging.order import Assignment, Stop
-from samepoint.judging.replies import Problem, Reading, advice
+from samepoint.judging.replies import ParsedReply, Problem, advice
 from samepoint.judging.requests import Request
 from samepoint.judging.spend import Spend
 from samepoint.storage import stored
@@ -67,7 +67,7 @@ class Meter:
         self.control.budget.settle(worst, cost)
         reading = None if reply.problem else self.judge.prompt.read(reply.text, key, request)
         problem = None if reading else reply.problem or (Problem.NO_VERDICT if reply.text.strip() else Problem.EMPTY)
-        label, reason, answers = reading or Reading()
+        label, reason, answers = reading or ParsedReply()
         entry = Entry(
             kind="reply",
             key=key,

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from samepoint.judging import requests
-from samepoint.judging.replies import Reading, find_object, read_pair, read_review
-from samepoint.judging.requests import Placed, Request, Text
+from samepoint.judging.replies import ParsedReply, find_object, read_pair, read_review
+from samepoint.judging.requests import Placements, Request, Text
 from samepoint.records import DEFINITIONS, LABELS, Json, Pair
 from samepoint.storage.files import digest
 
@@ -31,12 +31,12 @@ def _object(**properties: Json) -> Json:
 
 @dataclass(frozen=True)
 class Way:
-    place: Callable[[Sequence[Pair], bool], Placed]
+    place: Callable[[Sequence[Pair], bool], Placements]
     task: str
     form: str
     schema: Json
     numbered: bool
-    read: Callable[[Json, str], Reading | None]
+    read: Callable[[Json, str], ParsedReply | None]
 
 
 _NUMBERS = {"type": "array", "items": {"type": "integer"}}
@@ -98,7 +98,7 @@ class Prompt:
         sample = Request("", (Text("a", 1, "b\n"),), (Text("c", 2, "é"),))
         return "1-" + digest(self.instructions, self.way.schema, self.message(sample))[:8]
 
-    def place(self, pairs: Sequence[Pair]) -> Placed:
+    def place(self, pairs: Sequence[Pair]) -> Placements:
         """The requests for one review's pairs."""
         return self.way.place([pair for pair in pairs if not pair.problem], self.with_code)
 
@@ -109,7 +109,7 @@ class Prompt:
             for number, text in enumerate(texts, 1)
         )
 
-    def read(self, reply: str, key: str, request: Request | None) -> Reading | None:
+    def read(self, reply: str, key: str, request: Request | None) -> ParsedReply | None:
         """There is no default verdict. `request` is None where its texts are no longer known."""
         texts = (*request.threads, *request.findings) if request else ()
         quotable = " ".join(f"{one.text} {one.code}" for one in texts) or None

@@ -36,7 +36,7 @@ class Problem(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class ThreadVerdicts:
     """What a reply about a review says of one thread. A finding that it does not list is unrelated."""
 
     reason: str
@@ -44,12 +44,12 @@ class Answer:
     related: tuple[int, ...]
 
 
-class Reading(NamedTuple):
+class ParsedReply(NamedTuple):
     """A pair's label and reason, or an answer for each of a review's threads, in order."""
 
     label: str | None = None
     reason: str | None = None
-    answers: tuple[Answer, ...] | None = None
+    answers: tuple[ThreadVerdicts, ...] | None = None
 
 
 def _without_repeats(items: list[tuple[str, Any]]) -> Json:
@@ -90,15 +90,15 @@ def _only_object(text: str, allow_prose: bool) -> Json | None:
     return None
 
 
-def read_pair(found: Json, _key: str) -> Reading | None:
+def read_pair(found: Json, _key: str) -> ParsedReply | None:
     label, reason = found.get("label"), found.get("reason")
     if not isinstance(label, str) or not isinstance(reason, str):
         return None
     label = " ".join(re.split(r"[\s_-]+", label.strip().lower()))
-    return Reading(label, reason.strip()) if label in LABELS else None
+    return ParsedReply(label, reason.strip()) if label in LABELS else None
 
 
-def read_review(found: Json, key: str) -> Reading | None:
+def read_review(found: Json, key: str) -> ParsedReply | None:
     """A reply is kept whole or not at all."""
     threads, findings = shape_of(key)
     entries, answers = found.get("threads"), {}
@@ -111,8 +111,8 @@ def read_review(found: Json, key: str) -> Reading | None:
         thread = _numbers([entry.get("n")], threads)
         if same is None or related is None or thread is None or set(same) & set(related):
             return None
-        answers[thread[0]] = Answer(reason.strip(), same, related)
-    return Reading(answers=tuple(answers[n] for n in sorted(answers))) if len(answers) == threads else None
+        answers[thread[0]] = ThreadVerdicts(reason.strip(), same, related)
+    return ParsedReply(answers=tuple(answers[n] for n in sorted(answers))) if len(answers) == threads else None
 
 
 def _numbers(value: object, highest: int) -> tuple[int, ...] | None:

@@ -44,7 +44,7 @@ class Slot(NamedTuple):
     finding: int = 1
 
 
-Placed = Iterator[tuple[Pair, Request, Slot]]
+Placements = Iterator[tuple[Pair, Request, Slot]]
 
 
 def texts_of(pair: Pair, with_code: bool) -> tuple[Text, Text]:
@@ -52,14 +52,14 @@ def texts_of(pair: Pair, with_code: bool) -> tuple[Text, Text]:
     return thread, Text(pair.file, pair.line, pair.finding_text or "")
 
 
-def one_for_each_pair(pairs: Sequence[Pair], with_code: bool) -> Placed:
+def one_for_each_pair(pairs: Sequence[Pair], with_code: bool) -> Placements:
     for pair in pairs:
         thread, finding = texts_of(pair, with_code)
         key = digest(thread.content + finding.content)[:32]
         yield pair, Request(key, (thread,), (finding,)), Slot(key)
 
 
-def one_for_the_review(pairs: Sequence[Pair], with_code: bool) -> Placed:
+def one_for_the_review(pairs: Sequence[Pair], with_code: bool) -> Placements:
     """A large review is cut into blocks, and a block holds only the texts that have a pair in it."""
     sides = {pair.id: texts_of(pair, with_code) for pair in pairs}
     thread_block = _blocks((thread for thread, _ in sides.values()), MOST_THREADS)

@@ -64,14 +64,25 @@ def draw_pairs(
             for name in sorted(ids, key=lambda name: files.digest([seed, name]))[:number]
         }
 
-    rounds = {earlier.seed: earlier.per_arm} | earlier.rounds if earlier.per_arm else {}
+    rounds = {}
+    if earlier.per_arm:  # version 1 has no rounds, only its one seed
+        rounds = {earlier.seed: earlier.per_arm} | earlier.rounds
     rounds[seed] = max(per_arm, rounds.get(seed, 0))
-    drawn = {name for one in rounds.items() for name in first(*one)}
+    drawn = {name for round_seed, number in rounds.items() for name in first(round_seed, number)}
     population = {name for (_, credited), ids in strata.items() if credited for name in ids}
     covered = earlier.population - earlier.awaited
     awaited = (drawn & population) - covered - set(labelled) if labelled else set()
-    sets = frozenset(drawn), frozenset(population), frozenset(awaited)
-    return Draw(seed, rounds[seed], scope, *sets, rounds, earlier.reviews), first(seed, per_arm) | awaited
+    draw = Draw(
+        seed=seed,
+        per_arm=rounds[seed],
+        scope=scope,
+        pairs=frozenset(drawn),
+        population=frozenset(population),
+        awaited=frozenset(awaited),
+        rounds=rounds,
+        reviews=earlier.reviews,
+    )
+    return draw, first(seed, per_arm) | awaited
 
 
 def draw_reviews(disputed: Mapping[str, bool], seed: int, per_row: int, scope: Scope, earlier: Draw) -> Draw:

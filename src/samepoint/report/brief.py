@@ -23,7 +23,7 @@ def _cell(text: str) -> str:
     return text if is_figure else _code(name.replace("\\", "/").replace("|", "¦"), 80)
 
 
-def _table(grid: sentences.Grid, room: int) -> list[str]:
+def _table(grid: sentences.WordedTable, room: int) -> list[str]:
     def line(cells: Sequence[str]) -> str:
         return f"| {' | '.join(cells)} |"
 

@@ -29,7 +29,7 @@ _SEARCHED = (
 
 
 @dataclass(frozen=True)
-class Contrast:
+class LocatedComparison:
     """A treatment against its baseline."""
 
     worded: WordedConclusion
@@ -105,7 +105,7 @@ def _recalls(figures: Analysis) -> list[tuple[Row, dict[str, Bounded]]]:
     return rows
 
 
-def _contrast(worded: WordedConclusion, figures: Analysis) -> Contrast:
+def _contrast(worded: WordedConclusion, figures: Analysis) -> LocatedComparison:
     comparisons = [one for one in figures.comparisons if one.sides == worded.sides and one.n_tasks]
     measured = {one.measure: one for one in comparisons}
     shown = next((one for one in (RECALL_JUDGED, RECALL_FOUND, RECALL) if one in measured), RECALL)
@@ -113,7 +113,7 @@ def _contrast(worded: WordedConclusion, figures: Analysis) -> Contrast:
     tasks.sort(key=lambda line: -(line.deltas.get(shown) or 0))
     deltas = [delta for line in tasks if (delta := line.deltas.get(shown))]
     threads = [line for line in figures.threads if line.sides == worded.sides]
-    return Contrast(worded, comparisons, measured.get(shown), tasks, deltas, threads)
+    return LocatedComparison(worded, comparisons, measured.get(shown), tasks, deltas, threads)
 
 
 def _packed(figures: Analysis) -> Json:

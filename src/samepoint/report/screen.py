@@ -13,15 +13,15 @@ from samepoint.measures import RECALL, RECALL_FOUND, RECALL_JUDGED, Use, measure
 from samepoint.records import SAME
 from samepoint.report import sentences, standings
 from samepoint.report.reasons import Namer, namer
-from samepoint.report.sentences import Grid
-from samepoint.report.summary import Estimate, OtherWay, Summary
+from samepoint.report.sentences import WordedTable
+from samepoint.report.summary import CostEstimate, OtherWay, Summary
 from samepoint.wording import count, figure, printable, some, usd, with_interval
 
 MOST_REASONS = 6
 MOST_CONCLUSIONS = 3
 
 
-def _table(grid: Grid) -> list[str]:
+def _table(grid: WordedTable) -> list[str]:
     """Names are set left, and figures right."""
     cells = [[printable(value) for value in row] for row in (grid.header, *grid.rows)]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
@@ -61,17 +61,17 @@ def summary_lines(summary: Summary) -> list[str]:
     return [line for block in filled if block for line in ["", *block]]
 
 
-def main_grid(summary: Summary) -> Grid:
+def main_grid(summary: Summary) -> WordedTable:
     figures, name = summary.figures, namer(entry.row for entry in summary.figures.coverage)
     if not figures.ranking:
         return credited_grid(figures)
     if figures.ranking.rows:
         return _ranking_grid(figures.ranking, name)
     rows = [[name(one.row), f"{one.cells_matched} of {one.cells}", sentences.found_recall(one)] for one in figures.rows]
-    return Grid(["Reviewer", "Reviews read", RECALL_FOUND.title], rows)
+    return WordedTable(["Reviewer", "Reviews read", RECALL_FOUND.title], rows)
 
 
-def _ranking_grid(ranking: Ranking, name: Namer) -> Grid:
+def _ranking_grid(ranking: Ranking, name: Namer) -> WordedTable:
     others = [measure for measure in measures(Use.RANKING) if measure is not ranking.measure]
     has_labels = any(one.reviews_labelled for one in ranking.rows)
     header = ["Reviewer", "Rank", f"{ranking.measure.title} (95% interval)", *(measure.title for measure in others)]
@@ -86,10 +86,10 @@ def _ranking_grid(ranking: Ranking, name: Namer) -> Grid:
         ]
         for one in ranking.rows
     ]
-    return Grid([*header, "Findings per review", *(["Labelled"] if has_labels else [])], rows)
+    return WordedTable([*header, "Findings per review", *(["Labelled"] if has_labels else [])], rows)
 
 
-def credited_grid(figures: Analysis) -> Grid:
+def credited_grid(figures: Analysis) -> WordedTable:
     name = namer(entry.row for entry in figures.coverage)
     rows = [
         [
@@ -100,7 +100,7 @@ def credited_grid(figures: Analysis) -> Grid:
         ]
         for one in figures.rows
     ]
-    return Grid(["Reviewer", RECALL.title, RECALL_JUDGED.title, "Reviews read", "Credited", "Same point"], rows)
+    return WordedTable(["Reviewer", RECALL.title, RECALL_JUDGED.title, "Reviews read", "Credited", "Same point"], rows)
 
 
 def _calibration(summary: Summary, name: Namer) -> list[str]:
@@ -118,7 +118,7 @@ def _calibration(summary: Summary, name: Namer) -> list[str]:
         for one in (entry.figures for entry in entries)
     ]
     return [
-        *_table(Grid(["Reviewer", "Labels", "Agreement", "Kappa", "Corrected recall"], rows)),
+        *_table(WordedTable(["Reviewer", "Labels", "Agreement", "Kappa", "Corrected recall"], rows)),
         *(f"{name(entry.figures.row)} {entry.corrected_note}." for entry in entries if entry.corrected_note),
         *sentences.agreement(summary.figures),
     ]
@@ -152,7 +152,7 @@ def conclusions(summary: Summary) -> list[str]:
     return [*(f"Against {baseline}, {decision}: {', '.join(names)}." for decision, names in groups.items()), *warnings]
 
 
-def estimate_lines(estimate: Estimate, stale: dict[str, str]) -> list[str]:
+def estimate_lines(estimate: CostEstimate, stale: dict[str, str]) -> list[str]:
     lines = [f"{estimate.stale_cells:,} of {count(estimate.cells, 'cell')} stale{':' if stale else '.'}"]
     lines += [f"  {name} ({why})" for name, why in list(stale.items())[:10]]
     if len(stale) > 10:
@@ -167,7 +167,7 @@ def estimate_lines(estimate: Estimate, stale: dict[str, str]) -> list[str]:
     return lines + estimate.notes
 
 
-def _cost(estimate: Estimate | OtherWay) -> str:
+def _cost(estimate: CostEstimate | OtherWay) -> str:
     if estimate.estimated_usd is None:
         return "Its price is not known: set price_in and price_out."
     return f"Likely cost {usd(estimate.estimated_usd)}; at worst {usd(estimate.worst_case_usd)} with one call each."
@@ -191,8 +191,12 @@ def judges_lines(comparison: JudgeComparison) -> list[str]:
         f"`same point` against the rest, on the {comparison.labels_in_common:,} of "
         f"{count(comparison.labels, 'label')} that the judges have in common:",
         "",
-        *_table(Grid(["Judge", "Labels", "Kappa", "False credit", "Missed credit", "Per 1,000 pairs"], rows)),
-        *(["", *_table(Grid(["Judge", "Against", "Pairs", "Agreement", "Kappa"], between, 2))] if between else []),
+        *_table(WordedTable(["Judge", "Labels", "Kappa", "False credit", "Missed credit", "Per 1,000 pairs"], rows)),
+        *(
+            ["", *_table(WordedTable(["Judge", "Against", "Pairs", "Agreement", "Kappa"], between, 2))]
+            if between
+            else []
+        ),
         "",
         comparison.warning if comparison.labels else "No pair has a label: see `samepoint label`.",
     ]

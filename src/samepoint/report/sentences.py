@@ -25,7 +25,7 @@ _FATES = {
 }
 
 
-class Grid(NamedTuple):
+class WordedTable(NamedTuple):
     """A table, already worded. The first `names` columns name a row."""
 
     header: Sequence[str]

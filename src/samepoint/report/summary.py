@@ -28,7 +28,7 @@ class OtherWay:
 
 
 @dataclass(frozen=True)
-class Estimate:
+class CostEstimate:
     """What -n prints under json=true, and what `samepoint.plan` returns."""
 
     judge: JudgeName

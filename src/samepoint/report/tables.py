@@ -25,7 +25,7 @@ def _bounded(*figures: str) -> str:
 
 
 @dataclass(frozen=True)
-class Table:
+class TableFormat:
     lines: Callable[[Summary], Iterable[Json]]
     columns: str
     wide_columns: str = ""  # added under a wider scope
@@ -40,7 +40,7 @@ class Table:
 
 # In the order of the rules that write them, so that Snakemake finds none older than its inputs.
 TABLES = {
-    "summary.tsv": Table(
+    "summary.tsv": TableFormat(
         lambda summary: (
             plain(row) | {label.replace(" ", "_"): number for label, number in row.counts.items()}
             for row in summary.figures.rows
@@ -49,16 +49,16 @@ TABLES = {
         _WIDE,
         "recall_judged_min recall_judged_max",
     ),
-    "cells.tsv": Table(
+    "cells.tsv": TableFormat(
         lambda summary: map(plain, summary.figures.cells),
         f"{_WHOSE} rep n_threads {_ALWAYS} n_findings",
         f"found matched {_WIDE}",
     ),
-    "pairs.tsv": Table(
+    "pairs.tsv": TableFormat(
         lambda summary: (pair._asdict() for pair in summary.figures.pairs),
         f"id {_WHOSE} thread finding credited verdict reason {_TEXTS} rep label error {_PLACES}",
     ),
-    "votes.tsv": Table(
+    "votes.tsv": TableFormat(
         lambda summary: (
             {"id": pair.id, **dict(zip(summary.run.judges, pair.votes, strict=True))}
             for pair in summary.figures.pairs
@@ -67,41 +67,41 @@ TABLES = {
         "id",
         with_votes=True,
     ),
-    "reviews.tsv": Table(
+    "reviews.tsv": TableFormat(
         lambda summary: map(plain, summary.figures.reviews), "cell arm model order disputed inclusion counts"
     ),
-    "calibration.tsv": Table(
+    "calibration.tsv": TableFormat(
         lambda summary: map(plain, summary.calibration or ()),
         f"arm model labelled {_bounded('agreement')} kappa recall_corrected corrected_lo corrected_hi "
         f"counted corrected_note {_bounded('same_point_agreement')} same_point_kappa uncredited_labelled "
         f"{_bounded('uncredited_agreement')} uncredited_kappa",
     ),
-    "disagreements.tsv": Table(
+    "disagreements.tsv": TableFormat(
         lambda summary: map(plain, summary.figures.disagreements),
         f"id {_WHOSE} thread finding credited label verdict reason {_TEXTS}",
     ),
-    "ranking.tsv": Table(
+    "ranking.tsv": TableFormat(
         lambda summary: map(plain, summary.ranking.figures.rows if summary.ranking else ()),
         f"arm model rank_lo rank_hi {_bounded(*names(Use.RANKING))} threads findings matched findings_per_review "
         "reviews_labelled reviews_needed",
     ),
-    "contrasts.tsv": Table(
+    "contrasts.tsv": TableFormat(
         lambda summary: map(plain, summary.ranking.figures.contrasts if summary.ranking else ()),
         "arm model other_arm other_model delta lo hi p p_holm separated differing_tasks",
     ),
-    "slices.tsv": Table(
+    "slices.tsv": TableFormat(
         lambda summary: map(plain, summary.figures.slices),
         "by value arm model threads found recall_found lo hi n_tasks",
     ),
-    "compare.tsv": Table(
+    "compare.tsv": TableFormat(
         lambda summary: map(plain, summary.figures.comparisons),
         "baseline treatment model measure n_tasks baseline_mean treatment_mean delta lo hi p up down tied "
         "p_holm corrected delta_unjudged_against delta_unjudged_for baseline_model",
     ),
-    "tasks.tsv": Table(
+    "tasks.tsv": TableFormat(
         lambda summary: map(plain, summary.figures.tasks), f"baseline treatment model task {_ALWAYS} {_LABELLED}", _WIDE
     ),
-    "threads.tsv": Table(
+    "threads.tsv": TableFormat(
         lambda summary: map(plain, summary.figures.threads),
         "baseline treatment model task thread caught_by treatment_caught treatment_reps baseline_caught "
         f"baseline_reps id cell verdict reason label {_TEXTS} {_PLACES}",

@@ -25,7 +25,7 @@ class Credit(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Sample:
+class Stratum:
     """The labels of one stratum. The spreads are variances of one weighted error, plain and padded."""
 
     population: int
@@ -41,7 +41,7 @@ class Sample:
 @dataclass(frozen=True)
 class Corrected:
     by_task: list[float]
-    samples: tuple[Sample, ...]
+    samples: tuple[Stratum, ...]
 
     def __sub__(self, other: "Corrected") -> "Corrected":
         deltas = [mine - theirs for mine, theirs in zip(self.by_task, other.by_task, strict=True)]
@@ -74,13 +74,13 @@ def correct(credits: Iterable[Credit], n_tasks: int) -> Corrected | None:
     return Corrected(by_task, tuple(samples))
 
 
-def _sample(weights: Sequence[float], errors: Sequence[float]) -> Sample:
+def _sample(weights: Sequence[float], errors: Sequence[float]) -> Stratum:
     size = len(errors)
     squares = size * float(np.var(errors))
     plain = squares / (size - 1) if size > 1 else 0.0
     # As if there were one more disagreement each way: a sample that shows none does not prove a perfect judge.
     padded = (squares + 2 * float(np.mean(np.square(weights)))) / (size + 1)
-    return Sample(len(weights), size, plain, max(plain, padded))
+    return Stratum(len(weights), size, plain, max(plain, padded))
 
 
 @dataclass(frozen=True)

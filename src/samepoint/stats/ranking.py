@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from samepoint.stats.paired import TIE, UNTIED_TASKS, Estimate, holm
 
-Table = NDArray[np.float64]  # by row and task, or by row alone
+Array = NDArray[np.float64]  # by row and task, or by row alone
 
 
 class Drawable(NamedTuple):
@@ -42,7 +42,7 @@ class Correction:
         # As if there were two more errors: a sample that shows none does not prove a perfect judge.
         self._spread = {kind: (sum(seen) + 2 / len(squares)) / (len(seen) + 1) for kind, seen in squares.items()}
 
-    def floor(self, labels: float = 1) -> Table:
+    def floor(self, labels: float = 1) -> Array:
         """The variance that sampling should give each row's sum, with so many times the share labelled."""
         floor = np.zeros(self._rows)
         for one in self._reviews:
@@ -50,7 +50,7 @@ class Correction:
         return floor
 
     @cached_property
-    def padding(self) -> Table:
+    def padding(self) -> Array:
         return np.maximum(self.floor() - self._plain, 0)
 
 
@@ -69,33 +69,33 @@ class Contrast(NamedTuple):
 
 @dataclass(frozen=True)
 class Ratios:
-    parts: Table
-    wholes: Table
-    padding: Table
+    parts: Array
+    wholes: Array
+    padding: Array
 
     @cached_property
-    def _totals(self) -> Table:
-        totals: Table = self.wholes.sum(axis=1)
+    def _totals(self) -> Array:
+        totals: Array = self.wholes.sum(axis=1)
         return np.where(totals > 0, totals, np.nan)
 
     @cached_property
-    def values(self) -> Table:
+    def values(self) -> Array:
         return np.asarray(self.parts.sum(axis=1) / self._totals)
 
     @cached_property
-    def _residuals(self) -> Table:
+    def _residuals(self) -> Array:
         means = self._totals[:, None] / self.parts.shape[1]
         return np.asarray((self.parts - self.values[:, None] * self.wholes) / means)
 
-    def scaled(self, variances: Table) -> Table:
+    def scaled(self, variances: Array) -> Array:
         """From variances of the rows' sums to those of their ratios."""
         return np.asarray(variances / self._totals**2)
 
     @cached_property
-    def _extra(self) -> Table:
+    def _extra(self) -> Array:
         return self.scaled(self.padding)
 
-    def _estimate(self, value: float, residuals: Table, extra: float) -> Estimate:
+    def _estimate(self, value: float, residuals: Array, extra: float) -> Estimate:
         tasks = len(residuals)
         return Estimate(float(value), float(residuals.var(ddof=1) / tasks + extra) if tasks > 1 else None, tasks)
 

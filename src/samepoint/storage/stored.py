@@ -54,9 +54,13 @@ BOUNDS = ("", "_lo", "_hi")
 def _marks(kind: Any) -> list[tuple[str, Stored]]:
     hints = get_type_hints(kind, include_extras=True)
     names = [field.name for field in fields(kind)] if is_dataclass(kind) else kind._fields
-    marks = {name: [one for one in getattr(hints[name], "__metadata__", ()) if type(one) is Stored] for name in names}
+
+    def mark_of(name: str) -> Stored:
+        annotations = getattr(hints[name], "__metadata__", ())
+        return next((annotation for annotation in annotations if type(annotation) is Stored), Stored())
+
     # The version comes first, so that the start of a file tells whose it is.
-    return [(name, (*marks[name], Stored())[0]) for name in sorted(names, key=lambda name: name != "schema_version")]
+    return [(name, mark_of(name)) for name in sorted(names, key=lambda name: name != "schema_version")]
 
 
 def plain(value: Any, rounding: str | None = None) -> Any:
@@ -78,14 +82,14 @@ def plain(value: Any, rounding: str | None = None) -> Any:
             elif not mark.hidden and not (mark.optional and field is None):
                 document.update(_entries([(name, field)], mark.rounding or rounding))
         return document
-    return [plain(one, rounding) for one in (sorted(value) if isinstance(value, frozenset) else value)]
+    return [plain(item, rounding) for item in (sorted(value) if isinstance(value, frozenset) else value)]
 
 
 def _entries(items: Iterable[tuple[object, object]], rounding: str | None) -> dict[str, Any]:
     document = {}
     for key, value in items:
         if type(value) is Bounded:
-            document.update({f"{key}{end}": plain(one, rounding) for end, one in zip(BOUNDS, value, strict=True)})
+            document.update({f"{key}{end}": plain(figure, rounding) for end, figure in zip(BOUNDS, value, strict=True)})
         else:
             document[str(key)] = plain(value, rounding)
     return document

@@ -26,7 +26,7 @@ _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\u
 
 
 @dataclass(frozen=True)
-class Line:
+class TableRow:
     """A row of a table: its values by lower-case column name, and where it stands for a message."""
 
     where: str
@@ -47,7 +47,7 @@ class Frame:
         return f"the frame of {self.stem}"
 
 
-Table = Path | Frame
+TableSource = Path | Frame
 
 
 @dataclass
@@ -83,20 +83,23 @@ def read_text(path: Path, reading: Reading | None = None) -> str:
 
 
 def read_table(
-    table: Table, required: Sequence[str], reading: Reading | None = None, renames: Mapping[str, str] | None = None
-) -> list[Line]:
+    table: TableSource,
+    required: Sequence[str],
+    reading: Reading | None = None,
+    renames: Mapping[str, str] | None = None,
+) -> list[TableRow]:
     """The rows below the first header that has the required columns. `renames` gives our name for a column."""
     reader = _Reader(required, reading or Reading(), renames or {})
     if isinstance(table, Frame):
         rows = table.rows.astype(object).where(table.rows.notna(), None).itertuples(index=False, name=None)
-        grid = ([as_text(one) for one in row] for row in itertools.chain([tuple(table.rows.columns)], rows))
+        grid = ([as_text(value) for value in row] for row in itertools.chain([tuple(table.rows.columns)], rows))
         return reader.first_of(table, [(str(table), grid)])
     if table.suffix.lower() == ".xlsx":
         return reader.only_sheet(table)
     text = read_text(table, reading)
     if table.suffix.lower() in (".jsonl", ".ndjson", ".json"):
         return reader.json_lines(table, text)
-    return reader.first_of(table, ((str(table), grids.separated(text, one)) for one in grids.SEPARATORS))
+    return reader.first_of(table, ((str(table), grids.separated(text, separator)) for separator in grids.SEPARATORS))
 
 
 class _Reader:
@@ -122,17 +125,17 @@ class _Reader:
                 above += bool("".join(cells).strip())
         return None
 
-    def _lacks(self, table: Table) -> Refusal:
+    def _lacks(self, table: TableSource) -> Refusal:
         missing = " or ".join(name for name in self.required if name not in self.closest)
         return Refusal(f"{table}: has no column named {missing}. Name the columns {', '.join(self.required)}.")
 
-    def first_of(self, table: Table, candidates: Iterable[tuple[str, Grid]]) -> list[Line]:
+    def first_of(self, table: TableSource, candidates: Iterable[tuple[str, Grid]]) -> list[TableRow]:
         for place, grid in candidates:
             if header := self._header(grid):
                 return list(self._below(place, grid, *header))
         raise self._lacks(table)
 
-    def only_sheet(self, path: Path) -> list[Line]:
+    def only_sheet(self, path: Path) -> list[TableRow]:
         sheets = {f"{path}, sheet {title}": rows for title, rows in grids.worksheets(path).items() if any(rows)}
         found = [place for place, rows in sheets.items() if self._header(iter(rows))]
         if len(found) > 1:
@@ -144,7 +147,7 @@ class _Reader:
         self.reading.columns = {cell.strip().lower() for cell in cells}
         self.reading.columns_in_use = set(self._names(cells))
 
-    def _below(self, place: str, grid: Grid, at: int, titles: list[str], above: int) -> Iterator[Line]:
+    def _below(self, place: str, grid: Grid, at: int, titles: list[str], above: int) -> Iterator[TableRow]:
         header = self._names(titles)
         for name, uses in Counter(header).items():
             if name and uses > 1:
@@ -164,13 +167,13 @@ class _Reader:
                     )
                 if stray := sum(bool(cells[index].strip()) for index in unnamed if index < len(cells)):
                     self.reading.left_out["values in columns with no name"] += stray
-                yield Line(f"{place}, row {number}", dict(zip(header, cells, strict=False)))
+                yield TableRow(f"{place}, row {number}", dict(zip(header, cells, strict=False)))
         except csv.Error as error:
             raise Refusal(
                 f"{place}, row {number + 1}: {error}. Close or double its quotation marks, or save the file as .xlsx."
             ) from None
 
-    def json_lines(self, path: Path, content: str) -> list[Line]:
+    def json_lines(self, path: Path, content: str) -> list[TableRow]:
         lines = []
         titles: dict[str, None] = {}
         for number, text in enumerate(re.split("\r\n?|\n", content), 1):
@@ -180,7 +183,9 @@ class _Reader:
                 if not isinstance(record, dict):
                     raise Refusal(f"{where}: is not a JSON object. Write one object on each line.")
                 titles |= dict.fromkeys(record)
-                lines.append(Line(where, dict(zip(self._names(record), map(as_text, record.values()), strict=True))))
+                lines.append(
+                    TableRow(where, dict(zip(self._names(record), map(as_text, record.values()), strict=True)))
+                )
         self._note_columns(list(titles))
         self.closest = self.reading.columns_in_use
         if not self.closest.issuperset(self.required):
@@ -210,5 +215,5 @@ def format_table(rows: Iterable[Mapping[str, object]], columns: Sequence[str], s
     guarded = lru_cache(maxsize=4096, typed=True)(guard)  # a text stands in many pairs
     writer.writerow(map(guard, columns))
     for row in rows:
-        writer.writerow([guarded(one) if isinstance(one, str) else one for one in map(row.get, columns)])
+        writer.writerow([guarded(value) if isinstance(value, str) else value for value in map(row.get, columns)])
     return text.getvalue()

@@ -32,7 +32,7 @@ def extract_pairs(wiring: Wiring, cell: str, pairs: str) -> None:
 
 
 def list_questions(wiring: Wiring, plan: str, orders: str) -> None:
-    work = stored.read(cells.Work, Path(plan))
+    work = stored.read(cells.Rebuild, Path(plan))
     stored.write_lines(Path(orders), asking.give_orders(wiring.run, work.stale, wiring.host.runs_jobs_here))
 
 

@@ -14,7 +14,7 @@ from samepoint.core.plan import Plan
 from samepoint.core.run import Run
 from samepoint.errors import Refusal
 from samepoint.records import Cell
-from samepoint.settings import READINGS, Settings, load_settings
+from samepoint.settings import SYNTAX, Settings, load_settings
 from samepoint.wording import program_name
 from samepoint.workflow.complaints import Complaints, keep_environment_out_of_logs, refusing_at_once, show_estimate
 from samepoint.workflow.host import Host
@@ -141,7 +141,7 @@ class Wiring:
 
 def _settings(config: Mapping[str, Any], host: Host) -> Settings:
     for key in host.dropped_settings():
-        if key in READINGS or key == "--configfile":
+        if key in SYNTAX or key == "--configfile":
             raise Refusal(
                 f"{key} is in a flag that a later one of its kind replaces. Give all the settings in one flag."
             )

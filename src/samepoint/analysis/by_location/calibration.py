@@ -16,7 +16,7 @@ from samepoint.storage.stored import HIDDEN, SPLICED, THREE_PLACES, Bounded, Cou
 
 ENOUGH_LABELS = 10
 
-Ratings = Sequence[tuple[str, str]]  # a label and a verdict
+LabelsAndVerdicts = Sequence[tuple[str, str]]
 
 
 class Lack(Enum):
@@ -131,44 +131,50 @@ def corrected(
     return correct(credits, len(tasks)) if tasks else None
 
 
-def _is_two_way(ratings: Ratings) -> bool:
+def _is_two_way(pairs: LabelsAndVerdicts) -> bool:
     """A `not same` label cannot be set against three verdicts, so one makes the whole comparison two-way."""
-    return any(label == NOT_SAME for label, _ in ratings)
+    return any(label == NOT_SAME for label, _ in pairs)
 
 
-def _two_way(ratings: Ratings) -> Ratings:
-    return [(SAME if label == SAME else NOT_SAME, SAME if verdict == SAME else NOT_SAME) for label, verdict in ratings]
+def _two_way(pairs: LabelsAndVerdicts) -> LabelsAndVerdicts:
+    return [(SAME if label == SAME else NOT_SAME, SAME if verdict == SAME else NOT_SAME) for label, verdict in pairs]
 
 
-def _agreement(ratings: Ratings) -> tuple[Bounded, float | None]:
-    compared = _two_way(ratings) if _is_two_way(ratings) else ratings
-    person, judge = [label for label, _ in compared], [verdict for _, verdict in compared]
-    return agreement(person, judge), kappa(person, judge)
+def _columns(pairs: LabelsAndVerdicts) -> tuple[list[str], list[str]]:
+    """The labels and the verdicts, in the same terms."""
+    compared = _two_way(pairs) if _is_two_way(pairs) else pairs
+    return [label for label, _ in compared], [verdict for _, verdict in compared]
 
 
-def _confusion(ratings: Ratings, labels: Sequence[str], verdicts: Sequence[str]) -> dict[str, dict[str, int]]:
-    table = Counter(ratings)
+def _confusion(pairs: LabelsAndVerdicts, labels: Sequence[str], verdicts: Sequence[str]) -> dict[str, dict[str, int]]:
+    table = Counter(pairs)
     return {label: {verdict: table[label, verdict] for verdict in verdicts} for label in labels}
 
 
 def _calibrate_row(row: Row, cells: Sequence[Scored]) -> Calibration:
     joint = [(pair, label, outcome.label) for _, pair, outcome, label in labelled_pairs(cells) if outcome.label]
-    ratings = [(label, verdict) for pair, label, verdict in joint if pair.credited]
+    credited = [(label, verdict) for pair, label, verdict in joint if pair.credited]
     uncredited = [(label, verdict) for pair, label, verdict in joint if not pair.credited]
+    two_way = _is_two_way(credited)
     recall, counted, caveat = _corrected_recall(cells)
     return Calibration(
-        row,
-        len(ratings),
-        *_agreement(ratings),
-        _is_two_way(ratings),
-        *_agreement(_two_way(ratings)),
-        _confusion(ratings, (*LABELS, NOT_SAME) if _is_two_way(ratings) else LABELS, LABELS),
-        _confusion(_two_way(ratings), (SAME, NOT_SAME), (SAME, NOT_SAME)),
-        *recall,
-        counted,
-        len(uncredited),
-        *_agreement(uncredited),
-        caveat,
+        row=row,
+        labelled=len(credited),
+        agreement=agreement(*_columns(credited)),
+        kappa=kappa(*_columns(credited)),
+        two_way=two_way,
+        same_point_agreement=agreement(*_columns(_two_way(credited))),
+        same_point_kappa=kappa(*_columns(_two_way(credited))),
+        confusion=_confusion(credited, (*LABELS, NOT_SAME) if two_way else LABELS, LABELS),
+        same_point_confusion=_confusion(_two_way(credited), (SAME, NOT_SAME), (SAME, NOT_SAME)),
+        recall_corrected=recall.value,
+        corrected_lo=recall.lo,
+        corrected_hi=recall.hi,
+        counted=counted,
+        uncredited_labelled=len(uncredited),
+        uncredited_agreement=agreement(*_columns(uncredited)),
+        uncredited_kappa=kappa(*_columns(uncredited)),
+        caveat=caveat,
     )
 
 

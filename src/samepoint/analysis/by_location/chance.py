@@ -58,7 +58,8 @@ def _window_recalls(cell: Cell) -> list[float]:
     if cell.parse_error or not cell.threads:
         return [0.0] * len(WINDOWS)
     near = candidates(cell.threads, cell.findings or (), max(WINDOWS))
-    return [round(len(accept(one for one in near if one.distance <= w)) / len(cell.threads), 3) for w in WINDOWS]
+    credited = (accept(candidate for candidate in near if candidate.distance <= window) for window in WINDOWS)
+    return [round(len(matches) / len(cell.threads), 3) for matches in credited]
 
 
 def _over_tasks(tasks: Sequence[Sequence[Scored]], measure: Measure) -> Bounded:
@@ -92,13 +93,14 @@ def _thinned_recall(cell: Cell, keep: float, rng: random.Random) -> float:
     if keep >= 1 or not cell.threads or not cell.findings:
         return cell.recall or 0.0
     near = candidates(cell.threads, cell.findings, cell.window)
-    size, nearby = len(cell.findings), frozenset(one.finding for one in near)
+    size, nearby = len(cell.findings), frozenset(candidate.finding for candidate in near)
     draws = (
         rng.sample(range(size), min(int(keep * size + rng.random()), size)) for _ in range(THINNINGS if near else 0)
     )
     kept = Counter(map(nearby.intersection, draws))  # few of the draws differ in what can earn credit
     credited = sum(
-        times * len(accept(one for one in near if one.finding in findings)) for findings, times in kept.items()
+        times * len(accept(candidate for candidate in near if candidate.finding in findings))
+        for findings, times in kept.items()
     )
     return credited / THINNINGS / len(cell.threads)
 

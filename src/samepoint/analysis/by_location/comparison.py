@@ -149,5 +149,5 @@ def _compare(matchup: Matchup, measure: Measure) -> Comparison:
 def compare(all_matchups: Sequence[Matchup]) -> list[Comparison]:
     entries = [_compare(matchup, measure) for matchup in all_matchups for measure in matchup.measures]
     families = {entry.measure for entry in entries}
-    adjusted = {measure: iter(holm([one.p for one in entries if one.measure is measure])) for measure in families}
+    adjusted = {measure: iter(holm([entry.p for entry in entries if entry.measure is measure])) for measure in families}
     return [replace(entry, p_holm=next(adjusted[entry.measure])) for entry in entries]

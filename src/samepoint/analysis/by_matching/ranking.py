@@ -14,7 +14,7 @@ from samepoint.analysis.evidence import Evidence, Scored
 from samepoint.measures import Measure, Tally, Use, measures, names
 from samepoint.records import Row
 from samepoint.stats.paired import Estimate, t_quantile
-from samepoint.stats.ranking import Contrast, Correction, Drawable, Ratios, Table
+from samepoint.stats.ranking import Array, Contrast, Correction, Drawable, Ratios
 from samepoint.storage.stored import FOUR_PLACES, HIDDEN, SPLICED, Bounded, Count, Figure, PValue, Stored
 
 Amount = Annotated[float, FOUR_PLACES]  # a count, unless reps were averaged or labels corrected it
@@ -194,7 +194,7 @@ def _has_size(tasks: dict[str, list[Scored]], measure: Measure) -> bool:
     return any(measure.denominator(scored.tally) for reps in tasks.values() for scored in reps)
 
 
-def _table(reviews: Reviews, part: Callable[[Tally], float | None]) -> Table:
+def _table(reviews: Reviews, part: Callable[[Tally], float | None]) -> Array:
     """Reps are averaged within a task."""
     return np.array(
         [[sum(part(one.tally) or 0 for one in reps) / len(reps) for reps in row.values()] for row in reviews.values()]

@@ -53,9 +53,9 @@ class RecordedKind:
     placeholder = "NAME"
 
 
-Kind = HostedKind | LocalKind | RecordedKind
+JudgeKind = HostedKind | LocalKind | RecordedKind
 
-JUDGES: dict[str, Kind] = {
+JUDGES: dict[str, JudgeKind] = {
     "anthropic": HostedKind(
         "anthropic", "ANTHROPIC_BASE_URL", "https://api.anthropic.com", "anthropic", has_batches=True
     ),
@@ -70,7 +70,7 @@ JUDGES: dict[str, Kind] = {
 }
 
 
-def kind_of(name: JudgeName) -> Kind | None:
+def kind_of(name: JudgeName) -> JudgeKind | None:
     return JUDGES.get(name.provider) or JUDGES.get(str(name))
 
 
