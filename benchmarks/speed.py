@@ -116,12 +116,12 @@ def reviews(bench):
 
 
 def ranking(_):
-    from simulate_ranking import evidence, ranked
+    from simulate_ranking import Case, evidence, ranked
 
-    ranked(evidence(0, 2, 10))  # scipy loads outside the timing
+    ranked(evidence(0, Case(2, 10)))  # scipy loads outside the timing
     timings = []
     for tasks in (50, 500):
-        found = evidence(0, 40, tasks, labelled=10)
+        found = evidence(0, Case(40, tasks, labelled=10))
         start = time.perf_counter()
         assert found.cells
         counted = time.perf_counter()

@@ -61,7 +61,7 @@ cache_dir: null
 # credited; file adds every pair on one file; all adds every pair of the review.
 scope: credited
 
-# The measure that orders the ranking: f1 or recall or precision.
+# The measure that orders the ranking: f1, recall, precision or f2.
 rank_by: f1
 
 # Attributes of threads or tasks to slice recall by.
@@ -69,6 +69,10 @@ by: null
 
 # Exit 3 if an arm is shown to be `worse` than the baseline, or may be below it by this number, such as -0.05.
 gate: null
+
+# What each arm is compared with the baseline in: measures, or ATTRIBUTE:VALUE for the recall of a slice. Null is
+# rank_by, or recall under scope=credited.
+gate_on: null
 
 # A sheet to read in place of _judged/labels.tsv, beside _judged/labels/. `none` runs without labels.
 labels: null
@@ -96,6 +100,9 @@ tasks: null
 
 # Leave these tasks out of the tables.
 skip_tasks: null
+
+# Keep only these arms, and the baseline, in the tables and the gate.
+arms: null
 
 # Keep only these models in the tables.
 models: null

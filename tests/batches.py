@@ -145,10 +145,6 @@ def bots(out, rates, tasks=30, flattered=None):
 
     The arm `flattered` also makes findings marked "hollow", which the judge credits and a person would not.
     """
-    import pandas
-
-    import samepoint
-
     rng, threads, findings = random.Random(3), [], []
     for task in (f"t{number:02}" for number in range(tasks)):
         size = rng.randint(2, 4)
@@ -160,8 +156,7 @@ def bots(out, rates, tasks=30, flattered=None):
             hollow = [k for k in range(size) if k not in real and arm == flattered and rng.random() < 0.8]
             texts = [*(f"[same {k}]" for k in real), *(f"[same {k}] hollow" for k in hollow), "noise"]
             findings += [{"task": task, "arm": arm, "message": f"{text} {rng.random():.6f}"} for text in texts]
-    samepoint.import_table(threads=pandas.DataFrame(threads), findings=pandas.DataFrame(findings), out=out)
-    return Batch(out)
+    return imported(out, threads, findings)
 
 
 def person(pair):
@@ -188,6 +183,30 @@ def benchmark_shaped(root):
             )
             pairs, calls = pairs + size * number, calls + bool(number)
     return batch, pairs, calls
+
+
+def people(tasks, each=3):
+    """Rows of threads. Each task's first is Critical."""
+    return [
+        {"task": f"t{task:02}", "comment": f"[topic {k}] t{task}", "severity": "Low" if k else "Critical"}
+        for task in range(tasks)
+        for k in range(each)
+    ]
+
+
+def reviewed(task, arm, caught, noise=0, **more):
+    """The rows of one review, which catches these threads of `people`."""
+    texts = [*(f"[same {k}]" for k in caught), *(f"noise {k}" for k in range(noise))]
+    return [{"task": f"t{task:02}", "arm": arm, "message": text and f"{text} {task}", **more} for text in texts or [""]]
+
+
+def imported(out, threads, findings):
+    import pandas
+
+    import samepoint
+
+    samepoint.import_table(threads=pandas.DataFrame(threads), findings=pandas.DataFrame(findings), out=out)
+    return Batch(out)
 
 
 def label_reviews(judge, batch, reviews, choose=person):

@@ -3,10 +3,12 @@
 import contextlib
 import io
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
+
+from pydantic import ValidationError
 
 from samepoint.batch.layout import RESULTS, SUMMARY
 from samepoint.core.complete import run_to_the_end
@@ -16,7 +18,7 @@ from samepoint.records import Json
 from samepoint.report.summary import CostEstimate
 from samepoint.report.tables import is_text
 from samepoint.settings import load_settings
-from samepoint.storage import files, tabular
+from samepoint.storage import files, stored, tabular
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -61,6 +63,13 @@ def _refusing() -> Iterator[None]:
         raise Refusal(describe(error)) from error
 
 
+def _checked(kind: Any, name: str, value: object) -> Any:
+    try:
+        return stored.parse(kind, value)
+    except ValidationError as error:
+        raise Refusal(f"{name}={value!r:.60} is not valid. {error.errors()[0]['msg']}.") from None
+
+
 def _open(batch: Place, settings: Mapping[str, object]) -> Run:
     return Run(load_settings({"batch": batch, **settings}, Path.cwd()), program="samepoint")
 
@@ -80,7 +89,7 @@ def run(batch: Place, **settings: object) -> Results:
 
 def load(batch: Place) -> Results:
     """The latest run's results, with no call or write."""
-    folder = Path(batch).expanduser().resolve() / RESULTS
+    folder = _checked(Path, "batch", batch).expanduser().resolve() / RESULTS
     if not (folder / SUMMARY).is_file():
         raise Refusal(f"{folder}: holds no finished run. Run the batch first.")
     with _refusing():
@@ -101,17 +110,32 @@ def import_table(
     split: bool | None = None,
 ) -> list[str]:
     """Make a batch, as `samepoint import table` does, and return the lines that it would print."""
+    from pandas import DataFrame
+
     from samepoint.importers.imported import Imported
     from samepoint.importers.importing import Options, make_batch
     from samepoint.importers.table import read_tables
 
-    def tables(given: "TableArgument | Sequence[TableArgument]", name: str) -> list[tabular.TableSource]:
-        each = given if isinstance(given, Sequence) and not isinstance(given, str) else [given]
-        if not each:
-            raise Refusal(f"{name} is an empty list. Give a path or a DataFrame.")
-        return [Path(one) if isinstance(one, str | os.PathLike) else tabular.Frame(name, one) for one in each]
+    def tables(given: object, name: str) -> list[tabular.TableSource]:
+        if isinstance(given, DataFrame | str | os.PathLike | Mapping) or not isinstance(given, Iterable):
+            given = [given]
+        each = list(cast(Iterable[object], given))
+        if not each or not all(isinstance(table, DataFrame | str | os.PathLike) for table in each):
+            raise Refusal(f"{name} is not a path, a DataFrame or a list of those. Give rows as pandas.DataFrame(rows).")
+        return [
+            tabular.Frame(name, table) if isinstance(table, DataFrame) else _checked(Path, name, table)
+            for table in each
+        ]
 
+    options = Options(
+        out=_checked(Path, "out", out),
+        window=_checked(int, "window", window),
+        roots=[str(root)] if _checked(str | Path | None, "root", root) else [],
+        raw=_checked(bool | None, "raw", raw),
+        split=_checked(bool | None, "split", split),
+    )
+    renames = _checked(dict[str, str] | None, "columns", columns) or {}
     with _refusing():
-        imported = Imported(tabular.Reading(encoding))
-        read_tables(tables(threads, "threads"), tables(findings, "findings"), list((columns or {}).items()), imported)
-        return make_batch(imported, Options(Path(out), window, [str(root)] if root else [], raw, split), "samepoint")
+        imported = Imported(tabular.Reading(_checked(str | None, "encoding", encoding)))
+        read_tables(tables(threads, "threads"), tables(findings, "findings"), list(renames.items()), imported)
+        return make_batch(imported, options, "samepoint")

@@ -10,9 +10,9 @@ from pydantic import TypeAdapter
 
 from samepoint.analysis.quality import JudgeComparison
 from samepoint.batch.hits import Hits
+from samepoint.batch.marker import Marker
 from samepoint.core.cells import JudgedLine, Rebuild, StoredPair
 from samepoint.core.state import State
-from samepoint.importers.writer import Marker
 from samepoint.judging.identity import JudgeFile
 from samepoint.judging.journal import Entry, Header, Submission
 from samepoint.judging.judges.head import Head

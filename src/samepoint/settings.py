@@ -1,7 +1,7 @@
 """The settings, each declared once. config/config.yaml and its schema are generated from this record."""
 
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import MISSING, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar, cast
@@ -16,7 +16,7 @@ from samepoint.measures import Use, names
 from samepoint.records import Json, JudgeName
 from samepoint.schemas import PIPELINE
 from samepoint.storage import stored
-from samepoint.wording import did_you_mean
+from samepoint.wording import did_you_mean, listed
 
 T = TypeVar("T")
 Scope = Literal["credited", "file", "all"]
@@ -24,7 +24,7 @@ Names = tuple[str, ...] | None
 Dollars = Annotated[float, Field(ge=0)] | None
 
 _AMOUNT = "a number of USD, 0 or more, such as 5 or 0.50"
-_RANKED = " or ".join(names(Use.RANKING))
+_RANKED = listed(names(Use.RANKING), "or", 10)
 _UP_TO_1000 = "a whole number from 1 to 1000"
 
 
@@ -37,6 +37,7 @@ class _Syntax:
     path: bool = False
     many: bool = False
     joined: bool = False  # a list is one comma-separated text
+    choices: tuple[str, ...] = ()  # of which a refusal names the nearest
     guard: bool = False  # empty, as from an unset shell variable, it would silently protect nothing
 
 
@@ -117,7 +118,7 @@ class Settings:
         "credited, file or all",
     )
     rank_by: Annotated[str, Field(pattern=f"^({'|'.join(names(Use.RANKING))})$")] = _setting(
-        "f1", f"The measure that orders the ranking: {_RANKED}.", _RANKED
+        "f1", f"The measure that orders the ranking: {_RANKED}.", _RANKED, choices=names(Use.RANKING)
     )
     by: Names = _setting(
         None, "Attributes of threads or tasks to slice recall by.", "names, comma-separated", many=True
@@ -126,6 +127,15 @@ class Settings:
         None,
         "Exit 3 if an arm is shown to be `worse` than the baseline, or may be below it by this number, such as -0.05.",
         "worse, or a number from -1 to 1 such as -0.05",
+        off="none",
+        guard=True,
+    )
+    gate_on: Names = _setting(
+        None,
+        "What each arm is compared with the baseline in: measures, or ATTRIBUTE:VALUE for the recall of a slice. "
+        "Null is rank_by, or recall under scope=credited.",
+        "measures or slices, comma-separated, such as f1,severity:Critical",
+        many=True,
         off="none",
         guard=True,
     )
@@ -154,6 +164,9 @@ class Settings:
     )
     tasks: Names = _setting(None, "Keep only these tasks in the tables.", "task ids, comma-separated", many=True)
     skip_tasks: Names = _setting(None, "Leave these tasks out of the tables.", "task ids, comma-separated", many=True)
+    arms: Names = _setting(
+        None, "Keep only these arms, and the baseline, in the tables and the gate.", "names, comma-separated", many=True
+    )
     models: Names = _setting(None, "Keep only these models in the tables.", "names, comma-separated", many=True)
     json: bool = _setting(False, "Print the estimate or the summary as one line of JSON on stdout.", "true or false")
 
@@ -167,6 +180,14 @@ class Settings:
     @property
     def wide(self) -> bool:
         return self.scope != "credited"
+
+    @property
+    def attributes(self) -> list[str]:
+        """Those of `by`, each once."""
+        return list(dict.fromkeys(name.lower() for name in self.by or ()))
+
+    def keeps_arm(self, arm: str) -> bool:
+        return not self.arms or arm in self.arms or arm == self.baseline
 
     @property
     def cache(self) -> Path:
@@ -187,7 +208,9 @@ class Settings:
         return shlex.join([program, *target.split(), "-j8", "--config", *words])
 
 
-SYNTAX: dict[str, _Syntax] = {one.name: one.metadata["syntax"] for one in fields(Settings) if one.metadata}
+SYNTAX: dict[str, _Syntax] = {
+    setting.name: setting.metadata["syntax"] for setting in fields(Settings) if setting.metadata
+}
 
 
 def load_settings(config: Mapping[str, Any], start: Path) -> Settings:
@@ -203,34 +226,41 @@ def load_settings(config: Mapping[str, Any], start: Path) -> Settings:
         settings = stored.parse(Settings, values)
     except ValidationError as error:
         key = str(error.errors()[0]["loc"][0])
-        raise Refusal(f"{key}={values[key]} is not valid. Give {SYNTAX[key].give}.") from None
+        way_out = f"{did_you_mean(str(values[key]), SYNTAX[key].choices)} Give {SYNTAX[key].give}."
+        raise Refusal(f"{key}={values[key]} is not valid. {way_out.strip()}") from None
     if (settings.price_in is None) != (settings.price_out is None):
         raise Refusal("Only one of price_in and price_out is set. Give both, in USD per million tokens.")
     return replace(settings, given=given)
 
 
 def _read_all(config: Mapping[str, Any], start: Path) -> Json:
+    config = {key: _as_list_if_several(value) for key, value in config.items()}
     for key, value in config.items():
         if key not in SYNTAX:
             raise Refusal(f"{key} is not a setting. {did_you_mean(str(key), SYNTAX) or 'Remove it.'}")
-        if SYNTAX[key].guard and not str(value).strip():
+        if SYNTAX[key].guard and not str(value).strip("[], \t\n"):
             raise Refusal(f"{key} is empty, as when a shell variable is not set. Give {SYNTAX[key].give}, or none.")
-    return {key: _read(value, SYNTAX[key], start) for key, value in config.items() if value not in (None, "")}
+    return {key: _read(value, SYNTAX[key], start) for key, value in config.items() if value is not None and str(value)}
+
+
+def _as_list_if_several(value: object) -> object:
+    """From Python, names also come as a set, an array or a column."""
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping) else value
 
 
 def _read(value: object, syntax: _Syntax, start: Path) -> object:
     """Everything becomes text, so that the command line, a config file and Python are read alike."""
 
-    def text(one: object) -> str:
-        return str((start / Path(str(one)).expanduser()).resolve() if syntax.path else one)
+    def text(item: object) -> str:
+        return str((start / Path(str(item)).expanduser()).resolve() if syntax.path else item)
 
-    if syntax.joined and isinstance(value, list | tuple):
+    if syntax.joined and isinstance(value, list):
         return ",".join(map(str, value))
-    if isinstance(value, list | tuple | dict):
+    if isinstance(value, list | dict):
         return list(map(text, value)) if syntax.many and not isinstance(value, dict) else value
     if str(value).lower() == syntax.off:
         return syntax.off
-    return [text(one.strip()) for one in str(value).split(",") if one.strip()] if syntax.many else text(value)
+    return [text(item.strip()) for item in str(value).split(",") if item.strip()] if syntax.many else text(value)
 
 
 def _holds_credentials(url: object) -> bool:

@@ -40,7 +40,15 @@ def listed(names: Sequence[str], conjunction: str, most: int) -> str:
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """Empty unless one of them is near."""
-    return "".join(f"Did you mean {near}?" for near in difflib.get_close_matches(word, list(known), n=1, cutoff=0.65))
+    spellings = {name.lower(): name for name in known}
+    nearest = difflib.get_close_matches(word.lower(), spellings, n=1, cutoff=0.65)
+    return f"Did you mean {spellings[nearest[0]]}?" if nearest else ""
+
+
+def way_to_name(word: str, known: Sequence[str]) -> str:
+    """The way out of an unknown name."""
+    choices = f"Give one of: {some(known, 20)}." if known else "Leave it out."
+    return f"{did_you_mean(word, known)} {choices}".strip()
 
 
 def figure(value: float | None, signed: bool = False) -> str:

@@ -2,10 +2,11 @@ import re
 
 import numpy as np
 import pytest
-from batches import NEW, OLD, bots, label_reviews
+from batches import NEW, OLD, bots, imported, label_reviews, people, reviewed
 from conftest import BIN, ROOT, execute
 from provider import Says
 from scipy import stats
+from simulate_gate import CASES, MARGIN, passes
 
 from samepoint.errors import Refusal
 
@@ -107,9 +108,66 @@ def test_the_regression_that_would_be_caught_is_that_of_a_t_test_with_power_of_f
     assert f"a regression of {caught:.3f} four times in five" in judge(batch, gate="worse")["gate"]["sentence"]
 
 
+def test_a_margin_is_held_against_the_interval_padded_with_two_lost_tasks(judge, batch):
+    differences = shifted(batch, losses=2, gains=1, ties=17)
+    error = np.sqrt(stats.sem(differences) ** 2 + 2 * 0.5**2 / 20**2)
+    lowest = differences.mean() - stats.t.ppf(0.975, 19) * error
+    assert [judge(batch, gate=lowest + step)["gate"]["passed"] for step in (-1e-4, 1e-4)] == [True, False]
+
+
+def test_an_unchanged_release_passes_a_margin_with_the_tasks_that_its_line_asks_for(judge, batch):
+    def gate(tasks):
+        shifted(batch, losses=0, gains=0, ties=tasks)
+        return judge(batch, gate=-0.1)["gate"]
+
+    needed = int(re.search(r"a pass needs about (\d+) tasks", gate(2)["sentence"])[1])
+    assert [gate(needed - 1)["passed"], gate(needed)["passed"]] == [False, True]
+
+
+@pytest.mark.parametrize("losses, gains, ties, passed", [(0, 0, 3, True), (3, 0, 0, False), (0, 3, 0, True)])
+def test_tasks_that_all_differ_alike_give_no_interval_and_worse_reads_their_sign(
+    judge, batch, losses, gains, ties, passed
+):
+    shifted(batch, losses, gains, ties)
+    summary = judge(batch, scope="all", rank_by="recall", gate="worse")
+    (difference,), (contrast,) = summary["differences"], summary["ranking"]["contrasts"]
+    assert (difference["lo"], contrast["lo"], contrast["p"]) == (None, None, 1 if ties else 0.25)
+    assert summary["gate"]["passed"] == passed
+
+
+def test_each_item_of_gate_on_counts_as_a_difference(judge, batch):
+    shifted(batch, losses=9, gains=2, ties=9)
+    summaries = [judge(batch, scope="all", gate="worse", gate_on=items) for items in ("recall", "recall,kind:unknown")]
+    assert [summary["gate"]["passed"] for summary in summaries] == [False, True]
+
+
+def test_labels_that_agree_with_the_judge_do_not_open_the_gate(judge, tmp_path):
+    rng = np.random.default_rng(1)
+    rates = {"old": 0.55, "new": 0.42}
+    rows = [
+        r for arm in rates for t in range(90) for r in reviewed(t, arm, np.flatnonzero(rng.random(3) < rates[arm]), 1)
+    ]
+    batch = imported(tmp_path / "b", people(90), rows)
+    label_reviews(judge, batch, 10)
+    summary = judge(batch, scope="all", ask="review", baseline="old", gate="worse")
+    assert summary["differences"][0]["hi"] > 0
+    assert (summary["gate"]["basis"], summary["gate"]["passed"]) == ("labels", False)
+    assert "do not overturn" in summary["differences"][0]["sentence"]
+
+
+@pytest.mark.parametrize("case, tasks", [("rare", 10), ("rare", 50), ("rare, by location", 20), ("thin, labels", 30)])
+def test_a_release_just_past_the_margin_seldom_passes(case, tasks):
+    assert passes(CASES[case], 300, tasks)[MARGIN] <= 0.05 + 2 * (0.05 * 0.95 / 300) ** 0.5
+
+
+@pytest.mark.parametrize("case", ["equal, run again, F1", "equal, run again, F1, labels"])
+def test_an_equal_release_is_seldom_called_worse(case):
+    assert passes(CASES[case], 300, 20)["worse"] >= 0.95
+
+
 def test_a_gate_never_passes_on_what_it_did_not_see(judge, batch, provider):
     def failure():
-        gate = judge(batch, gate=-1)["gate"]
+        gate = judge(batch, gate="worse")["gate"]
         return None if gate["passed"] else gate["sentence"]
 
     for arm in (OLD, NEW):

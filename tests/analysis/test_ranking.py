@@ -1,14 +1,15 @@
 import numpy as np
 import pytest
-from batches import NEW, OLD, bots, get, put, read_table, write_table
+from batches import NEW, OLD, bots, get, imported, people, put, read_table, reviewed, write_table
 from conftest import ROOT
 from hypothesis import given
 from hypothesis import strategies as st
 from provider import Says
-from simulate_ranking import CASES, simulate
+from simulate_ranking import CASES, Case, simulate
 
 from samepoint.core.judges import compare_judges
 from samepoint.errors import Refusal
+from samepoint.stats.paired import wilson
 from samepoint.stats.ranking import Correction, Drawable, Ratios
 
 RATES = {"keen": 0.9, "fair": 0.5, "like": 0.5, "poor": 0.05}
@@ -43,14 +44,12 @@ def test_every_rows_range_of_ranks_holds_its_place(seed, rows, tasks):
 
 def test_intervals_cover_and_equal_rows_are_seldom_separated():
     runs = 300
-    result, chance = simulate(runs, rows=4, tasks=30), 2 * (0.05 * 0.95 / runs) ** 0.5
+    result, chance = simulate(runs, Case(rows=4, tasks=30)), 2 * (0.05 * 0.95 / runs) ** 0.5
     assert result["coverage"] >= 0.93 and result["any separated"] <= 0.05 + chance
 
 
 def test_labels_take_back_a_lead_that_only_the_judge_gives():
-    alone, labelled = (
-        simulate(300, **CASES[f"flattery, {labels}, 50 tasks"]) for labels in ("no labels", "10 reviews")
-    )
+    alone, labelled = (simulate(300, CASES[f"flattery, {labels}, 50 tasks"]) for labels in ("no labels", "10 reviews"))
     assert alone["r0 better"] > 0.1 and labelled["r0 better"] <= 0.05 and labelled["coverage"] >= 0.93
 
 
@@ -69,6 +68,21 @@ def test_ratios_are_of_sums_with_reps_averaged(judge, batch):
     (row,) = judge(batch, scope="all")["ranking"]["rows"]
     assert [row[key] for key in ("threads", "findings", "matched", "recall", "f1")] == [5, 3, 2.5, 0.5, 0.625]
     assert judge(batch)["ranking"] is None and judge.table("ranking") == []
+
+
+def test_f2_counts_recall_four_times(judge, tmp_path):
+    rows = [row for task in range(2) for row in reviewed(task, "wordy", [0, 1, 2], 7) + reviewed(task, "quiet", [0])]
+    ranking = judge(imported(tmp_path / "b", people(2), rows), scope="all", ask="review", rank_by="f2")["ranking"]
+    assert [row["arm"] for row in ranking["rows"]] == ["wordy", "quiet"]
+    for row in ranking["rows"]:
+        precision, recall = row["precision"], row["recall"]
+        assert row["f2"] == pytest.approx(5 * precision * recall / (4 * precision + recall), abs=1e-4)
+
+
+def test_three_tasks_that_look_alike_are_worth_no_more_than_their_findings(judge, tmp_path):
+    rows = [row for task, noise in enumerate((3, 3, 4)) for row in reviewed(task, "bot", [0, 1], noise)]
+    (row,) = judge(imported(tmp_path / "b", people(3), rows), scope="all", ask="review")["ranking"]["rows"]
+    assert (row["precision_lo"], row["precision_hi"]) == pytest.approx(wilson(6 / 16, 16, 4.3027), abs=1e-4)
 
 
 def test_rows_and_tasks_that_cannot_be_ranked_are_named(judge, batch, provider):

@@ -9,10 +9,12 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from batches import finding, thread
 from conftest import execute
 from provider import PRICES
 
 import samepoint
+from samepoint.desk.sheets import draw_sheet
 
 
 def test_importing_the_package_loads_nothing_heavy():
@@ -60,6 +62,43 @@ def test_frames_become_a_batch_and_names_stay_text(judge, tmp_path):
         ["007", "-1", "1.50", 1],
         ["NA", "-1", "1.50", 0],
     ]
+
+
+THREADS = pd.DataFrame({"task": ["a", "b"], "comment": "[topic 1]", "tags": [["x"], ["y"]]})
+FINDINGS = pd.DataFrame({"task": ["a", "b"], "arm": "bot", "message": "[same 1]", "tags": [["x"], []]})
+
+
+@pytest.mark.parametrize(
+    "arguments, message",
+    [
+        ({"findings": [FINDINGS, FINDINGS.copy()]}, "given twice"),
+        ({"findings": FINDINGS.assign(message=FINDINGS.tags)}, "row 2: its message holds a list"),
+        ({"findings": FINDINGS.to_dict("records")}, "pandas.DataFrame"),
+        ({"findings": FINDINGS.to_dict()}, "pandas.DataFrame"),
+        ({"threads": None}, "threads is not a path"),
+        ({"window": "near"}, "window='near' is not valid"),
+        ({"columns": ["body"]}, "columns="),
+        ({"out": None}, "out=None"),
+    ],
+)
+def test_an_odd_argument_is_a_refusal(tmp_path, arguments, message):
+    with pytest.raises(samepoint.Refusal, match=message):
+        samepoint.import_table(**{"threads": THREADS, "findings": FINDINGS, "out": tmp_path / "b"} | arguments)
+
+
+@pytest.mark.parametrize("tasks", [THREADS.task[:1].unique(), THREADS.task[:1], {"a"}, iter(["a"])])
+def test_a_number_as_text_and_names_in_any_collection_work(judge, tmp_path, tasks):
+    samepoint.import_table(threads=THREADS, findings=(frame for frame in [FINDINGS]), out=tmp_path / "b", window="5")
+    assert judge(tmp_path / "b", scope="all", tasks=tasks)["settings"]["tasks"] == ["a"]
+
+
+def test_a_carriage_return_stays_in_its_field(judge, batch):
+    text = "[topic 1] prints 10%\r=1+1"
+    batch.task("a", thread(1, 10, text))
+    batch.cell("a", "bot", [finding(10, "\r=2+2")])
+    judge.target(draw_sheet, batch)
+    judge(batch)
+    assert [(pair["comment"], pair["finding_text"]) for pair in judge.table("pairs")] == [(text, "\r=2+2")]
 
 
 def test_what_is_not_there_is_a_refusal(judge, small):

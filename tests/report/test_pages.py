@@ -11,10 +11,10 @@ def test_the_report_puts_the_conclusion_first_and_keeps_review_text_as_text(page
     small.cell("a", '<img src=y onerror="alert(2)"> $x^$', [])
     run(small)
     page.goto((small.out / "report.html").as_uri())
-    expect(page.locator("main > section").first).to_contain_text("it is not known whether")
+    expect(page.locator("main > section").first).to_contain_text(f"{NEW} less {OLD} in recall is +0.000")
     assert page.locator("img").count() == 0 and page.locator("#recall svg").count() == 6
-    assert page.locator("#differences > details").count() == 2
-    assert page.locator("#differences svg").count() == 1  # the other contrast has only a tie to draw
+    assert page.locator("#by-location > details").count() == 2
+    assert page.locator("#by-location svg").count() == 1  # the other contrast has only a tie to draw
     assert "[same 3] " + HOSTILE in page.locator("#differences .text").all_text_contents()
     page.select_option("#arm", NEW)
     page.select_option("#verdict", "same point")
@@ -36,8 +36,8 @@ def test_the_report_puts_the_conclusion_first_and_keeps_review_text_as_text(page
     page.emulate_media(media="screen")
     page.set_viewport_size({"width": 360, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
-    page.locator("#differences .scroll").first.evaluate("node => node.scrollLeft = 999")
-    assert page.locator("#differences tbody th").first.bounding_box()["x"] >= 0
+    page.locator("#by-location .scroll").first.evaluate("node => node.scrollLeft = 999")
+    assert page.locator("#by-location tbody th").first.bounding_box()["x"] >= 0
 
 
 def test_a_ranking_opens_with_its_sentence_and_shows_who_said_what(page, judge, tmp_path):
@@ -58,6 +58,21 @@ def test_a_ranking_opens_with_its_sentence_and_shows_who_said_what(page, judge, 
     page.select_option("#catcher", label=f"Caught by {long}2")
     page.locator("#thread-found summary").first.click()
     expect(page.locator("#thread-found details").first).to_contain_text("[same")
+
+
+def test_a_failed_gate_leads_with_one_signal_and_lists_what_was_lost(page, judge, tmp_path):
+    batch = bots(tmp_path / "b", {"old": 0.9, "new": 0.2, "rival": 0.5}, tasks=12)
+    summary = judge(batch, scope="all", ask="review", baseline="old", gate="worse", by="severity")
+    difference = summary["differences"][0]
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto((batch.out / "report.html").as_uri())
+    expect(page.locator(".sentence").first).to_have_text(difference["sentence"])
+    expect(page.locator("#conclusion")).to_contain_text("new, by severity: High lost")
+    assert page.locator("#conclusion .better").count() == 0
+    assert f"{-difference['delta']:+.3f}" not in page.locator("main").text_content()
+    page.locator("#differences summary").first.click()
+    expect(page.locator("#differences details").first.locator("article")).to_have_count(difference["lost"])
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
 def test_a_stop_comes_first_with_the_command_that_goes_on(page, judge, small):

@@ -244,6 +244,20 @@ def test_a_parent_overrides_rules_keeps_its_own_ending_and_is_not_rerun_for_noth
     assert (tmp_path / "events").read_text().split() == ["error", "published", "success"]
 
 
+@pytest.mark.parametrize(
+    "inputs, message",
+    [
+        ('"Snakefile"', "before the verdicts"),
+        ('rules.j_tabulate.output.pairs, labels="Snakefile"', "do not choose the labels"),
+    ],
+)
+def test_a_rule_whose_inputs_a_parent_overrides_fails_and_gives_no_wrong_table(run, small, tmp_path, inputs, message):
+    override = f"use rule calibrate from judging as j_calibrate with:\n    input: {inputs}\nrule publish:"
+    (tmp_path / "Snakefile").write_text(PARENT.format(root=ROOT).replace("rule publish:", override))
+    assert message in execute(run.command(small), 1, cwd=tmp_path).complaint
+    assert not (small.out / "calibration.tsv").exists()
+
+
 @pytest.mark.parametrize("words", [["--profile", "profiles/slurm"], ["--profile=profiles/slurm"]])
 def test_a_packaged_profile_is_found_in_either_form(words, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

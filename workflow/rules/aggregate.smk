@@ -1,4 +1,6 @@
 # Needs every cell's result, the labels and the draw; makes the tables, the report and, last of all, summary.json.
+#
+# These inputs only set the order: the figures are computed once, from the plan, for all of the rules.
 
 
 rule tabulate:
@@ -12,7 +14,7 @@ rule tabulate:
         votes=RUN.result("votes.tsv"),
     localrule: True
     run:
-        steps.write_files(RUN, output)
+        steps.write_files(RUN, input, output)
 
 
 rule calibrate:
@@ -26,7 +28,7 @@ rule calibrate:
         reviews=RUN.result("reviews.tsv"),
     localrule: True
     run:
-        steps.write_files(RUN, output)
+        steps.write_files(RUN, input, output)
 
 
 rule compare:
@@ -40,9 +42,10 @@ rule compare:
         ranking=RUN.result("ranking.tsv"),
         contrasts=RUN.result("contrasts.tsv"),
         slices=RUN.result("slices.tsv"),
+        differences=RUN.result("differences.tsv"),
     localrule: True
     run:
-        steps.write_files(RUN, output)
+        steps.write_files(RUN, input, output)
 
 
 rule report:
@@ -52,7 +55,7 @@ rule report:
         page=report(RUN.result("report.html"), category="samepoint"),
     localrule: True
     run:
-        steps.write_files(RUN, output)
+        steps.write_files(RUN, input, output)
 
 
 rule summarise:

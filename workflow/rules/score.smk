@@ -12,7 +12,7 @@ rule collect_verdicts:
     localrule: True
     threads: 0
     run:
-        steps.collect_verdicts(RUN, input.pairs, output.judged)
+        steps.collect_verdicts(RUN, wildcards.cell, input.pairs, output.judged)
 
 
 rule score_cell:

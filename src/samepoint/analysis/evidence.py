@@ -2,18 +2,28 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import StrEnum, auto
 from functools import cached_property
 from statistics import fmean
+from typing import NamedTuple
 
+from samepoint.batch.cells import OTHER_GRADER
 from samepoint.batch.pairs import scope_problem
 from samepoint.batch.scan import Batch
 from samepoint.labelling.draw import Draw
 from samepoint.labelling.labels import Labels
 from samepoint.measures import Measure, Tally, Use, measures
-from samepoint.records import SAME, Cell, JudgedCell, Pair, Row
+from samepoint.records import SAME, UNSPECIFIED, Cell, JudgedCell, Outcome, Pair, Row, Thread
 from samepoint.settings import Settings
 from samepoint.stats.assignment import largest_matching
+
+
+class Basis(StrEnum):
+    """What a figure rests on."""
+
+    JUDGE = auto()
+    LABELS = auto()
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +88,35 @@ class Scored:
         value = self.exact(measure)
         return None if value is None else round(value, 3)
 
+    @property
+    def found(self) -> set[str]:
+        """The threads whose point, says the judge, some finding in scope makes."""
+        return {repr(pair.thread) for pair, outcome in self.judged.pairs if outcome.label == SAME}
+
+    def tally_by_labels(self, scope: str) -> Tally:
+        pairs = tuple((pair, Outcome(self.source.labels.get(pair.id))) for pair, _ in self.judged.pairs)
+        return tally_of(JudgedCell(self.cell, pairs), scope)
+
+    def narrowed_to(self, threads: Mapping[str, Thread], scope: str) -> "Scored":
+        """As if people had written only these threads, which are keyed as `by_id` keys them."""
+        credited = tuple(pair for pair in self.cell.credited if repr(pair.thread) in threads)
+        cell = replace(self.cell, threads=tuple(threads.values()), n_threads=len(threads), credited=credited)
+        pairs = tuple((pair, outcome) for pair, outcome in self.judged.pairs if repr(pair.thread) in threads)
+        judged = JudgedCell(cell, pairs)
+        return replace(self, judged=judged, tally=tally_of(judged, scope))
+
+
+Reviews = dict[str, list[Scored]]  # one row's, by task
+
+
+class Unread(NamedTuple):
+    """A review that was begun or planned, and gave nothing to judge."""
+
+    name: str
+    row: Row
+    task: str
+    is_finished: bool
+
 
 @dataclass(frozen=True)
 class Evidence:
@@ -97,11 +136,12 @@ class Evidence:
     def cell_measures(self) -> tuple[Measure, ...]:
         return measures(Use.ALWAYS, Use.WIDE) if self.wide else measures(Use.ALWAYS)
 
-    def selects(self, task: str | None, model: str | None) -> bool:
+    def selects(self, task: str | None, row: Row | None) -> bool:
         """What is not known of an unfinished cell does not exclude it."""
-        tasks, skipped, models = self.settings.tasks, self.settings.skip_tasks or (), self.settings.models
-        wrong_task = task is not None and (task in skipped or (tasks and task not in tasks))
-        return not wrong_task and (model is None or not models or model in models)
+        settings = self.settings
+        if task is not None and (task in (settings.skip_tasks or ()) or task not in (settings.tasks or (task,))):
+            return False
+        return row is None or (settings.keeps_arm(row.arm) and row.model in (settings.models or (row.model,)))
 
     @cached_property
     def cells(self) -> list[Scored]:
@@ -109,7 +149,7 @@ class Evidence:
             self._scored(judged, source)
             for source in self.sources
             for judged in source.cells
-            if self.selects(judged.cell.task, judged.cell.model)
+            if self.selects(judged.cell.task, judged.cell.row)
         ]
 
     def _scored(self, judged: JudgedCell, source: Source) -> Scored:
@@ -124,6 +164,28 @@ class Evidence:
         for scored in self.cells:
             rows[scored.cell.row].append(scored)
         return dict(sorted(rows.items()))
+
+    @cached_property
+    def unread(self) -> list[Unread]:
+        """A task that only another grader graded is no review, and so leaves nothing unread."""
+        reviewed = {cell.task for source in self.sources for cell in source.batch.cells}
+        skipped = [(source, cell) for source in self.sources for cell in source.batch.skipped]
+        foreign = {cell.task for _, cell in skipped if cell.kind == OTHER_GRADER} - reviewed
+        unread = [Unread(source.prefix + cell.name, cell.row, cell.task, True) for source, cell in skipped]
+        unread += [
+            Unread(source.prefix + cell.name, cell.row, cell.task, False)
+            for source in self.sources
+            for cell in source.batch.missing
+            if cell.row and cell.task is not None
+        ]
+        return [review for review in unread if review.task not in foreign and self.selects(review.task, review.row)]
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        """Every selected row, whether or not it has a review that can be read."""
+        rows = {*self.by_row, *(review.row for review in self.unread)}
+        empty = {arm for source in self.sources for arm in source.batch.empty_arms} - {row.arm for row in rows}
+        return sorted(rows | {Row(arm, UNSPECIFIED) for arm in empty if self.settings.keeps_arm(arm)})
 
 
 def tally_of(judged: JudgedCell, scope: str) -> Tally:
@@ -148,13 +210,25 @@ def awaits_credited(cells: Iterable[Scored]) -> bool:
     return any(scored.awaited and scored.judged.counts["unjudged"] for scored in cells)
 
 
-def by_task(cells: Iterable[Scored], measure: Measure) -> dict[str, list[Scored]]:
+def by_task(cells: Iterable[Scored], measure: Measure) -> Reviews:
     """The cells that report the measure."""
     tasks = defaultdict(list)
     for scored in cells:
         if scored.exact(measure) is not None:
             tasks[scored.cell.task].append(scored)
     return dict(sorted(tasks.items()))
+
+
+def whole_tasks(cells: Iterable[Scored], measure: Measure) -> Reviews:
+    """The tasks that have a thread, and in which every rep reports the measure's numerator."""
+    tasks = defaultdict(list)
+    for scored in cells:
+        tasks[scored.cell.task].append(scored)
+    return {
+        task: reps
+        for task, reps in sorted(tasks.items())
+        if all(scored.tally.threads and measure.numerator(scored.tally) is not None for scored in reps)
+    }
 
 
 def task_means(cells: Iterable[Scored], measure: Measure) -> dict[str, float]:

@@ -1,23 +1,20 @@
-"""Whether each treatment may ship. A gate never passes on what it did not see."""
+"""A threshold on the differences. It never passes on what they did not see."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import Enum, auto
 
-from samepoint.analysis.by_location.calibration import shortfall
-from samepoint.analysis.by_location.comparison import Matchup
-from samepoint.analysis.by_matching.ranking import Basis, Ranking
-from samepoint.analysis.evidence import Evidence
-from samepoint.measures import RECALL_CORRECTED, RECALL_JUDGED, Measure
-from samepoint.records import Row
-from samepoint.stats.paired import TIE, Estimate, t_quantile
+from samepoint.analysis.difference.record import Difference, Direction
+from samepoint.analysis.evidence import Basis
+from samepoint.stats.paired import TIE, Estimate, Shift, t_quantile
+
+MOST_TASKS = 100_000  # that a pass is said to need
 
 
 class Fault(Enum):
-    NOT_COMPARED = auto()
-    UNJUDGED = auto()
-    LACKS_TASKS = auto()
+    UNSEEN = auto()
     NO_INTERVAL = auto()
     WORSE = auto()
     MAY_BE_WORSE = auto()
@@ -25,18 +22,15 @@ class Fault(Enum):
 
 @dataclass(frozen=True)
 class Check:
-    treatment: Row
+    difference: Difference
     fault: Fault | None
-    measure: Measure | None = None
-    basis: Basis = Basis.JUDGE
-    difference: Estimate | None = None
-    names: Sequence[str] = ()  # of the unjudged cells, or of the tasks that it lacks
+    estimate: Estimate | None = None  # the one whose interval decided
     would_catch: float | None = None  # the smallest regression that fails four times in five
+    tasks_needed: int | None = None  # to pass a margin, at this difference and spread
 
 
 @dataclass(frozen=True)
 class Gate:
-    baseline: str
     margin: float | None  # None is `worse`
     alpha: float
     checks: list[Check]
@@ -47,48 +41,44 @@ class Gate:
 
     @property
     def basis(self) -> Basis:
-        return Basis.LABELS if {check.basis for check in self.checks} == {Basis.LABELS} else Basis.JUDGE
+        return Basis.LABELS if {check.difference.basis for check in self.checks} == {Basis.LABELS} else Basis.JUDGE
 
 
-def check_gate(
-    evidence: Evidence, baseline: str, rows: Sequence[Row], matchups: Sequence[Matchup], ranking: Ranking | None
-) -> Gate:
-    setting, treatments = evidence.settings.gate, [row for row in rows if row.arm != baseline]
-    margin, alpha = None if isinstance(setting, str) else setting, 0.05 / (len(treatments) or 1)
-    checks = {one.treatment: _decided(_measured(one, ranking), one, margin, alpha) for one in matchups}
-    return Gate(baseline, margin, alpha, [checks.get(row) or Check(row, Fault.NOT_COMPARED) for row in treatments])
+def check_gate(differences: Sequence[Difference], setting: str | float) -> Gate:
+    margin, alpha = None if isinstance(setting, str) else setting, 0.05 / (len(differences) or 1)
+    return Gate(margin, alpha, [_check(difference, margin, alpha) for difference in differences])
 
 
-def _measured(matchup: Matchup, ranking: Ranking | None) -> Check:
-    if ranking:
-        between = ranking.between(matchup.treatment, matchup.baseline)
-        return Check(matchup.treatment, None, ranking.measure, ranking.basis, between[0] if between else None)
-    paired = matchup.paired[RECALL_CORRECTED]
-    if paired and matchup.evidence.has_labels and not any(map(shortfall, matchup.cells)):
-        return Check(matchup.treatment, None, RECALL_CORRECTED, Basis.LABELS, paired.difference.estimate())
-    paired = matchup.paired[RECALL_JUDGED]
-    return Check(matchup.treatment, None, RECALL_JUDGED, Basis.JUDGE, paired.difference.estimate() if paired else None)
-
-
-def _decided(check: Check, matchup: Matchup, margin: float | None, alpha: float) -> Check:
-    if unjudged := [scored.name for side in matchup.cells for scored in side if scored.is_unjudged]:
-        return replace(check, fault=Fault.UNJUDGED, difference=None, names=unjudged)
-    ours, theirs = ({scored.cell.task for scored in side} for side in matchup.cells)
-    if lacking := sorted(ours - theirs):
-        return replace(check, fault=Fault.LACKS_TASKS, names=lacking)
-    lo, hi = check.difference.interval(alpha) if check.difference else (None, None)
-    if check.difference is None or lo is None or hi is None:
-        return replace(check, fault=Fault.NO_INTERVAL)
+def _check(difference: Difference, margin: float | None, alpha: float) -> Check:
+    shift, direction = difference.shift, difference.direction(alpha)
+    if difference.unseen:
+        return Check(difference, Fault.UNSEEN)
+    if shift is None or direction is Direction.UNKNOWN:
+        return Check(difference, Fault.NO_INTERVAL)
     if margin is None:
-        fault = Fault.WORSE if hi < -TIE else None
-    else:
-        fault = None if lo > margin + TIE else Fault.MAY_BE_WORSE
-    return replace(check, fault=fault, would_catch=_would_catch(check.difference, margin, alpha))
+        fault = Fault.WORSE if direction in (Direction.BELOW, Direction.BELOW_BY_JUDGE) else None
+        return Check(difference, fault, shift.estimate, _would_catch(shift.estimate, margin, alpha))
+    padded = shift.padded()
+    if not padded.has_spread:
+        return Check(difference, Fault.NO_INTERVAL)
+    fault = None if _stays_above(padded, margin, alpha) else Fault.MAY_BE_WORSE
+    return Check(difference, fault, padded, _would_catch(padded, margin, alpha), _tasks_needed(shift, margin, alpha))
 
 
-def _would_catch(difference: Estimate, margin: float | None, alpha: float) -> float | None:
-    error = math.sqrt(difference.variance or 0)
-    if error < TIE:
+def _stays_above(estimate: Estimate, margin: float, alpha: float) -> bool:
+    lo, _ = estimate.interval(alpha)
+    return lo is not None and lo > margin + TIE
+
+
+def _tasks_needed(shift: Shift, margin: float, alpha: float) -> int | None:
+    sizes = range(2, MOST_TASKS + 1)
+    first = bisect_left(sizes, True, key=lambda n_tasks: _stays_above(shift.padded(n_tasks), margin, alpha))
+    return sizes[first] if first < len(sizes) else None
+
+
+def _would_catch(estimate: Estimate, margin: float | None, alpha: float) -> float | None:
+    if not estimate.has_spread:
         return None
-    reach, power = (error * t_quantile(level, difference.n_tasks) for level in (1 - alpha / 2, 0.8))
+    error = math.sqrt(estimate.variance or 0)
+    reach, power = (error * t_quantile(level, estimate.n_tasks) for level in (1 - alpha / 2, 0.8))
     return reach + power if margin is None else max(power - reach - margin, 0.0)

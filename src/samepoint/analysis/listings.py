@@ -5,13 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, NamedTuple
 
-from samepoint.analysis.by_location.comparison import Matchup, Sides
+from samepoint.analysis.by_location.comparison import Matchup
 from samepoint.analysis.evidence import Evidence, Scored
+from samepoint.analysis.pairing import Sides
 from samepoint.analysis.rows import CellFigures
 from samepoint.batch.pairs import scope_problem
 from samepoint.measures import RECALL_FOUND, RECALL_JUDGED, Measure
 from samepoint.records import RELATED, SAME, Line, Outcome, Pair, Row, Thread
 from samepoint.storage.stored import HIDDEN, SPLICED
+
+_SIDES = ("baseline", "treatment")
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,12 +103,29 @@ def list_cells(evidence: Evidence) -> list[CellLine]:
 
 
 def _pair_line(scored: Scored, pair: Pair, outcome: Outcome) -> PairLine:
-    cell = scored.cell
-    whose = scored.name, cell.task, cell.arm, cell.model, cell.rep
-    said = outcome.label, outcome.reason, outcome.error, scored.source.labels.get(pair.id)
-    places = pair.thread_file, pair.thread_line, pair.file, pair.line, pair.distance
-    which = pair.thread, pair.finding, pair.credited
-    return PairLine._make((pair.id, *whose, *which, *said, *places, pair.comment, pair.finding_text, outcome.votes))
+    return PairLine(
+        id=pair.id,
+        cell=scored.name,
+        task=scored.cell.task,
+        arm=scored.cell.arm,
+        model=scored.cell.model,
+        rep=scored.cell.rep,
+        thread=pair.thread,
+        finding=pair.finding,
+        credited=pair.credited,
+        verdict=outcome.label,
+        reason=outcome.reason,
+        error=outcome.error,
+        label=scored.source.labels.get(pair.id),
+        thread_file=pair.thread_file,
+        thread_line=pair.thread_line,
+        file=pair.file,
+        line=pair.line,
+        distance=pair.distance,
+        comment=pair.comment,
+        finding_text=pair.finding_text,
+        votes=outcome.votes,
+    )
 
 
 def list_pairs(evidence: Evidence) -> list[PairLine]:
@@ -116,28 +136,38 @@ def list_threads(matchup: Matchup) -> list[ThreadLine]:
     """Threads that one arm caught in some rep and the other in none. A catch is a `same point` verdict in scope."""
     measure = RECALL_FOUND if matchup.evidence.wide else RECALL_JUDGED
     tasks, sides = matchup.shared(measure)
-    in_doubt = [_in_doubt(side, measure) for side in matchup.cells]
+    in_doubt = dict(zip(_SIDES, (_in_doubt(side, measure) for side in matchup.cells), strict=True))
     lines = []
-    for task, both in zip(tasks, zip(*sides, strict=True), strict=True):
-        catches = list(map(_catches, both))
-        for side, name in ((1, "treatment"), (0, "baseline")):
+    for task, baseline, treatment in zip(tasks, *sides, strict=True):
+        reps = {"baseline": baseline, "treatment": treatment}
+        catches = {side: _catches(reps[side]) for side in _SIDES}
+        for side, other in (("treatment", "baseline"), ("baseline", "treatment")):
             for thread, found in catches[side].items():
-                if thread in catches[1 - side] or (task, thread) in in_doubt[1 - side]:
+                if thread in catches[other] or (task, thread) in in_doubt[other]:
                     continue
-                reps = len({scored.name for scored, _, _ in found})
-                shown = max(found, key=lambda one: one[1].id in one[0].source.labels)  # prefer one that a person read
-                caught = (0, reps) if side else (reps, 0)
-                counts = caught[1], len(both[1]), caught[0], len(both[0])
-                lines.append(
-                    ThreadLine(_pair_line(*shown), matchup.sides, name, *counts, _nearest(both[1 - side], thread))
+                caught = {side: len({pair.cell for pair in found}), other: 0}
+                line = ThreadLine(
+                    pair=max(found, key=lambda pair: pair.label is not None),  # prefer one that a person read
+                    sides=matchup.sides,
+                    caught_by=side,
+                    treatment_caught=caught["treatment"],
+                    treatment_reps=len(treatment),
+                    baseline_caught=caught["baseline"],
+                    baseline_reps=len(baseline),
+                    other=_nearest(reps[other], thread),
                 )
+                lines.append(line)
     return lines
 
 
 def _nearest(reps: Sequence[Scored], thread: str) -> PairLine | None:
-    found = [(scored, *judged) for scored in reps for judged in scored.judged.pairs if repr(judged[0].thread) == thread]
-    near = [one for one in found if one[1].credited or one[2].label == RELATED]
-    return _pair_line(*max(near, key=lambda one: one[2].label == RELATED)) if near else None
+    near = [
+        _pair_line(scored, pair, outcome)
+        for scored in reps
+        for pair, outcome in scored.judged.pairs
+        if (pair.credited or outcome.label == RELATED) and repr(pair.thread) == thread
+    ]
+    return max(near, key=lambda pair: pair.verdict == RELATED, default=None)
 
 
 def _in_doubt(cells: Sequence[Scored], measure: Measure) -> set[tuple[str, str]]:
@@ -151,12 +181,12 @@ def _in_doubt(cells: Sequence[Scored], measure: Measure) -> set[tuple[str, str]]
     }
 
 
-def _catches(reps: Sequence[Scored]) -> dict[str, list[tuple[Scored, Pair, Outcome]]]:
+def _catches(reps: Sequence[Scored]) -> dict[str, list[PairLine]]:
     found = defaultdict(list)
     for scored in reps:
         for pair, outcome in scored.judged.pairs:
             if outcome.label == SAME:
-                found[repr(pair.thread)].append((scored, pair, outcome))
+                found[repr(pair.thread)].append(_pair_line(scored, pair, outcome))
     return found
 
 

@@ -1,5 +1,6 @@
 """All the figures of a run."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -13,6 +14,9 @@ from samepoint.analysis.by_matching.ranking import Ranking, rank
 from samepoint.analysis.by_matching.sample import ReviewLine, take_sample
 from samepoint.analysis.by_matching.slices import Slice, slice_recall
 from samepoint.analysis.difference.conclusion import conclude
+from samepoint.analysis.difference.criterion import Criterion
+from samepoint.analysis.difference.measuring import measure_differences
+from samepoint.analysis.difference.record import Difference
 from samepoint.analysis.evidence import Evidence
 from samepoint.analysis.gate import Gate, check_gate
 from samepoint.analysis.labellers import Labellers, compare_labellers
@@ -30,6 +34,7 @@ class Analysis:
     rows: list[RowMeans]
     coverage: list[Coverage]
     ranking: Annotated[Ranking | None, HIDDEN]
+    differences: Annotated[list[Difference], HIDDEN]
     gate: Annotated[Gate | None, HIDDEN]
     calibration: Annotated[list[Calibration] | None, HIDDEN]
     uncalibrated_rows: list[Row]
@@ -55,15 +60,17 @@ def _judge_quality(pairs: list[listings.PairLine], usd_per_1000: float | None) -
     return measure_judge(labelled, usd_per_1000) if labelled else None
 
 
-def analyse(evidence: Evidence, baseline: str | None, usd_per_1000: float | None) -> Analysis:
+def analyse(
+    evidence: Evidence, baseline: str | None, criteria: Sequence[Criterion], usd_per_1000: float | None
+) -> Analysis:
     coverage, calibration, sample = rows.coverage(evidence), calibrate(evidence), take_sample(evidence)
-    every_row = [entry.row for entry in coverage]
-    compared = matchups(evidence, baseline, every_row)
-    ranking = rank(evidence, sample, every_row) if evidence.wide else None
+    differences = measure_differences(evidence, sample, baseline, criteria) if baseline else []
+    compared = matchups(evidence, baseline)
+    ranking = rank(evidence, sample) if evidence.wide else None
     pairs = listings.list_pairs(evidence)
     on_credited = _judge_quality([pair for pair in pairs if pair.credited], usd_per_1000)
     on_others = _judge_quality([pair for pair in pairs if not pair.credited], usd_per_1000)
-    has_gate = evidence.settings.gate is not None
+    gate = evidence.settings.gate
     return Analysis(
         wide=evidence.wide,
         located=any(scored.cell.locations == "lines" for scored in evidence.cells),
@@ -71,7 +78,8 @@ def analyse(evidence: Evidence, baseline: str | None, usd_per_1000: float | None
         rows=rows.row_means(evidence),
         coverage=coverage,
         ranking=ranking,
-        gate=check_gate(evidence, baseline, every_row, compared, ranking) if has_gate and baseline else None,
+        differences=differences,
+        gate=None if gate is None else check_gate(differences, gate),
         calibration=list(calibration.values()) if evidence.has_labels else None,
         uncalibrated_rows=unchecked_rows(evidence, calibration),
         judge_quality=on_credited or on_others,

@@ -131,15 +131,15 @@ def _fate(scored: Scored) -> Fate:
 
 
 def coverage(evidence: Evidence) -> list[Coverage]:
-    fates: dict[Row, Counter[Fate]] = defaultdict(Counter)
+    fates: dict[Row, Counter[Fate]] = defaultdict(Counter, {row: Counter() for row in evidence.rows})
     for scored in evidence.cells:
         fates[scored.cell.row][_fate(scored)] += 1
     for source in evidence.sources:
         for skipped in source.batch.skipped:
-            if skipped.kind != OTHER_GRADER and evidence.selects(skipped.task, skipped.model):
+            if skipped.kind != OTHER_GRADER and evidence.selects(skipped.task, skipped.row):
                 fates[skipped.row][Fate.GRADER_FAILURE if skipped.kind == GRADER_FAILURE else Fate.UNUSABLE_GRADE] += 1
         for missing in source.batch.missing:
-            if missing.row and evidence.selects(missing.task, missing.row.model):
+            if missing.row and evidence.selects(missing.task, missing.row):
                 fates[missing.row][Fate.UNFINISHED] += 1
     tasks = {row: {scored.cell.task for scored in cells} for row, cells in evidence.by_row.items()}
     every = set[str]().union(*tasks.values())
@@ -154,7 +154,7 @@ def left_out(evidence: Evidence) -> LeftOut:
         (source.prefix + cell.name, cell)
         for source in evidence.sources
         for cell in source.batch.skipped
-        if evidence.selects(cell.task, cell.model)
+        if evidence.selects(cell.task, cell.row)
     ]
     reasons = {scored.name: why for scored in evidence.cells if (why := _why_unjudged(scored, evidence))}
     return LeftOut(
@@ -167,7 +167,7 @@ def left_out(evidence: Evidence) -> LeftOut:
             source.prefix + cell.name
             for source in evidence.sources
             for cell in source.batch.missing
-            if evidence.selects(cell.task, cell.row.model if cell.row else None)
+            if evidence.selects(cell.task, cell.row)
         ],
         unsupported_cells=[source.prefix + name for source in evidence.sources for name in source.batch.unsupported],
         unjudged_cells=list(reasons),

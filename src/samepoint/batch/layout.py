@@ -34,8 +34,12 @@ def slug(name: str) -> str:
     return re.sub(r"[^A-Za-z0-9._-]+", "_", name).strip("_") or "x"
 
 
+def arm_slug(arm: str) -> str:
+    return slug(arm.replace(":", "-"))
+
+
 def row_slug(row: Row) -> str:
-    return f"{slug(row.arm.replace(':', '-'))}__{slug(row.model)}"
+    return f"{arm_slug(row.arm)}__{slug(row.model)}"
 
 
 def task_folder(task: str) -> str:

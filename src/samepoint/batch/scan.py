@@ -7,10 +7,11 @@ from pathlib import Path
 
 from samepoint.batch.cells import Skipped, model_names, read_cell, read_optional, read_result
 from samepoint.batch.gold import GoldShelf
-from samepoint.batch.layout import check_batch, row_slug
+from samepoint.batch.layout import arm_slug, check_batch, row_slug, slug
+from samepoint.batch.marker import MARKER, Marker
 from samepoint.errors import Refusal
 from samepoint.records import Cell, Review, Row
-from samepoint.storage import files
+from samepoint.storage import files, stored
 
 
 @dataclass(frozen=True)
@@ -30,17 +31,25 @@ class Batch:
     missing: tuple[Missing, ...]
     unsupported: tuple[str, ...]
     answer_models: dict[str, str]  # each name that answered, and a cell that it answered in
+    empty_arms: frozenset[str] = frozenset()  # an importer was given them, and no review of theirs
 
     @property
     def finished(self) -> tuple[Review, ...]:
         return (*self.cells, *self.skipped)
+
+    @property
+    def arms(self) -> set[str]:
+        """With those that finished no cell."""
+        unfinished = {cell.row.arm for cell in self.missing if cell.row}
+        return {cell.arm for cell in self.finished} | unfinished | self.empty_arms
 
 
 def scan_batch(root: Path) -> Batch:
     check_batch(root)
     shelf = GoldShelf(root)
     finished: list[Cell | Skipped] = []
-    unfinished, unsupported = set(_planned(root)), []
+    marker = stored.read(Marker, root / MARKER) if (root / MARKER).exists() else Marker(frozenset(), None)
+    unfinished, unsupported = {*_planned(root), *marker.cells}, []
     answer_models: dict[str, str] = {}
     for folder in sorted(root.iterdir()):
         if (folder / "result.json").exists():
@@ -65,9 +74,10 @@ def scan_batch(root: Path) -> Batch:
         root=root,
         cells=tuple(cell for cell in finished if isinstance(cell, Cell)),
         skipped=tuple(cell for cell in finished if isinstance(cell, Skipped)),
-        missing=tuple(_missing(name, rows) for name in sorted(unfinished)),
+        missing=tuple(_missing(root, name, rows) for name in sorted(unfinished)),
         unsupported=tuple(unsupported),
         answer_models=answer_models,
+        empty_arms=marker.empty_arms,
     )
 
 
@@ -82,8 +92,19 @@ def _planned(root: Path) -> list[str]:
     return names
 
 
-def _missing(name: str, rows: dict[str, Row]) -> Missing:
-    for slug, row in rows.items():
-        if match := re.fullmatch(rf"(.*)__{re.escape(slug)}__r\d+", name, re.DOTALL):
+def _missing(root: Path, name: str, rows: dict[str, Row]) -> Missing:
+    """By its meta.json if it was started, and else by its name, which is TASK__ARM__MODEL__rREP in slugs."""
+    meta = read_optional(root / name / "meta.json") if Path(name).name == name and name.isprintable() else {}
+    if all(isinstance(meta.get(key), str) for key in ("task", "arm", "model")):
+        return Missing(name, Row(meta["arm"], meta["model"]), meta["task"])
+    for ending, row in rows.items():
+        if match := re.fullmatch(rf"(.*)__{re.escape(ending)}__r\d+", name, re.DOTALL):
             return Missing(name, row, match[1])
+    if match := re.fullmatch(r"(.+)__(.+?)__(.+?)__r\d+", name, re.DOTALL):
+        task, arm, model = match.groups()
+        arms, models = (
+            {arm_slug(row.arm): row.arm for row in rows.values()},
+            {slug(row.model): row.model for row in rows.values()},
+        )
+        return Missing(name, Row(arms.get(arm, arm), models.get(model, model)), task)
     return Missing(name, None, None)

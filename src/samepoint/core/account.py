@@ -7,7 +7,7 @@ from dataclasses import replace
 from samepoint import __version__
 from samepoint.analysis.by_location.calibration import Lack
 from samepoint.analysis.by_location.conclusion import Decision
-from samepoint.analysis.by_matching.ranking import Basis
+from samepoint.analysis.evidence import Basis
 from samepoint.analysis.results import Analysis
 from samepoint.analysis.rows import Fate
 from samepoint.batch.matching import stranger_warnings
@@ -16,6 +16,7 @@ from samepoint.core.inputs import unread_sheet
 from samepoint.core.pending import Pending
 from samepoint.core.run import Run
 from samepoint.judging.judges.lexical import looks_english
+from samepoint.judging.panel import Recorded
 from samepoint.judging.replies import advice
 from samepoint.judging.spend import Spend
 from samepoint.labelling.priority import ENOUGH_REVIEWS
@@ -50,11 +51,13 @@ def give_account(run: Run, analysis: Analysis) -> Account:
             rank_by=settings.rank_by,
             by=settings.by or (),
             gate=settings.gate,
+            gate_on=tuple(map(str, plan.criteria)),
             baseline=plan.baseline,
             seed=settings.seed,
             also=settings.also or (),
             tasks=settings.tasks or (),
             skip_tasks=settings.skip_tasks or (),
+            arms=settings.arms or (),
             models=settings.models or (),
         ),
         command=settings.command(run.program, judge=panel.setting, retry=None),
@@ -105,6 +108,11 @@ def _warnings(run: Run, analysis: Analysis) -> list[str]:
             warnings.append(
                 f"Warning: {count(foreign, 'text')} may not be in English, the only language that this judge knows."
             )
+    if run.plan.also and any(isinstance(member, Recorded) for member in run.plan.panel.members):
+        warnings.append(
+            "Warning: each batch has recorded verdicts of its own, and nothing but their name shows them to be one "
+            "judge's. If they are not, the figures mix judges."
+        )
     return warnings
 
 
@@ -114,10 +122,6 @@ def _notes(run: Run, analysis: Analysis) -> list[str]:
     notes = list(dict.fromkeys([*plan.notes, *trouble, *(note for one in plan.pending for note in _no_verdicts(one))]))
     if run.settings.scope != "all" and (unlocated := sum(one.fates[Fate.NO_LOCATIONS] for one in analysis.coverage)):
         notes.append(f"With no locations, recall_judged is not measured in {count(unlocated, 'cell')}. Use scope=all.")
-    compared = {(entry.sides.treatment, entry.sides.model) for entry in analysis.conclusions}
-    for row in (entry.row for entry in analysis.rows):
-        if plan.baseline not in (None, row.arm) and row not in compared:
-            notes.append(f"{row.arm} is not compared with model {row.model}: the baseline has no such cell.")
     return notes
 
 
@@ -166,12 +170,11 @@ def _next_steps(run: Run, analysis: Analysis) -> list[NextStep]:
         ranking, labellers = analysis.ranking, analysis.labellers
         label = shlex.join([beside(run.program, "samepoint"), "label", str(settings.batch)])
         if ranking and ranking.rows and ranking.basis is Basis.JUDGE:
+            depth = max(ENOUGH_REVIEWS, *(standing.progress.depth for standing in ranking.rows))
             steps.append(
-                NextStep(
-                    "To check the judge, label whole reviews in the browser", f"{label} --reviews {ENOUGH_REVIEWS}"
-                )
+                NextStep("To check the judge, label whole reviews in the browser", f"{label} --reviews {depth}")
             )
-        elif uncalibrated and analysis.located:
+        elif uncalibrated and analysis.located and not analysis.wide:
             steps.append(NextStep("To check the judge, label pairs in the browser", f"{label} --pairs"))
         elif labellers and labellers.ties:
             steps.append(NextStep(f"To settle {count(len(labellers.ties), 'tie')}", label))

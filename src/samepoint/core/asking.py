@@ -45,6 +45,7 @@ def store_verdicts(run: Run, receipts: Sequence[Receipt]) -> None:
         one.member.history.refresh()
         if one.member.history.journals:
             one.cache.store(one.member.history)
+    run.has_verdicts = True
     if receipts:
         run.summary = None
     stops = [receipt.stop for receipt in receipts if receipt.stop]

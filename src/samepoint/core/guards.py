@@ -3,7 +3,8 @@
 import itertools
 from collections.abc import Sequence
 
-from samepoint.analysis.by_matching.slices import attributes_of
+from samepoint.analysis.attributes import known_values
+from samepoint.analysis.difference.criterion import Criterion, read_criteria
 from samepoint.batch.cells import read_optional
 from samepoint.batch.layout import HITS
 from samepoint.batch.models import maker, same_model
@@ -16,7 +17,7 @@ from samepoint.judging.panel import Asked
 from samepoint.judging.prices import Prices
 from samepoint.records import LABELS
 from samepoint.settings import Settings
-from samepoint.wording import count, did_you_mean, some
+from samepoint.wording import count, some, way_to_name
 
 DEFAULT_BASELINE = "guidance:none"
 
@@ -87,39 +88,56 @@ def vendor_note(judge: JudgeId, batch: Batch) -> str | None:
 def choose_baseline(settings: Settings, batches: Sequence[Batch]) -> str | None:
     arms = sorted({cell.arm for batch in batches for cell in batch.finished})
     if settings.baseline is None or not arms:
-        return DEFAULT_BASELINE if DEFAULT_BASELINE in arms else None
-    if settings.baseline not in arms:
-        raise Refusal(
-            f"baseline={settings.baseline} is not an arm of {settings.batch}. Give one of: {', '.join(arms)}."
-        )
-    return settings.baseline
+        return DEFAULT_BASELINE if DEFAULT_BASELINE in arms and settings.keeps_arm(DEFAULT_BASELINE) else None
+    if settings.baseline in arms:
+        return settings.baseline
+    if any(settings.baseline in batch.arms for batch in batches):
+        raise Refusal(f"baseline={settings.baseline} has no review in {settings.batch}. Import or finish its reviews.")
+    way_out = way_to_name(settings.baseline, arms)
+    raise Refusal(f"baseline={settings.baseline} is not an arm of {settings.batch}. {way_out}")
 
 
 def refuse_unknown_selection(settings: Settings, batches: Sequence[Batch]) -> None:
-    for key, kind in (("tasks", "task"), ("skip_tasks", "task"), ("models", "model")):
-        known = {getattr(cell, kind) for batch in batches for cell in batch.finished}
+    finished = [cell for batch in batches for cell in batch.finished]
+    tasks = {cell.task for cell in finished}
+    for key, kind, known in (
+        ("tasks", "task", tasks),
+        ("skip_tasks", "task", tasks),
+        ("models", "model", {cell.model for cell in finished}),
+        ("arms", "arm", {arm for batch in batches for arm in batch.arms}),
+    ):
         for name in getattr(settings, key) or ():
             if known and name not in known:
-                way_out = did_you_mean(name, known) or "Check its name."
-                raise Refusal(f"{key}={name}: {settings.batch} has no such {kind}. {way_out}")
-    known = attributes_of(cell for batch in batches for cell in batch.cells) if settings.by else set()
-    for name in settings.by or ():
-        if known and name.lower() not in known:
-            raise Refusal(
-                f"by={name}: no thread or task of {settings.batch} has it. Give one of: {', '.join(sorted(known))}."
-            )
+                raise Refusal(f"{key}={name}: {settings.batch} has no such {kind}. {way_to_name(name, sorted(known))}")
+
+
+def choose_criteria(settings: Settings, batches: Sequence[Batch]) -> list[Criterion]:
+    """It also refuses an attribute of `by` that nothing has."""
+    cells = [cell for batch in batches for cell in batch.cells]
+    values = known_values(cells) if settings.by or settings.gate_on else {}
+    for name in settings.attributes:
+        if cells and name not in values:
+            way_out = way_to_name(name, sorted(values))
+            raise Refusal(f"by={name}: no thread or task of {settings.batch} has it. {way_out}")
+    return read_criteria(settings, values)
 
 
 def refuse_idle_gate(settings: Settings, batches: Sequence[Batch], baseline: str | None) -> None:
-    if settings.gate is None:
+    if settings.gate is None and not settings.gate_on:
         return
-    arms = sorted({cell.arm for batch in batches for cell in batch.finished})
-    if len(arms) < 2:
+    key = "gate_on" if settings.gate is None else "gate"
+    every_arm = {arm for batch in batches for arm in batch.arms}
+    arms = sorted(filter(settings.keeps_arm, every_arm))
+    if len(every_arm) < 2:
         raise Refusal(
-            f"{settings.batch}: has {count(len(arms), 'arm')}, so gate= has nothing to compare. Add a release."
+            f"{settings.batch}: has {count(len(every_arm), 'arm')}, so {key}= has nothing to compare. Add a release."
         )
     if baseline is None:
-        raise Refusal(f"gate= needs a baseline to compare with. Add baseline= and one of: {', '.join(arms)}.")
+        raise Refusal(
+            f"{key}= needs a baseline to compare with. Add baseline= and one of: {some(sorted(every_arm), 20)}."
+        )
+    if arms == [baseline]:
+        raise Refusal(f"arms= keeps only the baseline, so {key}= has nothing to compare. Add another arm to it.")
 
 
 def refuse_different_gold(settings: Settings, batches: Sequence[Batch]) -> None:

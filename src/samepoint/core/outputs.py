@@ -20,12 +20,11 @@ def summary_of(run: Run) -> Summary:
     if run.summary is None:
         plan = run.plan
         sources = [
-            Source(one.batch, list(map(one.judged, one.batch.cells)), one.labels, one.draw, prefix)
-            for one, prefix in [(plan.inputs, ""), *((other, f"{other.batch.root}/") for other in plan.also)]
+            Source(inputs.batch, list(map(inputs.judged, inputs.batch.cells)), inputs.labels, inputs.draw, prefix)
+            for inputs, prefix in [(plan.inputs, ""), *((other, f"{other.batch.root}/") for other in plan.also)]
         ]
-        analysis = analyse(
-            Evidence(sources, run.settings, run.stop is not None), plan.baseline, plan.panel.usd_per_1000()
-        )
+        evidence = Evidence(sources, run.settings, run.stop is not None)
+        analysis = analyse(evidence, plan.baseline, plan.criteria, plan.panel.usd_per_1000())
         run.summary = Summary.of(give_account(run, analysis), analysis)
     return run.summary
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from samepoint.analysis.difference.criterion import Criterion
 from samepoint.batch.layout import BRIEF, CELL_OUTPUTS, HITS, REPORT, RESULTS, SUMMARY
 from samepoint.batch.matching import stranger_warnings
 from samepoint.batch.scan import Batch
@@ -33,6 +34,7 @@ class Plan:
     inputs: Inputs
     also: list[Inputs]
     baseline: str | None
+    criteria: list[Criterion]  # what each treatment is compared with it in
     pending: list[Pending]
     order: Order  # all the open requests, before they are split
     shards: int
@@ -137,6 +139,7 @@ def make_plan(settings: Settings, run: str, force_all: bool) -> Plan:
     guards.refuse_unknown_selection(settings, batches)
     baseline = guards.choose_baseline(settings, batches)
     guards.refuse_idle_gate(settings, batches, baseline)
+    criteria = guards.choose_criteria(settings, batches)
     pending = [Pending.of(member, settings, run) for member in inputs.panel.asked]
     for one in pending:
         guards.refuse_own_answers(one.member, inputs.batch)
@@ -163,8 +166,19 @@ def make_plan(settings: Settings, run: str, force_all: bool) -> Plan:
         return reason or ("a pair awaits a verdict" if awaits else None)
 
     stale = {cell.name: reason for cell in inputs.batch.cells if (reason := why_stale(cell))}
-    notes = _notes(settings, [inputs, *also], shards)
-    return Plan(settings, inputs, also, baseline, pending, order, shards, stale, _leftovers(inputs.batch), notes)
+    return Plan(
+        settings=settings,
+        inputs=inputs,
+        also=also,
+        baseline=baseline,
+        criteria=criteria,
+        pending=pending,
+        order=order,
+        shards=shards,
+        stale=stale,
+        leftovers=_leftovers(inputs.batch),
+        notes=_notes(settings, [inputs, *also], shards),
+    )
 
 
 def _leftovers(batch: Batch) -> list[Path]:
@@ -210,6 +224,8 @@ def _notes(settings: Settings, everything: list[Inputs], shards: int) -> list[st
             notes.append(f"{member.path}: {count(len(dead), 'id')} in it name no pair of this batch.")
     if settings.context == "code" and not any(pair.code for pairs in own.pairs.values() for pair in pairs):
         notes.append("context=code shows the judge nothing more: no thread in scope has its code.")
+    if settings.gate_on and settings.gate is None:
+        notes.append("gate_on only chooses the differences. Without gate=, none of them can fail the run.")
     if by_model := sum(inputs.labels.by_model for inputs in everything):
         notes.append(f"The notes mark {count(by_model, 'label')} as model-labelled, and not a person's.")
     notes += dict.fromkeys(note for judge in own.panel.judges if (note := guards.vendor_note(judge, own.batch)))

@@ -27,6 +27,7 @@ class Run:
         self.summary: Summary | None = None
         self.held = contextlib.ExitStack()
         self.has_begun = False  # whether orders were given
+        self.has_verdicts = False  # whether the judge jobs' replies were taken in
         self._lock: IO[bytes] | None = None
 
     def __enter__(self) -> Self:

@@ -35,11 +35,16 @@ class ImportedReview:
 class Imported:
     reading: Reading
     reviews: list[ImportedReview] = field(default_factory=list)
+    arms: set[str] = field(default_factory=set)  # named by the source, whether or not a review came of it
     task_attributes: dict[str, dict[str, str]] = field(default_factory=dict)
     recorded_judge: str | None = None
     left_out: Counter[str] = field(default_factory=Counter)
     unused: dict[str, set[str]] = field(default_factory=dict)  # names, by what they are the names of
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def empty_arms(self) -> frozenset[str]:
+        return frozenset(self.arms - {review.row.arm for review in self.reviews})
 
     def did_not_use(self, what: str, names: Iterable[str]) -> None:
         self.unused.setdefault(what, set()).update(names)

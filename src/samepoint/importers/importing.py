@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from samepoint.batch.marker import Marker
 from samepoint.batch.matching import stranger_warnings
 from samepoint.errors import Refusal
 from samepoint.importers.imported import Imported
 from samepoint.importers.paths import map_paths
 from samepoint.importers.texts import edit_texts
-from samepoint.importers.writer import Marker, Written, read_marker, write_batch
+from samepoint.importers.writer import Written, read_marker, write_batch
 from samepoint.wording import count, some
 
 MOST_NAMED = 40
@@ -73,6 +74,11 @@ def _account(imported: Imported, written: Written, out: Path, program: str) -> l
         ),
         *imported.notes,
         *stranger_warnings(reviews),
+        *(
+            f"Warning: the export of {arm} gives no review, so that arm lacks every task and fails a gate. "
+            "If it found nothing, give each task a row with no message. If it is no arm, leave its file out."
+            for arm in sorted(imported.empty_arms)
+        ),
     ]
     if written.labels_copy:
         lines.append(f"The labels file had been edited. It is kept as {written.labels_copy}.")

@@ -1,6 +1,7 @@
 """People's threads in tables; reviewers' findings in tables, SARIF or rdjson."""
 
 import argparse
+import itertools
 import re
 import unicodedata
 from collections import defaultdict
@@ -12,7 +13,7 @@ from samepoint.errors import Refusal
 from samepoint.importers import rdjson, sarif
 from samepoint.importers.imported import Comment, Imported, ImportedReview, plain_text, span_between
 from samepoint.records import UNSPECIFIED, Row, Span, Thread
-from samepoint.storage.tabular import TableRow, TableSource, read_table
+from samepoint.storage.tabular import Frame, TableRow, TableSource, read_table
 from samepoint.wording import count, did_you_mean
 
 _PLACE = ("file", "line", "start_line", "end_line")
@@ -57,6 +58,7 @@ def read_tables(
             raise Refusal(f"--column {ours}={theirs}: no file has a column named {theirs}. {near}")
 
     tasks, rows = {task for task, _, _ in reviews}, {row for _, row, _ in reviews}
+    imported.arms.update(row.arm for row in rows)
     if not tasks & threads.keys():
         raise Refusal(f"{findings_at[0]}: none of its tasks is in {threads_at[0]}. Spell the tasks alike in both.")
     for (task, row, rep), findings in reviews.items():
@@ -114,6 +116,10 @@ def _each_once(tables: Sequence[TableSource]) -> Sequence[TableSource]:
     if len(set(paths)) < len(paths):
         twice = next(path for path in paths if paths.count(path) > 1)
         raise Refusal(f"{twice}: is given twice, and its rows would count twice. Give each file once.")
+    frames = [table for table in tables if isinstance(table, Frame)]
+    for first, second in itertools.combinations(frames, 2):
+        if len(first.rows) and first.rows.equals(second.rows):
+            raise Refusal(f"{second}: is given twice, and its rows would count twice. Give each frame once.")
     return tables
 
 
@@ -127,7 +133,8 @@ def _threads(tables: _Tables, sources: Sequence[TableSource]) -> dict[str, tuple
         if line["id"] and (task, line["id"]) in ids:
             raise Refusal(f"{line.where}: task {task} already has a thread {line['id']}. Give each its own id.")
         ids.add((task, line["id"]))
-        attributes = {name: line[name] for name in line.values if name and name not in THREAD_COLUMNS and line[name]}
+        others = {name: value.strip() for name, value in line.values.items() if name and name not in THREAD_COLUMNS}
+        attributes = {name: value for name, value in others.items() if value}
         kept |= attributes.keys()
         number, spans = _lines_of(line)
         comment, code = plain_text(line["comment"]), plain_text(line["diff_hunk"]) or None
@@ -162,8 +169,9 @@ def _findings(
     if isinstance(source, Path):
         name = Path(re.sub(r"(?i)(?<=\.sarif)\.json$", "", source.name))
         if reader := ONE_REVIEW.get(name.suffix.lower()):
+            row = Row(source.absolute().parent.name, UNSPECIFIED)
+            imported.arms.add(row.arm)
             if (findings := reader(source, imported)) is not None:
-                row = Row(source.absolute().parent.name, UNSPECIFIED)
                 yield (tasks.get(name.stem, name.stem), row, 1), findings, False
             return
     for line in (lines := tables.lines(source, FINDING_COLUMNS)):
@@ -175,7 +183,9 @@ def _findings(
         imported.left_out["findings with a file and no message"] += bool(line["file"] and not message)
         key = _required(line, "task"), Row(arm, model), 1 if rep is None else rep
         yield key, [Comment(line["file"], number, message, spans)] if message else [], is_named
-    imported.did_not_use("files with no rows", [] if lines else [str(source)])
+    if not lines:
+        imported.arms.add(source.stem)
+        imported.did_not_use("files with no rows", [str(source)])
     imported.did_not_use("columns of the findings", imported.reading.columns_in_use - {"", *FINDING_COLUMNS})
 
 

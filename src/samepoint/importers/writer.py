@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from samepoint.batch.layout import LABELS_FILE, recorded_file, task_folder
 from samepoint.batch.lock import lock_batch
+from samepoint.batch.marker import MARKER, Marker
 from samepoint.batch.pairs import pair_id
 from samepoint.batch.scan import scan_batch
 from samepoint.errors import Refusal
@@ -19,21 +20,9 @@ from samepoint.importers.processes import map_in_processes
 from samepoint.records import NOT_SAME, SAME, Json
 from samepoint.storage import files, stored, tabular
 
-MARKER = "_eval/import.json"
 _TASKS = "_eval/content/tasks"
 
 Cells = Mapping[str, ImportedReview]
-
-
-@dataclass(frozen=True)
-class Marker:
-    """_eval/import.json: what `samepoint import` wrote, and how. Version 1 kept every text raw."""
-
-    cells: frozenset[str]
-    labels: str | None  # the digest of the source's labels
-    raw: bool = True
-    split: bool = False
-    schema_version: Literal["samepoint_import.v1", "samepoint_import.v2"] = "samepoint_import.v2"
 
 
 @dataclass(frozen=True)
@@ -64,7 +53,7 @@ def write_batch(out: Path, imported: Imported, window: int, raw: bool, split: bo
             if (out / name).exists():
                 raise Refusal(f"{out / name}: was not written by samepoint import. Move it, or give another --out.")
         # Claimed before they are written, so that an interrupted import can be repeated.
-        marker = Marker(before.union(cells), earlier.labels if earlier else None, raw, split)
+        marker = Marker(before.union(cells), earlier.labels if earlier else None, raw, split, imported.empty_arms)
         stored.write(out / MARKER, marker)
         _write_tasks(out, cells, window, imported.task_attributes)
         by_row = grading.row_precision(imported.reviews)

@@ -3,12 +3,15 @@
 import re
 from collections.abc import Sequence
 
-from samepoint.report import screen, sentences, standings
+from samepoint.report import differences, screen, sentences
+from samepoint.report.reasons import namer
 from samepoint.report.summary import Summary
+from samepoint.report.worded_table import WordedTable
 from samepoint.wording import printable
 
 LIMIT = 3000
-_ROOM_FOR_SENTENCES = 1500
+_MOST_IN_A_SENTENCE = 800
+_LEFT_OUT = "The report has more."
 
 
 def _code(text: str, most: int) -> str:
@@ -23,37 +26,59 @@ def _cell(text: str) -> str:
     return text if is_figure else _code(name.replace("\\", "/").replace("|", "¦"), 80)
 
 
-def _table(grid: sentences.WordedTable, room: int) -> list[str]:
+def _table(grid: WordedTable, room: int) -> list[str]:
     def line(cells: Sequence[str]) -> str:
         return f"| {' | '.join(cells)} |"
 
     lines = [line(grid.header), line(["---" if index < grid.names else "--:" for index in range(len(grid.header))])]
     for shown, row in enumerate(grid.rows):
         lines.append(line([_cell(text) for text in row]))
-        if sum(len(one) + 1 for one in lines) > room - 50:
+        if sum(len(text) + 1 for text in lines) > room - 50:
             return [*lines[:-1], "", f"{len(grid.rows) - shown} more are in the report."]
     return lines
 
 
-def markdown(summary: Summary) -> str:
-    run, ranking, gate = summary.run, summary.ranking, summary.gate
-    title = "the run stopped early" if run.stop else gate and f"the gate {'passes' if gate.passed else 'fails'}"
-    said = [run.stop, gate.sentence if gate else None]
-    if ranking:
-        said += [ranking.sentence, standings.basis(ranking.figures)]
-    else:
-        said += [*(one.sentence for one in summary.conclusions[:3]), sentences.uncalibrated(summary)]
-    said += [
-        f"Of the labels, {run.model_labelled:,} are model-labelled." if run.model_labelled else None,
-        *run.warnings,
+def _parts(summary: Summary) -> list[str | WordedTable | None]:
+    """What matters most comes first, since the end is cut."""
+    run, gate = summary.run, summary.gate
+    name = namer(entry.row for entry in summary.figures.coverage)
+    measured = [] if run.stop else summary.figures.differences
+    return [
+        run.stop,
+        gate.sentence if gate and not run.stop else None,
+        *differences.lead(measured),
+        differences.table(measured, name),
+        *differences.slice_lines(measured, name),
+        *sentences.about_ranking(summary),
+        None if summary.ranking else sentences.uncalibrated(summary),
+        screen.main_grid(summary),
     ]
-    lines, room = [f"### samepoint: {title}" if title else "### samepoint"], _ROOM_FOR_SENTENCES
-    for sentence in filter(None, said):
-        if room > 100:
-            lines += ["", _code(sentence, min(room, 800))]
-            room -= len(lines[-1])
+
+
+def _footer(summary: Summary) -> list[str]:
+    """What puts the figures in doubt is never cut."""
+    run = summary.run
+    doubts = [f"Of the labels, {run.model_labelled:,} are model-labelled."] if run.model_labelled else []
+    doubts += run.warnings[:2]
     judge = "Screening judge" if run.screening_judge else "Judge"
-    footer = ["", f"{judge}: {_code(str(run.judge), 120)}. This run: {sentences.spend(run.spend)}."]
-    room = LIMIT - sum(len(line) + 1 for line in (*lines, *footer)) - 10
-    table = _table(grid, room) if (grid := screen.main_grid(summary)).rows else []
-    return "\n".join([*lines, "", *table, *footer]) + "\n"
+    spend = f"{judge}: {_code(str(run.judge), 120)}. This run: {sentences.spend(run.spend)}."
+    return [*(_code(doubt, 300) for doubt in doubts), spend]
+
+
+def markdown(summary: Summary) -> str:
+    title = "### samepoint"
+    if summary.run.stop:
+        title += ": the run stopped early"
+    elif summary.gate:
+        title += f": the gate {'passes' if summary.gate.passed else 'fails'}"
+    blocks, footer = [title], _footer(summary)
+    for part in filter(None, _parts(summary)):
+        room = LIMIT - sum(len(block) + 2 for block in (*blocks, *footer, _LEFT_OUT))
+        if room < 300:
+            blocks.append(_LEFT_OUT)
+            break
+        if isinstance(part, str):
+            blocks.append(_code(part, min(room - 10, _MOST_IN_A_SENTENCE)))
+        elif part.rows:
+            blocks.append("\n".join(_table(part, room - 10)))
+    return "\n\n".join([*blocks, *footer]) + "\n"

@@ -1,43 +1,64 @@
 """The gate's line: what it decided, what that rested on, and what it could have seen."""
 
-from samepoint.analysis.by_matching.ranking import Basis
+from samepoint.analysis.difference.record import Direction
 from samepoint.analysis.gate import Check, Fault, Gate
-from samepoint.report.reasons import Namer, amount
-from samepoint.wording import count, figure, some
+from samepoint.report import differences
+from samepoint.report.reasons import Namer, amount, level
+from samepoint.stats.paired import Estimate
+from samepoint.wording import count, figure
 
 MOST_CHECKS = 3
-MOST_NAMED = 8
 
 
 def gate_sentence(gate: Gate, name: Namer) -> str:
     rule = "worse" if gate.margin is None else f"{gate.margin:g}"
     checks = [check for check in gate.checks if check.fault] or gate.checks
     parts = [f"The gate {'passes' if gate.passed else 'fails'} (gate={rule})."]
-    parts += [_about(check, gate, name(check.treatment)) for check in checks[:MOST_CHECKS]]
-    if rest := len(checks[MOST_CHECKS:]):
-        parts.append(f"So too for {count(rest, 'more arm')}.")
+    # What is unseen is the same in each of a treatment's differences, and is said once.
+    told = list(dict.fromkeys(_about(check, gate, name(check.difference.sides.treatment_row)) for check in checks))
+    parts += told[:MOST_CHECKS]
+    if rest := len(told[MOST_CHECKS:]):
+        parts.append(f"So too for {count(rest, 'more difference')}.")
     return " ".join(parts if checks else [*parts, "No arm is left to compare with the baseline."])
 
 
 def _about(check: Check, gate: Gate, treatment: str) -> str:
-    baseline, names = gate.baseline, some(check.names, MOST_NAMED)
-    if check.fault is Fault.NOT_COMPARED:
-        return f"{treatment} cannot be compared: {baseline} has no cell with its model."
-    if check.fault is Fault.UNJUDGED:
-        return f"{treatment} and {baseline} have {count(len(check.names), 'review')} not fully judged: {names}."
-    if check.fault is Fault.LACKS_TASKS:
-        return f"{treatment} lacks {count(len(check.names), 'task')} that {baseline} has: {names}."
-    if check.fault is Fault.NO_INTERVAL or not check.difference or not check.measure:
-        return (
-            f"{treatment} has no interval against {baseline}: that needs two shared tasks, and locations or scope=all."
-        )
+    difference = check.difference
+    baseline, measure = difference.sides.baseline, differences.measure_of(difference.criterion)
+    if check.fault is Fault.UNSEEN:
+        return f"It did not see all of {treatment} against {baseline}: {differences.unseen(difference)}."
+    if check.estimate is None:
+        why = differences.why_no_interval(difference)
+        return f"{treatment} has no interval against {baseline} in {measure}: {why}."
     if gate.margin is None:
-        finding = "is worse than" if check.fault else "is not shown to be worse than"
-    else:
-        finding = f"is {'not ' if check.fault else ''}shown to stay above {gate.margin:+g} against"
-    basis = "on the judge and the labels" if check.basis is Basis.LABELS else "on the judge alone"
-    measured = f"{check.measure.in_prose} differs by {amount(check.difference, gate.alpha)}, {basis}"
-    return f"{treatment} {finding} {baseline}: {measured}. {_reach(check.would_catch)}"
+        return f"{treatment} {_worse(check, check.estimate, gate)} {_reach(check.would_catch)}"
+    finding = f"is {'not ' if check.fault else ''}shown to stay above {gate.margin:+g} against {baseline} in {measure}"
+    lo, _ = check.estimate.interval(gate.alpha)
+    return (
+        f"{treatment} {finding}: the difference is {figure(check.estimate.value, signed=True)} on "
+        f"{count(check.estimate.n_tasks, 'task')}, {differences.basis(difference)}, and could be as low as "
+        f"{figure(lo, signed=True)} ({level(gate.alpha)} interval, padded for losses that no task shows yet). "
+        f"{_tasks_needed(check)} {_reach(check.would_catch)}"
+    )
+
+
+def _worse(check: Check, estimate: Estimate, gate: Gate) -> str:
+    difference = check.difference
+    against = f"{difference.sides.baseline} in {differences.measure_of(difference.criterion)}"
+    if difference.direction(gate.alpha) is Direction.BELOW_BY_JUDGE and difference.by_judge:
+        measured = amount(difference.by_judge.estimate, gate.alpha)
+        return f"is worse than {against}: {measured}, on the judge alone, and the labels do not overturn that."
+    measured = f"{amount(estimate, gate.alpha)}, {differences.basis(difference)}"
+    if check.fault:
+        return f"is worse than {against}: {measured}."
+    allowing = f", allowing for all {len(gate.checks):,} differences" if len(gate.checks) > 1 else ""
+    return f"is not shown to be worse than {against}{allowing}: {measured}."
+
+
+def _tasks_needed(check: Check) -> str:
+    if check.tasks_needed is None:
+        return "At this difference, more tasks would not bring a pass."
+    return f"At this difference and spread, a pass needs about {count(check.tasks_needed, 'task')}."
 
 
 def _reach(regression: float | None) -> str:

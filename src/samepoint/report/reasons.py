@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable
 
 from samepoint.analysis.by_location.calibration import Calibration, Lack, Shortfall
 from samepoint.analysis.by_location.conclusion import Conclusion, Decision, Ground, Unlike
-from samepoint.measures import Use
+from samepoint.analysis.pairing import Sides
 from samepoint.records import UNSPECIFIED, Row
-from samepoint.stats.paired import TIE, UNTIED_TASKS, Estimate
+from samepoint.stats.paired import UNTIED_TASKS, Estimate
 from samepoint.wording import count, figure, some
 
 Namer = Callable[[tuple[str, str]], str]
@@ -21,8 +21,17 @@ _UNLIKE = {
 
 def namer(rows: Iterable[Row]) -> Namer:
     """A row goes by its arm, and by its model too where the models differ."""
-    models = {row.model for row in rows}
-    return lambda row: row[0] if len(models) == 1 or row[1] == UNSPECIFIED else str(Row(*row))
+    known = set(rows)
+    by_arm = len({row.model for row in known} - {UNSPECIFIED}) <= 1 and len({row.arm for row in known}) == len(known)
+    return lambda row: row[0] if by_arm or row[1] == UNSPECIFIED else str(Row(*row))
+
+
+def about_models(sides: Sides) -> str | None:
+    if sides.model == UNSPECIFIED:
+        return None
+    if sides.model == sides.baseline_model:
+        return f"with model {sides.model}"
+    return f"with the model changed from {sides.baseline_model} to {sides.model}"
 
 
 def shortfall(short: Shortfall) -> str:
@@ -34,7 +43,7 @@ def shortfall(short: Shortfall) -> str:
         "so it needs resheet",
         Lack.NEW_LABELS: f"still needs labels{where} on {count(short.number, 'new pair')} that resheet added",
         Lack.VERDICTS: "has no verdict",
-        Lack.ENOUGH_LABELS: f"has {short.number} of the {short.needed} labels that it needs{where}",
+        Lack.ENOUGH_LABELS: f"has {short.number} of the {short.needed} labelled pairs that it needs{where}",
         Lack.COUNTING_LABELS: "has no label that counts",
         Lack.JUDGED_RECALL: "has no judged recall to correct",
         Lack.INTERVAL: "has only one task or one label, so no interval",
@@ -55,54 +64,42 @@ def level(alpha: float) -> str:
 def amount(difference: Estimate, alpha: float = 0.05) -> str:
     lo, hi = difference.interval(alpha)
     span = "no interval" if lo is None else f"{level(alpha)} interval {figure(lo, True)} to {figure(hi, True)}"
-    if lo is not None and hi is not None and hi - lo < TIE:  # a width of 0 would read as certainty
+    if lo is not None and not difference.has_spread:  # a width of 0 would read as certainty
         span = "the same in every task, so no interval"
     return f"{figure(difference.value, True)} ({span}; {count(difference.n_tasks, 'task')})"
 
 
-def conclusion(entry: Conclusion) -> str:
-    sides = entry.sides
-    opening = "In this batch" if sides.model == UNSPECIFIED else f"With model {sides.model}"
-    if sides.model != sides.baseline_model:
-        opening = f"With the model changed from {sides.baseline_model} to {sides.model}"
-    return f"{opening}, {_open_question(entry) if entry.decision is Decision.UNCALIBRATED else _answer(entry)}."
+def located_conclusion(entry: Conclusion) -> str:
+    finding = _open_question(entry) if entry.decision is Decision.UNCALIBRATED else _answer(entry)
+    return ", ".join(filter(None, ["By location", about_models(entry.sides), f"{finding}."]))
 
 
 def _open_question(entry: Conclusion) -> str:
-    question = f"it is not known whether {entry.sides.treatment} catches more than {entry.sides.baseline}"
+    question = f"{entry.sides.treatment} against {entry.sides.baseline} is uncalibrated"
     if entry.ground is Ground.NO_CREDITED_PAIRS:
-        return f"{question}: no pair is credited by location, so see the ranking"
-    if entry.ground is Ground.NOT_RANKED:
-        return f"{question}: with no locations that needs both to be ranked, under scope=all"
-    if entry.ground is Ground.TOO_FEW_REVIEWS and entry.difference:
-        opinion = f"the judge alone puts the difference in {entry.measure.in_prose} at {amount(entry.difference)}"
-        return f"{question}: {opinion}, uncorrected, since too few reviews are labelled"
-    lacks = " and ".join(f"{arm} {shortfall(short)}" for arm, short in entry.shortfalls)
-    if entry.ground is Ground.NO_LABELS:
-        lacks = "no label checks that judge"
+        return f"{question}: no pair is credited, so see the differences"
+    lacks = "no label checks that judge" if entry.ground is Ground.NO_LABELS else shortfalls(entry)
     if entry.difference:
         return f"{question}: the judge alone puts the difference in recall at {amount(entry.difference)}, but {lacks}"
     return f"{question}: {lacks}"
 
 
+def shortfalls(entry: Conclusion) -> str:
+    return " and ".join(f"{arm} {shortfall(short)}" for arm, short in entry.shortfalls)
+
+
 def _answer(entry: Conclusion) -> str:
     treatment, baseline = entry.sides.treatment, entry.sides.baseline
-    not_shown = f"the evidence does not show that {treatment} catches more or fewer threads than {baseline}"
+    not_shown = f"the labels do not show that {treatment} catches more or fewer threads than {baseline}"
     if entry.difference is None:
         lacking = "labelled pair" if entry.ground is Ground.NO_SHARED_LABELS else "judged cell"
         return f"{not_shown}: the tasks that both arms ran have no {lacking} in one of them"
-    measured = f"{_corrected(entry)} differs by {amount(entry.difference)}"
+    measured = f"{entry.measure.in_prose} differs by {amount(entry.difference)}"
     caveat = "; the labels come from no recorded draw and are taken as random" if entry.taken_as_random else ""
     if entry.decision is Decision.NOT_SHOWN:
         return f"{not_shown}: {measured}, and {_why_not_shown(entry)}{caveat}"
-    if entry.measure.use is Use.RANKING:
-        return f"{treatment} ranks {'above' if entry.decision is Decision.BETTER else 'below'} {baseline}: {measured}"
     more = "more" if entry.decision is Decision.BETTER else "fewer"
     return f"{treatment} catches {more} of people's threads than {baseline}: {measured}{caveat}"
-
-
-def _corrected(entry: Conclusion) -> str:
-    return f"corrected {entry.measure.in_prose}" if entry.measure.use is Use.RANKING else entry.measure.in_prose
 
 
 def _why_not_shown(entry: Conclusion) -> str:
@@ -111,7 +108,6 @@ def _why_not_shown(entry: Conclusion) -> str:
         Ground.FEW_DIFFER: f"the arms differ in only {count(entry.differing_tasks, 'task')}, "
         f"and {UNTIED_TASKS} are needed",
         Ground.INCLUDES_ZERO: f"the {interval if entry.alpha < 0.05 else 'interval'} includes 0",
-        Ground.NOT_SEPARATED: "the ranking, which allows for all its comparisons, does not separate them",
         Ground.NO_INTERVAL: "there is no interval",
         Ground.UNJUDGED_COULD_UNDO: "the unjudged pairs could undo it",
     }[entry.ground]

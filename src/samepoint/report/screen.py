@@ -1,6 +1,5 @@
 """The terminal. Nothing is printed as markup, and no name or review text can carry an escape sequence."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 from rich.cells import cell_len
@@ -9,20 +8,21 @@ from samepoint.analysis.by_matching.ranking import Ranking
 from samepoint.analysis.quality import JudgeComparison
 from samepoint.analysis.results import Analysis
 from samepoint.batch.layout import REPORT, RESULTS
-from samepoint.measures import RECALL, RECALL_FOUND, RECALL_JUDGED, Use, measures
+from samepoint.measures import RECALL, RECALL_FOUND, RECALL_JUDGED
 from samepoint.records import SAME
-from samepoint.report import sentences, standings
+from samepoint.report import differences, sentences, standings
 from samepoint.report.reasons import Namer, namer
-from samepoint.report.sentences import WordedTable
 from samepoint.report.summary import CostEstimate, OtherWay, Summary
+from samepoint.report.worded_table import WordedTable
 from samepoint.wording import count, figure, printable, some, usd, with_interval
 
 MOST_REASONS = 6
-MOST_CONCLUSIONS = 3
 
 
 def _table(grid: WordedTable) -> list[str]:
     """Names are set left, and figures right."""
+    if not grid.rows:
+        return []
     cells = [[printable(value) for value in row] for row in (grid.header, *grid.rows)]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
 
@@ -30,8 +30,7 @@ def _table(grid: WordedTable) -> list[str]:
         gap = " " * (widths[column] - cell_len(text))
         return text + gap if column < grid.names else gap + text
 
-    lines = ["  ".join(padded(column, text) for column, text in enumerate(row)).rstrip() for row in cells]
-    return lines if grid.rows else []
+    return ["  ".join(padded(column, text) for column, text in enumerate(row)).rstrip() for row in cells]
 
 
 def p_value(p: float | None) -> str:
@@ -45,20 +44,26 @@ def summary_lines(summary: Summary) -> list[str]:
     total = "" if run.spent_usd_total == run.spend.spent_usd else f" ({usd(run.spent_usd_total)} over all runs)"
     blocks: list[Sequence[str | None]] = [
         [f"{run.judge}: {cells}; {sentences.spend(run.spend)}{total}.", sentences.selection(run.settings)],
+        [summary.gate.sentence] if summary.gate and summary.gate.passed else [],  # a failure is the run's last line
+        *([] if run.stop else _differences(summary, name)),
         [*_table(main_grid(summary)), sentences.ranges(figures)],
-        [summary.ranking.sentence, standings.certainty(ranking), standings.basis(ranking)]
-        if ranking and summary.ranking
-        else [],
-        _table(credited_grid(figures)) if ranking and figures.located and summary.conclusions else [],
+        sentences.about_ranking(summary),
         _calibration(summary, name),
         [*(standings.left_out(ranking, name) if ranking else ()), *_left_out(summary)],
         [*(standings.labelling(ranking, name) if ranking else [sentences.uncalibrated(summary)]), *run.notes],
-        [] if run.stop else [*conclusions(summary), *sentences.volume(figures)],
-        [summary.gate.sentence] if summary.gate and summary.gate.passed else [],  # a failure is the run's last line
         [f"Report: {run.batch / RESULTS / REPORT}", *(f"{step.why}: {step.command}" for step in run.next)],
     ]
     filled = [[line for line in block if line] for block in blocks]
     return [line for block in filled if block for line in ["", *block]]
+
+
+def _differences(summary: Summary, name: Namer) -> list[list[str]]:
+    measured = summary.figures.differences
+    return [
+        differences.lead(measured),
+        _table(differences.table(measured, name)),
+        [*differences.slice_lines(measured, name), *sentences.caveats(summary)],
+    ]
 
 
 def main_grid(summary: Summary) -> WordedTable:
@@ -67,24 +72,27 @@ def main_grid(summary: Summary) -> WordedTable:
         return credited_grid(figures)
     if figures.ranking.rows:
         return _ranking_grid(figures.ranking, name)
-    rows = [[name(one.row), f"{one.cells_matched} of {one.cells}", sentences.found_recall(one)] for one in figures.rows]
+    rows = [
+        [name(means.row), f"{means.cells_matched} of {means.cells}", sentences.found_recall(means)]
+        for means in figures.rows
+    ]
     return WordedTable(["Reviewer", "Reviews read", RECALL_FOUND.title], rows)
 
 
 def _ranking_grid(ranking: Ranking, name: Namer) -> WordedTable:
-    others = [measure for measure in measures(Use.RANKING) if measure is not ranking.measure]
-    has_labels = any(one.reviews_labelled for one in ranking.rows)
+    others = standings.shown_measures(ranking)[1:]
+    has_labels = any(standing.reviews_labelled for standing in ranking.rows)
     header = ["Reviewer", "Rank", f"{ranking.measure.title} (95% interval)", *(measure.title for measure in others)]
     rows = [
         [
-            name(one.row),
-            standings.ranks(one),
-            with_interval(*one.figures[ranking.measure]),
-            *("-" if (value := one.figures[measure].value) is None else figure(value) for measure in others),
-            f"{one.findings_per_review:.1f}",
-            *([str(one.reviews_labelled)] if has_labels else []),
+            name(standing.row),
+            standings.ranks(standing),
+            with_interval(*standing.figures[ranking.measure]),
+            *("-" if (value := standing.figures[measure].value) is None else figure(value) for measure in others),
+            f"{standing.findings_per_review:.1f}",
+            *([str(standing.reviews_labelled)] if has_labels else []),
         ]
-        for one in ranking.rows
+        for standing in ranking.rows
     ]
     return WordedTable([*header, "Findings per review", *(["Labelled"] if has_labels else [])], rows)
 
@@ -93,29 +101,29 @@ def credited_grid(figures: Analysis) -> WordedTable:
     name = namer(entry.row for entry in figures.coverage)
     rows = [
         [
-            name(one.row),
-            figure(one.means[RECALL]),
-            sentences.judged_recall(one),
-            *(f"{one.cells_judged} of {one.cells}", str(one.pairs), str(one.counts[SAME])),
+            name(means.row),
+            figure(means.means[RECALL]),
+            sentences.judged_recall(means),
+            *(f"{means.cells_judged} of {means.cells}", str(means.pairs), str(means.counts[SAME])),
         ]
-        for one in figures.rows
+        for means in figures.rows
     ]
     return WordedTable(["Reviewer", RECALL.title, RECALL_JUDGED.title, "Reviews read", "Credited", "Same point"], rows)
 
 
 def _calibration(summary: Summary, name: Namer) -> list[str]:
     entries = [entry for entry in summary.calibration or () if entry.figures.labelled]
-    if summary.ranking and not summary.conclusions:  # nothing else on this screen rests on the credited pairs
+    if summary.ranking:  # nothing else on this screen rests on the credited pairs
         entries = []
     rows = [
         [
-            name(one.row),
-            str(one.labelled),
-            with_interval(*one.agreement),
-            figure(one.kappa),
-            with_interval(*one.corrected),
+            name(row.row),
+            str(row.labelled),
+            with_interval(*row.agreement),
+            figure(row.kappa),
+            with_interval(*row.corrected),
         ]
-        for one in (entry.figures for entry in entries)
+        for row in (entry.figures for entry in entries)
     ]
     return [
         *_table(WordedTable(["Reviewer", "Labels", "Agreement", "Kappa", "Corrected recall"], rows)),
@@ -138,18 +146,6 @@ def _left_out(summary: Summary) -> list[str]:
             f"Removed the results of {count(len(removed), 'cell')} that can no longer be judged: {some(removed)}"
         )
     return lines
-
-
-def conclusions(summary: Summary) -> list[str]:
-    """Many would read alike, so they are then grouped."""
-    warnings = dict.fromkeys(f"Warning: {warning}" for one in summary.conclusions for warning in one.warnings)
-    if len(summary.conclusions) <= MOST_CONCLUSIONS:
-        return [*(f"{one.conclusion.capitalize()}. {one.sentence}" for one in summary.conclusions), *warnings]
-    name, groups = namer(entry.row for entry in summary.figures.coverage), defaultdict(list)
-    for one in summary.conclusions:
-        groups[one.conclusion].append(name((one.sides.treatment, one.sides.model)))
-    baseline = summary.run.settings.baseline
-    return [*(f"Against {baseline}, {decision}: {', '.join(names)}." for decision, names in groups.items()), *warnings]
 
 
 def estimate_lines(estimate: CostEstimate, stale: dict[str, str]) -> list[str]:
@@ -177,15 +173,15 @@ def judges_lines(comparison: JudgeComparison) -> list[str]:
     rows = [
         [
             judge,
-            str(one.labelled),
-            *(with_interval(*rate) for rate in (one.kappa, one.false_credit, one.missed_credit)),
-            "null" if one.usd_per_1000 is None else usd(one.usd_per_1000),
+            str(quality.labelled),
+            *(with_interval(*rate) for rate in (quality.kappa, quality.false_credit, quality.missed_credit)),
+            "null" if quality.usd_per_1000 is None else usd(quality.usd_per_1000),
         ]
-        for judge, one in ((measured.judge, measured.quality) for measured in comparison.judges)
+        for judge, quality in ((measured.judge, measured.quality) for measured in comparison.judges)
     ]
     between = [
-        [one.first, one.second, str(one.pairs), with_interval(*one.agreement), with_interval(*one.kappa)]
-        for one in comparison.between_judges
+        [two.first, two.second, str(two.pairs), with_interval(*two.agreement), with_interval(*two.kappa)]
+        for two in comparison.between_judges
     ]
     return [
         f"`same point` against the rest, on the {comparison.labels_in_common:,} of "

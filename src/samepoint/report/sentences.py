@@ -2,16 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from samepoint.analysis.by_location.conclusion import Prospect
+from samepoint.analysis.by_location.conclusion import Ground, Prospect
 from samepoint.analysis.quality import Quality
 from samepoint.analysis.results import Analysis
 from samepoint.analysis.rows import Coverage, Fate, RowMeans
 from samepoint.judging.spend import Spend
 from samepoint.measures import RECALL, RECALL_FOUND, RECALL_JUDGED
-from samepoint.records import SAME, Row
-from samepoint.report.reasons import namer
+from samepoint.records import SAME
+from samepoint.report import standings
+from samepoint.report.reasons import namer, shortfalls
 from samepoint.report.summary import Shaping, Summary
 from samepoint.wording import count, figure, some, usd, with_interval
 
@@ -23,14 +23,6 @@ _FATES = {
     Fate.UNUSABLE_GRADE: "with an unusable grade",
     Fate.UNFINISHED: "unfinished",
 }
-
-
-class WordedTable(NamedTuple):
-    """A table, already worded. The first `names` columns name a row."""
-
-    header: Sequence[str]
-    rows: Sequence[Sequence[str]]
-    names: int = 1
 
 
 def spend(spent: Spend) -> str:
@@ -47,6 +39,7 @@ def selection(settings: Shaping) -> str | None:
     chosen = {
         "only the tasks": settings.tasks,
         "without the tasks": settings.skip_tasks,
+        "only the baseline and the arms" if settings.baseline else "only the arms": settings.arms,
         "only the models": settings.models,
         "with the batches": settings.also,
     }
@@ -114,15 +107,13 @@ def uncalibrated(summary: Summary) -> str | None:
 
 def volume(figures: Analysis) -> list[str]:
     """Why location recall disagrees with the judge, where one arm is much the wordier."""
-    name, written = (
-        namer(one.row for one in figures.coverage),
-        {one.row: one.findings_per_review for one in figures.chance},
-    )
-    deltas = {(one.sides, one.measure): one.delta for one in figures.comparisons}
+    name = namer(entry.row for entry in figures.coverage)
+    written = {entry.row: entry.findings_per_review for entry in figures.chance}
+    deltas = {(entry.sides, entry.measure): entry.delta for entry in figures.comparisons}
     lines = []
-    for sides in (one.sides for one in figures.conclusions):
+    for sides in (entry.sides for entry in figures.conclusions):
         located, judged = deltas[sides, RECALL], deltas[sides, RECALL_JUDGED]
-        rows = [Row(sides.treatment, sides.model), Row(sides.baseline, sides.baseline_model)]
+        rows = [sides.treatment_row, sides.baseline_row]
         if located is None or judged is None:
             continue
         leader, other = rows if located > 0 else rows[::-1]
@@ -135,8 +126,32 @@ def volume(figures: Analysis) -> list[str]:
     return lines[:3]
 
 
+def about_ranking(summary: Summary) -> list[str]:
+    if summary.ranking is None:
+        return []
+    ranking = summary.ranking.figures
+    certainty = None if summary.differences else standings.certainty(ranking)
+    return [line for line in (summary.ranking.sentence, certainty, standings.basis(ranking)) if line]
+
+
+def caveats(summary: Summary) -> list[str]:
+    """What stands under the differences: unlike cells and, under `credited`, why no label corrects them."""
+    figures = summary.figures
+    lines = [f"Warning: {warning}" for entry in summary.conclusions for warning in entry.warnings]
+    if not figures.wide:
+        lines += [
+            f"Labels cannot correct this yet: {shortfalls(entry)}."
+            for entry in figures.conclusions
+            if entry.ground is Ground.SHORT_OF_LABELS
+        ][:3]
+        lines += volume(figures)
+    return list(dict.fromkeys(lines))
+
+
 def _quality(quality: Quality, kind: str) -> str:
-    kappa, false, missed = (with_interval(*one) for one in (quality.kappa, quality.false_credit, quality.missed_credit))
+    kappa, false, missed = (
+        with_interval(*rate) for rate in (quality.kappa, quality.false_credit, quality.missed_credit)
+    )
     price = "" if quality.usd_per_1000 is None else f"; {usd(quality.usd_per_1000)} per 1,000 pairs"
     return (
         f"The judge against {count(quality.labelled, 'label')}{kind} in {count(quality.groups, 'group')}: "

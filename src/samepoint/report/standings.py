@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
-from samepoint.analysis.by_matching.ranking import Bar, Basis, Ranking, Standing, Unranked
+from samepoint.analysis.by_matching.ranking import Bar, Ranking, Standing, Unranked
+from samepoint.analysis.evidence import Basis
 from samepoint.labelling.priority import ENOUGH_REVIEWS
+from samepoint.measures import Measure, Use, measures
 from samepoint.report.reasons import Namer
 from samepoint.stats.paired import TIE
 from samepoint.wording import count, figure, listed, some, with_interval
@@ -11,7 +13,8 @@ from samepoint.wording import count, figure, listed, some, with_interval
 MOST_NAMED = 6
 
 
-def headline(ranking: Ranking, name: Namer) -> str:
+def headline(ranking: Ranking, name: Namer, baseline: str | None) -> str:
+    """Beside a baseline's differences it makes no claim, since it rests on other tasks and another test."""
     if ranking.awaited:
         return f"Nobody is ranked yet: the judge has still to finish {count(ranking.awaited, 'review')}."
     if not ranking.rows:
@@ -21,9 +24,15 @@ def headline(ranking: Ranking, name: Namer) -> str:
     score = f"{measure} {with_interval(*best)} on {count(ranking.n_tasks, 'task')}"
     if not others:
         return f"{name(leader.row)} has {score}; there is no other reviewer to rank it against."
+    if baseline:
+        return (
+            f"On the {count(ranking.n_tasks, 'task')} that all {len(ranking.rows):,} ranked reviewers have, "
+            f"the highest {measure} is that of {name(leader.row)}, {with_interval(*best)}. "
+            f"Against {baseline}, read the differences and not the ranks."
+        )
     duels = [duel for duel in ranking.contrasts if duel.row == leader.row]
     beaten, rivals = ([name(duel.other) for duel in duels if duel.separated == shown] for shown in (True, False))
-    leads = "shares the lead" if abs(duels[0].difference.value) < TIE else "leads"
+    leads = "shares the lead" if abs(duels[0].delta or 0) < TIE else "leads"
     if not rivals:
         reach = f"and is shown to beat {_all_of(beaten, 'the other')}"
     elif not beaten:
@@ -42,9 +51,8 @@ def basis(ranking: Ranking) -> str | None:
     if not ranking.rows:
         return None
     if ranking.basis is Basis.LABELS:
-        reviews = sum(one.reviews_labelled for one in ranking.rows)
-        return f"The judge's counts are corrected by {count(reviews, 'labelled review')}."
-    return "This is one judge's opinion, uncalibrated: the intervals leave out the judge's own errors."
+        return f"The ranking is corrected by {count(ranking.labelled, 'labelled review')}."
+    return "The ranking is one judge's opinion, uncalibrated: the intervals leave out the judge's own errors."
 
 
 def certainty(ranking: Ranking) -> str | None:
@@ -56,6 +64,12 @@ def certainty(ranking: Ranking) -> str | None:
     return (
         f"{apart:,} of {count(len(ranking.contrasts), 'pair')} of reviewers can be told apart. The leader is {place}."
     )
+
+
+def shown_measures(ranking: Ranking) -> list[Measure]:
+    """The one that orders the ranking comes first."""
+    others = [measure for measure in measures(Use.RANKING) if measure is not ranking.measure and not measure.on_request]
+    return [ranking.measure, *others]
 
 
 def ranks(standing: Standing) -> str:
@@ -71,7 +85,7 @@ def why_unranked(entry: Unranked) -> str:
 
 
 def left_out(ranking: Ranking, name: Namer) -> list[str]:
-    lines = [f"Not ranked: {name(one.row)} {why_unranked(one)}." for one in ranking.unranked]
+    lines = [f"Not ranked: {name(entry.row)} {why_unranked(entry)}." for entry in ranking.unranked]
     if tasks := ranking.tasks_left_out:
         lines.append(
             f"The ranking leaves out {count(len(tasks), 'task')} that not every reviewer has, fully judged and with "
@@ -83,19 +97,19 @@ def left_out(ranking: Ranking, name: Namer) -> list[str]:
 def labelling(ranking: Ranking, name: Namer) -> list[str]:
     """What more labels or tasks would do."""
     lines = []
-    if needing := [one for one in ranking.rows if one.reviews_needed]:
-        amounts = {one.reviews_needed for one in needing}
-        each = ", ".join(f"{name(one.row)} {one.reviews_needed}" for one in needing)
+    if needing := [standing for standing in ranking.rows if standing.reviews_needed]:
+        amounts = {standing.reviews_needed for standing in needing}
+        each = ", ".join(f"{name(standing.row)} {standing.reviews_needed}" for standing in needing)
         if len(amounts) == 1 and len(needing) == len(ranking.rows):
             each = f"{min(amounts)} for each reviewer"
         lines.append(
             f"Labels correct the ranking once each has {ENOUGH_REVIEWS} whole reviews. Still to label: {each}."
         )
     lines += [
-        f"{name(one.row)} has {count(one.progress.past_gap, 'labelled review')} past a gap in its order. "
-        f"Labelling {one.progress.gap} more would close it."
-        for one in ranking.rows
-        if one.progress.past_gap
+        f"{name(standing.row)} has {count(standing.progress.past_gap, 'labelled review')} past a gap in its order. "
+        f"Labelling {standing.progress.gap} more would close it."
+        for standing in ranking.rows
+        if standing.progress.past_gap
     ]
     if widths := ranking.outlook:
         now, tasks = figure(widths.width), figure(widths.width_twice_tasks)

@@ -1,20 +1,24 @@
 """What a run reports, as records: summary.json, the estimate, and the result of drawing a sheet."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
 from samepoint.analysis.by_location.calibration import Calibration
-from samepoint.analysis.by_location.comparison import Sides
-from samepoint.analysis.by_location.conclusion import Decision, Prospect
-from samepoint.analysis.by_matching.ranking import Basis, Ranking
+from samepoint.analysis.by_location.conclusion import Conclusion, Decision, Ground, Prospect
+from samepoint.analysis.by_matching.ranking import Ranking
+from samepoint.analysis.difference.losses import SliceLosses
+from samepoint.analysis.difference.record import Difference
+from samepoint.analysis.evidence import Basis
+from samepoint.analysis.pairing import Sides
 from samepoint.analysis.results import Analysis
 from samepoint.judging.spend import Spend
 from samepoint.records import JudgeName, Row
-from samepoint.report import reasons, standings
+from samepoint.report import differences, reasons, standings
 from samepoint.report.gate import gate_sentence
 from samepoint.report.reasons import namer
-from samepoint.storage.stored import SPLICED, Count, Usd
+from samepoint.storage.stored import SPLICED, Bounded, Count, Figure, Usd
 
 
 @dataclass(frozen=True)
@@ -78,11 +82,13 @@ class Shaping:
     rank_by: str
     by: tuple[str, ...]
     gate: str | float | None
+    gate_on: tuple[str, ...]
     baseline: str | None
     seed: int
     also: tuple[Path, ...]
     tasks: tuple[str, ...]
     skip_tasks: tuple[str, ...]
+    arms: tuple[str, ...]
     models: tuple[str, ...]
 
 
@@ -136,6 +142,45 @@ class WordedConclusion:
 
 
 @dataclass(frozen=True)
+class WordedDifference:
+    """The treatment less the baseline, with a 95% interval. `lost` and `gained` count people's comments."""
+
+    sides: Annotated[Sides, SPLICED]
+    measure: str
+    basis: Basis
+    sentence: str
+    n_tasks: Count
+    delta: Figure
+    lo: Figure
+    hi: Figure
+    uncorrected_delta: Figure
+    lost: Count | None
+    gained: Count | None
+    by: list[SliceLosses]
+    unseen: list[str]
+
+    @classmethod
+    def of(cls, difference: Difference) -> "WordedDifference":
+        delta, lo, hi = difference.shift.estimate.bounded() if difference.shift else Bounded()
+        losses = difference.losses
+        return cls(
+            sides=difference.sides,
+            measure=str(difference.criterion),
+            basis=difference.basis,
+            sentence=differences.sentence(difference),
+            n_tasks=difference.n_tasks,
+            delta=delta,
+            lo=lo,
+            hi=hi,
+            uncorrected_delta=difference.by_judge.estimate.value if difference.by_judge else None,
+            lost=len(losses.lost) if losses else None,
+            gained=len(losses.gained) if losses else None,
+            by=losses.slices if losses else [],
+            unseen=[unseen.name for unseen in difference.unseen],
+        )
+
+
+@dataclass(frozen=True)
 class WordedUnranked:
     row: Annotated[Row, SPLICED]
     reason: str
@@ -162,6 +207,7 @@ class Summary:
     run: Annotated[Account, SPLICED]
     figures: Annotated[Analysis, SPLICED]
     calibration: list[WordedCalibration] | None
+    differences: list[WordedDifference]
     conclusions: list[WordedConclusion]
     ranking: WordedRanking | None
     gate: WordedGate | None
@@ -170,17 +216,32 @@ class Summary:
     @classmethod
     def of(cls, run: Account, figures: Analysis) -> "Summary":
         calibration = [
-            WordedCalibration(one, reasons.no_kappa(one), reasons.shortfall(one.caveat) if one.caveat else None)
-            for one in figures.calibration or ()
-        ]
-        conclusions = [
-            WordedConclusion(one.sides, one.decision, reasons.conclusion(one), reasons.warnings(one), one.prospect)
-            for one in figures.conclusions
+            WordedCalibration(entry, reasons.no_kappa(entry), reasons.shortfall(entry.caveat) if entry.caveat else None)
+            for entry in figures.calibration or ()
         ]
         name, ranking, gate = namer(entry.row for entry in figures.coverage), None, None
         if figures.ranking:
-            unranked = [WordedUnranked(one.row, standings.why_unranked(one)) for one in figures.ranking.unranked]
-            ranking = WordedRanking(standings.headline(figures.ranking, name), figures.ranking, unranked)
+            unranked = [WordedUnranked(entry.row, standings.why_unranked(entry)) for entry in figures.ranking.unranked]
+            headline = standings.headline(figures.ranking, name, run.settings.baseline)
+            ranking = WordedRanking(headline, figures.ranking, unranked)
         if figures.gate:
             gate = WordedGate(figures.gate.passed, figures.gate.basis, gate_sentence(figures.gate, name))
-        return cls(run, figures, None if figures.calibration is None else calibration, conclusions, ranking, gate)
+        return cls(
+            run=run,
+            figures=figures,
+            calibration=None if figures.calibration is None else calibration,
+            differences=list(map(WordedDifference.of, figures.differences)),
+            conclusions=[_worded_conclusion(entry, figures.differences) for entry in figures.conclusions],
+            ranking=ranking,
+            gate=gate,
+        )
+
+
+def _worded_conclusion(entry: Conclusion, measured: Sequence[Difference]) -> WordedConclusion:
+    """With no locations it has no figure of its own, and repeats the treatment's first difference."""
+    if entry.ground is Ground.NO_LOCATIONS:
+        own = (difference for difference in measured if difference.sides.treatment_row == entry.sides.treatment_row)
+        sentence = differences.sentence(next(own))
+    else:
+        sentence = reasons.located_conclusion(entry)
+    return WordedConclusion(entry.sides, entry.decision, sentence, reasons.warnings(entry), entry.prospect)

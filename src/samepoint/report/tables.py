@@ -14,9 +14,10 @@ _WHOSE = "cell task arm model"
 _TEXTS = "comment finding_text"
 _PLACES = "thread_file thread_line file line distance"
 _ALWAYS, _LABELLED, _WIDE = (" ".join(names(use)) for use in (Use.ALWAYS, Use.LABELLED, Use.WIDE))
+_RANKED = names(Use.RANKING)
 _TEXT_COLUMNS = frozenset(
     f"id {_WHOSE} {_TEXTS} thread verdict reason label error thread_file file baseline baseline_model treatment "
-    "measure caught_by corrected_note judge other_arm other_model by value".split()
+    "basis measure caught_by corrected_note judge other_arm other_model by value".split()
 )
 
 
@@ -82,8 +83,9 @@ TABLES = {
     ),
     "ranking.tsv": TableFormat(
         lambda summary: map(plain, summary.ranking.figures.rows if summary.ranking else ()),
-        f"arm model rank_lo rank_hi {_bounded(*names(Use.RANKING))} threads findings matched findings_per_review "
+        f"arm model rank_lo rank_hi {_bounded(*_RANKED[:3])} threads findings matched findings_per_review "
         "reviews_labelled reviews_needed",
+        later_columns=_bounded(*_RANKED[3:]),
     ),
     "contrasts.tsv": TableFormat(
         lambda summary: map(plain, summary.ranking.figures.contrasts if summary.ranking else ()),
@@ -92,6 +94,11 @@ TABLES = {
     "slices.tsv": TableFormat(
         lambda summary: map(plain, summary.figures.slices),
         "by value arm model threads found recall_found lo hi n_tasks",
+    ),
+    "differences.tsv": TableFormat(
+        lambda summary: (plain(entry) | {"n_unseen": len(entry.unseen)} for entry in summary.differences),
+        "baseline treatment model baseline_model measure basis n_tasks delta lo hi uncorrected_delta lost gained "
+        "n_unseen",
     ),
     "compare.tsv": TableFormat(
         lambda summary: map(plain, summary.figures.comparisons),

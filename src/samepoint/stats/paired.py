@@ -10,6 +10,7 @@ from samepoint.storage.stored import Bounded
 
 TIE = 1e-9
 UNTIED_TASKS = 6  # with fewer, no test on signs could reach 0.05
+FEW_TASKS = 10
 EXACT_UP_TO = 16
 RESAMPLES = 20_000
 
@@ -28,30 +29,58 @@ class Estimate:
         half = t_quantile(1 - alpha / 2, self.n_tasks) * math.sqrt(self.variance)
         return self.value - half, self.value + half
 
-    def __neg__(self) -> "Estimate":
-        return Estimate(-self.value, self.variance, self.n_tasks)
+    @property
+    def has_spread(self) -> bool:
+        return self.variance is not None and self.variance > 1e-24
+
+    def bounded(self) -> Bounded:
+        """With no spread there is no interval, since one of no width would read as certainty."""
+        return Bounded(self.value, *self.interval()) if self.has_spread else Bounded(self.value)
 
     def p(self) -> float | None:
-        """Two-sided, by Student's t."""
+        """Two-sided, by Student's t, which needs a spread."""
         from scipy.special import stdtr
 
-        if self.variance is None:
+        if self.variance is None or not self.has_spread:
             return None
-        if self.variance < 1e-24:
-            return float(abs(self.value) < TIE)
         return float(2 * stdtr(self.n_tasks - 1, -abs(self.value) / math.sqrt(self.variance)))
 
-    def share_interval(self) -> tuple[float, float] | tuple[None, None]:
-        """For a value between 0 and 1: Wilson's interval at the effective sample size (Korn and Graubard, 1998)."""
+    def share_interval(self, counted: float = math.inf) -> tuple[float, float] | tuple[None, None]:
+        """For a value between 0 and 1: Wilson's interval at the effective sample size (Korn and Graubard, 1998).
+
+        A few tasks can look alike by chance, so they are then worth no more than the things `counted` in them.
+        """
         if self.variance is None:
             return None, None
         share, edge = min(max(self.value, 0), 1), 1 / (2 * self.n_tasks)
         inside = min(max(share, edge), 1 - edge)
         size = self.n_tasks if self.variance < 1e-12 else inside * (1 - inside) / self.variance
+        if self.n_tasks < FEW_TASKS:
+            size = min(size, counted)
         return wilson(share, size, t_quantile(0.975, self.n_tasks))
 
-    def as_share(self) -> Bounded:
-        return Bounded(min(max(self.value, 0.0), 1.0), *self.share_interval())
+    def as_share(self, counted: float = math.inf) -> Bounded:
+        return Bounded(min(max(self.value, 0.0), 1.0), *self.share_interval(counted))
+
+
+@dataclass(frozen=True)
+class Shift:
+    """A treatment less its baseline."""
+
+    estimate: Estimate
+    differing_tasks: int
+    at_stake: float  # the mean square of what the baseline has in a task, and so of what a treatment could lose there
+
+    def padded(self, n_tasks: int | None = None) -> Estimate:
+        """As if two more tasks had lost everything: tasks that were tied so far do not show that none will be lost.
+
+        With `n_tasks`, it is what a batch of that many such tasks would give.
+        """
+        value, variance, own = self.estimate.value, self.estimate.variance, self.estimate.n_tasks
+        n_tasks = n_tasks or own
+        if variance is None:
+            return self.estimate
+        return Estimate(value, variance * own / n_tasks + 2 * self.at_stake / n_tasks**2, n_tasks)
 
 
 def t_quantile(level: float, n_tasks: int) -> float:
@@ -75,6 +104,14 @@ def signs(deltas: Sequence[float]) -> tuple[int, int, int]:
     """Tasks up, down and tied."""
     up, down = sum(delta > TIE for delta in deltas), sum(delta < -TIE for delta in deltas)
     return up, down, len(deltas) - up - down
+
+
+def sign_test_p(deltas: Sequence[float]) -> float:
+    """Two-sided: how often a fair coin splits the untied tasks as unevenly."""
+    from scipy.special import bdtr
+
+    up, down, _ = signs(deltas)
+    return min(1.0, 2 * float(bdtr(min(up, down), up + down, 0.5))) if up + down else 1.0
 
 
 def sign_flip_p(deltas: Sequence[float], seed: int = 0) -> float | None:

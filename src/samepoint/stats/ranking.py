@@ -1,6 +1,6 @@
 """Ratios of sums over tasks for several rows at once, corrected by a sample of labelled reviews.
 
-The correction is the difference estimator under priority sampling; docs/statistics.md has the formulas.
+The correction is the difference estimator under priority sampling; docs/ranking.md has the formulas.
 """
 
 import itertools
@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from samepoint.stats.paired import TIE, UNTIED_TASKS, Estimate, holm
+from samepoint.stats.paired import TIE, UNTIED_TASKS, Estimate, Shift, holm, sign_test_p
 
 Array = NDArray[np.float64]  # by row and task, or by row alone
 
@@ -25,28 +25,30 @@ class Drawable(NamedTuple):
     share: float  # 1 / the reps of its row in its task
     inclusion: float
     disputed: bool
-    error: int | None  # matched by the labels less matched by the judge; None outside the sample
+    error: float | None  # its count by the labels less that by the judge; None outside the sample
 
 
 class Correction:
     def __init__(self, reviews: Sequence[Drawable], shape: tuple[int, int]) -> None:
         self._reviews, self._rows = reviews, shape[0]
         self.added, self._plain = np.zeros(shape), np.zeros(shape[0])
-        squares: dict[bool, list[int]] = {one.disputed: [] for one in reviews}
-        for one in reviews:
-            if one.error is not None:
-                weighted = one.share * one.error / one.inclusion
-                self.added[one.row, one.task] += weighted
-                self._plain[one.row] += (1 - one.inclusion) * weighted**2
-                squares[one.disputed].append(one.error**2)
+        squares: dict[bool, list[float]] = {review.disputed: [] for review in reviews}
+        for review in reviews:
+            if review.error is not None:
+                weighted = review.share * review.error / review.inclusion
+                self.added[review.row, review.task] += weighted
+                self._plain[review.row] += (1 - review.inclusion) * weighted**2
+                squares[review.disputed].append(review.error**2)
         # As if there were two more errors: a sample that shows none does not prove a perfect judge.
         self._spread = {kind: (sum(seen) + 2 / len(squares)) / (len(seen) + 1) for kind, seen in squares.items()}
 
     def floor(self, labels: float = 1) -> Array:
         """The variance that sampling should give each row's sum, with so many times the share labelled."""
         floor = np.zeros(self._rows)
-        for one in self._reviews:
-            floor[one.row] += one.share**2 * (1 / min(labels * one.inclusion, 1) - 1) * self._spread[one.disputed]
+        for review in self._reviews:
+            floor[review.row] += (
+                review.share**2 * (1 / min(labels * review.inclusion, 1) - 1) * self._spread[review.disputed]
+            )
         return floor
 
     @cached_property
@@ -108,6 +110,18 @@ class Ratios:
         residuals = self._residuals[first] - self._residuals[second]
         return self._estimate(self.values[first] - self.values[second], residuals, self._extra[[first, second]].sum())
 
+    def shift(self, treatment: int, baseline: int) -> Shift:
+        at_stake = np.mean((self.parts[baseline] / self.wholes[baseline].mean()) ** 2)
+        return Shift(self.difference(treatment, baseline), self._differing_tasks(treatment, baseline), float(at_stake))
+
+    def _p(self, first: int, second: int, difference: Estimate) -> float | None:
+        """Tasks that all differ alike leave t nothing to divide by, so their signs are tested."""
+        if difference.variance is None or difference.has_spread:
+            return difference.p()
+        both = (self.wholes[first] > 0) & (self.wholes[second] > 0)
+        ours, theirs = (self.parts[row, both] / self.wholes[row, both] for row in (first, second))
+        return sign_test_p(list(ours - theirs))
+
     def _differing_tasks(self, first: int, second: int) -> int:
         apart = [abs(table[first] - table[second]) > TIE for table in (self.parts, self.wholes)]
         return int((apart[0] | apart[1]).sum())
@@ -120,7 +134,7 @@ class Ratios:
     def contrasts(self) -> list[Contrast]:
         """Each two rows once, the better first."""
         differences = {two: self.difference(*two) for two in itertools.combinations(self.order, 2)}
-        ps = [one.p() for one in differences.values()]
+        ps = [self._p(*two, difference) for two, difference in differences.items()]
         return [
             Contrast(*two, difference, p, adjusted, self._differing_tasks(*two))
             for (two, difference), p, adjusted in zip(differences.items(), ps, holm(ps), strict=True)
@@ -128,5 +142,6 @@ class Ratios:
 
     def ranks(self, row: int) -> tuple[int, int]:
         """Its best and worst. The ranges of all rows hold together."""
-        shown = [one for one in self.contrasts if row in one[:2] and one.separated]
-        return 1 + sum(one.worse == row for one in shown), len(self.order) - sum(one.better == row for one in shown)
+        shown = [contrast for contrast in self.contrasts if row in contrast[:2] and contrast.separated]
+        above = sum(contrast.worse == row for contrast in shown)
+        return 1 + above, len(self.order) - (len(shown) - above)

@@ -5,7 +5,7 @@ import io
 import itertools
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,15 @@ SEPARATORS = "\t,;|"
 WORKBOOK_ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 
 
+class Nested(str):
+    """The text of a list or a mapping, which a frame or JSON can hold where one value belongs."""
+
+
 def as_text(value: object) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, Collection) and not isinstance(value, bytes):
+        return Nested(value)
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     return "" if value is None else str(value)

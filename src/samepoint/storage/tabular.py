@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
+from types import SimpleNamespace
 from typing import TYPE_CHECKING
 
 from samepoint.errors import Refusal
@@ -33,7 +34,9 @@ class TableRow:
     values: Mapping[str, str]
 
     def __getitem__(self, column: str) -> str:
-        return self.values.get(column, "").strip()
+        if isinstance(value := self.values.get(column, ""), grids.Nested):
+            raise Refusal(f"{self.where}: its {column} holds a list or a mapping. Give each value a row of its own.")
+        return value.strip()
 
 
 @dataclass(frozen=True)
@@ -211,7 +214,9 @@ def unguard(text: str) -> str:
 def format_table(rows: Iterable[Mapping[str, object]], columns: Sequence[str], separator: str = "\t") -> str:
     """A null is an empty field."""
     text = io.StringIO()
-    writer = csv.writer(text, delimiter=separator, lineterminator="\n")
+    # csv quotes only the characters of its own line ending, and a bare carriage return must be quoted too.
+    with_newlines = SimpleNamespace(write=lambda line: text.write(line.removesuffix("\r\n") + "\n"))
+    writer = csv.writer(with_newlines, delimiter=separator, lineterminator="\r\n")
     guarded = lru_cache(maxsize=4096, typed=True)(guard)  # a text stands in many pairs
     writer.writerow(map(guard, columns))
     for row in rows:

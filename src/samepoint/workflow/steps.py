@@ -2,7 +2,7 @@
 
 import importlib
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from samepoint.batch.layout import BRIEF
@@ -59,7 +59,26 @@ def store_verdicts(wiring: Wiring, receipts: Iterable[str], done: str) -> None:
     Path(done).touch()
 
 
-def collect_verdicts(wiring: Wiring, pairs: str, judged: str) -> None:
+def _refuse_too_early(wiring: Wiring, cell: str | None = None) -> None:
+    """A parent can override a rule's inputs, and with them the order of the steps."""
+    if not wiring.planned or (wiring.is_stale(cell) and not wiring.run.has_verdicts):
+        raise Refusal(
+            f"{wiring.run.settings.batch}: a rule was run before the verdicts were stored. "
+            "Where you override a rule's inputs, keep those that it had: they set the order."
+        )
+
+
+def _refuse_other_labels(wiring: Wiring, inputs: Mapping[str, str | Sequence[str]]) -> None:
+    """The labels are read once, for all the tables, so one rule cannot be given others."""
+    named = inputs.get("labels") or []
+    read = {path.resolve() for path in wiring.plan.inputs.labels.files}
+    for path in [named] if isinstance(named, str) else named:
+        if Path(path).resolve() not in read:
+            raise Refusal(f"{path}: a rule's inputs do not choose the labels. Name it in the config, as labels=FILE.")
+
+
+def collect_verdicts(wiring: Wiring, cell: str, pairs: str, judged: str) -> None:
+    _refuse_too_early(wiring, cell)
     cells.write_verdicts(wiring.run, stored.read_lines(Pair, Path(pairs)), Path(judged))
 
 
@@ -71,8 +90,10 @@ def score_cell(wiring: Wiring, cell: str, judged: str, hits: str) -> None:
             cells.save_state(wiring.run)
 
 
-def write_files(wiring: Wiring, paths: Mapping[str, str]) -> None:
-    """`paths` holds a rule's outputs, by their names there."""
+def write_files(wiring: Wiring, inputs: Mapping[str, str | Sequence[str]], paths: Mapping[str, str]) -> None:
+    """`inputs` and `paths` hold a rule's inputs and outputs, by their names there."""
+    _refuse_too_early(wiring)
+    _refuse_other_labels(wiring, inputs)
     outputs.write_files(wiring.run, {_FILE_OF.get(name, f"{name}.tsv"): Path(path) for name, path in paths.items()})
 
 
@@ -81,6 +102,7 @@ _FILE_OF = {"comparisons": "compare.tsv", "caught": "threads.tsv", "page": "repo
 
 def summarise(wiring: Wiring, paths: Mapping[str, str]) -> None:
     """A parent that overrides the rule may name only the summary."""
+    _refuse_too_early(wiring)
     run = wiring.run
     outputs.write_summary(run, Path(paths["summary"]), Path(paths.get("brief") or run.results / BRIEF))
 

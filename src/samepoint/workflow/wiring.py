@@ -103,8 +103,12 @@ class Wiring:
             self.in_batch(f"{alias}/{name}") for name in ("grade.json", "answer.txt") if (cell.path / name).is_file()
         ]
 
+    def is_stale(self, alias: str | None) -> bool:
+        """Whether that cell is, or with None whether any is."""
+        return bool(self.plan.stale) if alias is None else self._cell(alias).name in self.plan.stale
+
     def if_stale(self, alias: str, path: str) -> list[str]:
-        return [path] if self._cell(alias).name in self.plan.stale else []
+        return [path] if self.is_stale(alias) else []
 
     def verdicts_for(self, alias: str) -> list[str]:
         """Only the cells that ask here are paid for."""

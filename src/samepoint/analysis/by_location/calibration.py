@@ -114,13 +114,16 @@ def shortfall(cells: Sequence[Scored]) -> Shortfall | None:
 
 
 def corrected(
-    tasks: Sequence[Sequence[Scored]], unjudged_as: bool = False, with_labels: bool = True
+    tasks: Sequence[Sequence[Scored]],
+    unjudged_as: bool = False,
+    with_labels: bool = True,
+    weights: Sequence[float] | None = None,
 ) -> Corrected | None:
     """`tasks` holds one row's cells, task by task. Each batch is a stratum: its labels correct only its own pairs."""
     credits = []
     for task, reps in enumerate(tasks):
         for scored in reps:
-            share = 1 / (len(reps) * (scored.cell.n_threads or 1))
+            share = (weights[task] if weights else 1) / (len(reps) * (scored.cell.n_threads or 1))
             for pair, outcome in scored.judged.credited:
                 said = outcome.label == SAME if outcome.label else unjudged_as
                 if outcome.label is None or not with_labels:

@@ -8,8 +8,9 @@ from statistics import fmean
 from typing import Annotated
 
 from samepoint.analysis.by_location.calibration import Calibration
-from samepoint.analysis.by_location.comparison import Matchup, Sides
+from samepoint.analysis.by_location.comparison import Matchup
 from samepoint.analysis.evidence import Scored, awaits_credited, by_task, mean_or_none
+from samepoint.analysis.pairing import Sides
 from samepoint.batch.matching import accept, candidates, is_too_large_to_match
 from samepoint.batch.pairs import scope_problem
 from samepoint.measures import RECALL, RECALL_CORRECTED, RECALL_JUDGED, Measure

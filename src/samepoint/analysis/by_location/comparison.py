@@ -4,24 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import fmean
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 from samepoint.analysis.by_location.calibration import cannot_correct, corrected
 from samepoint.analysis.evidence import Evidence, Scored, by_task, task_means
-from samepoint.measures import RECALL, RECALL_CORRECTED, RECALL_JUDGED, Measure, Use, measures
+from samepoint.analysis.pairing import Sides, counterpart
+from samepoint.measures import RECALL, RECALL_CORRECTED, RECALL_JUDGED, CorrectedBy, Measure, Use, measures
 from samepoint.records import Row
 from samepoint.stats.correction import Corrected
 from samepoint.stats.paired import holm, sign_flip_p, signs
 from samepoint.storage.stored import SPLICED, Count, Figure, PValue
-
-
-class Sides(NamedTuple):
-    """Which two rows are compared. `model` is the treatment's."""
-
-    baseline: str
-    treatment: str
-    model: str
-    baseline_model: str
 
 
 @dataclass(frozen=True)
@@ -61,7 +53,7 @@ class Matchup:
 
     def __init__(self, evidence: Evidence, baseline: Row, treatment: Row) -> None:
         self.evidence, self.baseline, self.treatment = evidence, baseline, treatment
-        self.sides = Sides(baseline.arm, treatment.arm, treatment.model, baseline.model)
+        self.sides = Sides.of(baseline, treatment)
         self.cells = [evidence.by_row.get(row, []) for row in (baseline, treatment)]
         uses = {Use.ALWAYS: True, Use.LABELLED: evidence.has_labels, Use.WIDE: evidence.wide}
         self.measures = measures(*(use for use, applies in uses.items() if applies))
@@ -74,7 +66,7 @@ class Matchup:
         return tasks, [[side[task] for task in tasks] for side in (ours, theirs)]
 
     def _pair(self, measure: Measure) -> Paired | None:
-        if measure is RECALL_CORRECTED:
+        if measure.corrected_by is CorrectedBy.PAIRS:
             return self._weighted(measure, with_labels=True)
         ours, theirs = (task_means(cells, measure) for cells in self.cells)
         tasks = [task for task in ours if task in theirs]
@@ -105,15 +97,13 @@ class Matchup:
         ]
 
 
-def matchups(evidence: Evidence, baseline: str | None, rows: Sequence[Row]) -> list[Matchup]:
-    """A treatment meets the baseline's row of its own model, or else the baseline's only row if they share none."""
-    own = [row for row in rows if row.arm == baseline]
-    sharing = {row.arm for row in rows if row._replace(arm=baseline or "") in own}
+def matchups(evidence: Evidence, baseline: str | None) -> list[Matchup]:
+    finished = {cell.row for source in evidence.sources for cell in source.batch.finished}
+    rows = [row for row in evidence.rows if row in finished]
     return [
         Matchup(evidence, other, row)
-        for row in sorted(rows)
-        for other in own
-        if row.arm != baseline and (other.model == row.model or (len(own) == 1 and row.arm not in sharing))
+        for row in rows
+        if row.arm != baseline and (other := counterpart(row, baseline, rows))
     ]
 
 
@@ -128,7 +118,7 @@ def _compare(matchup: Matchup, measure: Measure) -> Comparison:
     return Comparison(
         sides=matchup.sides,
         measure=measure,
-        corrected=measure is RECALL_CORRECTED,
+        corrected=measure.corrected_by is CorrectedBy.PAIRS,
         n_tasks=len(deltas),
         baseline_mean=fmean(paired.baseline.by_task) if paired else None,
         treatment_mean=fmean(paired.treatment.by_task) if paired else None,

@@ -6,8 +6,9 @@ from functools import partial
 from typing import Annotated
 
 from samepoint.analysis.by_location.calibration import Shortfall, shortfall
-from samepoint.analysis.by_location.comparison import Matchup, Sides
+from samepoint.analysis.by_location.comparison import Matchup
 from samepoint.analysis.evidence import awaits_credited
+from samepoint.analysis.pairing import Sides
 from samepoint.measures import RECALL_CORRECTED, RECALL_JUDGED, Measure
 from samepoint.stats.correction import Corrected, Outlook, outlook
 from samepoint.stats.paired import TIE, UNTIED_TASKS, Estimate, signs
@@ -34,9 +35,7 @@ class Ground(Enum):
     NO_SHARED_LABELS = auto()
     NO_SHARED_CELLS = auto()
     NO_CREDITED_PAIRS = auto()
-    NOT_RANKED = auto()
-    NOT_SEPARATED = auto()
-    TOO_FEW_REVIEWS = auto()
+    NO_LOCATIONS = auto()  # it then follows the ranking
 
 
 class Unlike(Enum):

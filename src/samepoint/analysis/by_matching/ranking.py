@@ -1,29 +1,23 @@
 """Every row against every other, on the tasks that all of them have."""
 
 import math
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import Enum, StrEnum, auto
+from enum import Enum, auto
 from typing import Annotated
 
 import numpy as np
 
+from samepoint.analysis.by_matching.ratios import Lineup
 from samepoint.analysis.by_matching.sample import Progress, Sample
-from samepoint.analysis.evidence import Evidence, Scored
-from samepoint.measures import Measure, Tally, Use, measures, names
+from samepoint.analysis.evidence import Basis, Evidence, Reviews, whole_tasks
+from samepoint.measures import RANKED_RECALL, Measure, Use, measures, names, ranked_measure
 from samepoint.records import Row
-from samepoint.stats.paired import Estimate, t_quantile
-from samepoint.stats.ranking import Array, Contrast, Correction, Drawable, Ratios
+from samepoint.stats.paired import t_quantile
+from samepoint.stats.ranking import Contrast, Correction, Ratios
 from samepoint.storage.stored import FOUR_PLACES, HIDDEN, SPLICED, Bounded, Count, Figure, PValue, Stored
 
 Amount = Annotated[float, FOUR_PLACES]  # a count, unless reps were averaged or labels corrected it
-Reviews = dict[Row, dict[str, list[Scored]]]  # by row and task
-
-
-class Basis(StrEnum):
-    JUDGE = auto()
-    LABELS = auto()
 
 
 class Bar(Enum):
@@ -68,7 +62,6 @@ class Duel:
     p_holm: PValue
     separated: bool
     differing_tasks: Count
-    difference: Annotated[Estimate, HIDDEN]
 
     @property
     def other(self) -> Row:
@@ -95,14 +88,11 @@ class Ranking:
     outlook: Widths | None = None
     unranked: Annotated[list[Unranked], HIDDEN] = field(default_factory=list)
     awaited: Annotated[int, HIDDEN] = 0  # reviews
-    reviews: Annotated[Reviews, HIDDEN] = field(default_factory=dict)
+    labelled: Annotated[int, HIDDEN] = 0  # the reviews that correct it
+    reviews: Annotated[dict[Row, Reviews], HIDDEN] = field(default_factory=dict)
 
-    def between(self, row: Row, other: Row) -> tuple[Estimate, Duel] | None:
-        """`row` less `other`, if both are ranked."""
-        for duel in self.contrasts:
-            if {duel.row, duel.other} == {row, other}:
-                return duel.difference if duel.row == row else -duel.difference, duel
-        return None
+    def between(self, row: Row, other: Row) -> Duel | None:
+        return next((duel for duel in self.contrasts if {duel.row, duel.other} == {row, other}), None)
 
 
 def as_amount(value: float) -> float:
@@ -110,73 +100,39 @@ def as_amount(value: float) -> float:
     return round(value) if abs(value - round(value)) < 1e-9 else float(value)
 
 
-def rank(evidence: Evidence, sample: Sample, rows: Sequence[Row]) -> Ranking:
-    (measure,) = (one for one in measures(Use.RANKING) if one.name == evidence.settings.rank_by)
+def rank(evidence: Evidence, sample: Sample) -> Ranking:
+    measure = ranked_measure(evidence.settings.rank_by)
     if awaited := sum(scored.awaited for scored in evidence.cells):
         return Ranking(measure, awaited=awaited)
-    every_task = {scored.cell.task for scored in evidence.cells}
-    reviews, unranked = _entrants(evidence, rows, measure)
+    reviews, unranked = _entrants(evidence, measure)
     tasks = sorted(next(iter(reviews.values()), ()))
-    left_out = sorted(every_task.difference(tasks))
+    left_out = sorted({scored.cell.task for scored in evidence.cells}.difference(tasks))
     if not tasks:
         return Ranking(measure, tasks_left_out=left_out, unranked=unranked)
 
-    progress = [sample.progress[row] for row in reviews]
-    is_labelled = any(one.counted for one in progress) and not any(one.needed for one in progress)
-    correction = Correction(_drawable(reviews, sample) if is_labelled else [], (len(reviews), len(tasks)))
-    ratios = {
-        one: Ratios(
-            _table(reviews, one.numerator) + correction.added, _table(reviews, one.denominator), correction.padding
-        )
-        for one in measures(Use.RANKING)
-    }
-    ranked, main = list(reviews), ratios[measure]
-    threads, findings = (_table(reviews, part).sum(axis=1) for part in (lambda t: t.threads, lambda t: t.findings))
-    standings = [
-        Standing(
-            ranked[index],
-            *main.ranks(index),
-            figures={
-                one: found.as_share() if (found := table.estimate(index)) else Bounded()
-                for one, table in ratios.items()
-            },
-            threads=as_amount(threads[index]),
-            findings=as_amount(findings[index]),
-            matched=as_amount(main.parts[index].sum()),
-            findings_per_review=float(findings[index]) / len(tasks),
-            reviews_labelled=progress[index].counted,
-            reviews_needed=progress[index].needed,
-            progress=progress[index],
-        )
-        for index in main.order
-    ]
+    lineup = Lineup(reviews, sample, evidence.settings.scope)
+    ratios = {ranked: lineup.ratios(ranked, lineup.basis(ranked)) for ranked in measures(Use.RANKING)}
+    basis = lineup.basis(measure)
     return Ranking(
         measure=measure,
-        basis=Basis.LABELS if is_labelled else Basis.JUDGE,
+        basis=basis,
         n_tasks=len(tasks),
-        rows=standings,
-        contrasts=[_duel(one, ranked) for one in main.contrasts],
+        rows=_standings(lineup, ratios, measure),
+        contrasts=[_duel(contrast, list(reviews)) for contrast in ratios[measure].contrasts],
         tasks_left_out=left_out,
-        outlook=_widths(main, correction, is_labelled),
+        outlook=_widths(ratios[measure], lineup.correction(measure, basis), basis),
         unranked=unranked,
+        labelled=len(lineup.labelled),
         reviews=reviews,
     )
 
 
-def _entrants(evidence: Evidence, rows: Sequence[Row], measure: Measure) -> tuple[Reviews, list[Unranked]]:
+def _entrants(evidence: Evidence, measure: Measure) -> tuple[dict[Row, Reviews], list[Unranked]]:
     """The rows that can be ranked, with their reviews in the tasks that they share, and the rows that cannot."""
     total = len({scored.cell.task for scored in evidence.cells if scored.tally.threads})
-    judged: Reviews = {}
-    unranked = []
-    for row in rows:
-        tasks = defaultdict(list)
-        for scored in evidence.by_row.get(row, ()):
-            tasks[scored.cell.task].append(scored)
-        whole = {
-            task: reps
-            for task, reps in tasks.items()
-            if all(s.tally.threads and s.tally.matched is not None for s in reps)
-        }
+    judged, unranked = {}, []
+    for row in evidence.rows:
+        whole = whole_tasks(evidence.by_row.get(row, ()), RANKED_RECALL)
         if not whole or 2 * len(whole) < total:
             unranked.append(Unranked(row, Bar.FEW_TASKS, len(whole), total))
         elif not _has_size(whole, measure):
@@ -190,38 +146,61 @@ def _entrants(evidence: Evidence, rows: Sequence[Row], measure: Measure) -> tupl
     return {row: tasks for row, tasks in reviews.items() if row not in empty}, unranked
 
 
-def _has_size(tasks: dict[str, list[Scored]], measure: Measure) -> bool:
+def _has_size(tasks: Reviews, measure: Measure) -> bool:
     return any(measure.denominator(scored.tally) for reps in tasks.values() for scored in reps)
 
 
-def _table(reviews: Reviews, part: Callable[[Tally], float | None]) -> Array:
-    """Reps are averaged within a task."""
-    return np.array(
-        [[sum(part(one.tally) or 0 for one in reps) / len(reps) for reps in row.values()] for row in reviews.values()]
-    )
+def _standings(lineup: Lineup, ratios: Mapping[Measure, Ratios], order_by: Measure) -> list[Standing]:
+    rows, n_tasks = list(lineup.reviews), ratios[order_by].parts.shape[1]
+    threads = lineup.sums(lambda tally: tally.threads).sum(axis=1)
+    findings = lineup.sums(lambda tally: tally.findings).sum(axis=1)
+    # A few weighted errors can outweigh the counts that they correct.
+    matched = np.clip(ratios[RANKED_RECALL].parts.sum(axis=1), 0, np.minimum(threads, findings))
+    counted = {measure: lineup.sums(measure.counted or measure.denominator).sum(axis=1) for measure in ratios}
 
+    def figure(measure: Measure, index: int) -> Bounded:
+        estimate = ratios[measure].estimate(index)
+        return estimate.as_share(float(counted[measure][index])) if estimate else Bounded()
 
-def _drawable(reviews: Reviews, sample: Sample) -> list[Drawable]:
-    found = []
-    for row, tasks in enumerate(reviews.values()):
-        for task, reps in enumerate(tasks.values()):
-            for scored in reps:
-                if line := sample.reviews.get(scored.name):
-                    error = (line.matched_by_labels or 0) - (scored.tally.matched or 0) if line.counts else None
-                    found.append(Drawable(row, task, 1 / len(reps), line.inclusion or 1, bool(line.disputed), error))
-    return found
+    def standing(index: int) -> Standing:
+        best, worst = ratios[order_by].ranks(index)
+        progress = lineup.sample.progress[rows[index]]
+        return Standing(
+            row=rows[index],
+            rank_lo=best,
+            rank_hi=worst,
+            figures={measure: figure(measure, index) for measure in ratios},
+            threads=as_amount(threads[index]),
+            findings=as_amount(findings[index]),
+            matched=as_amount(matched[index]),
+            findings_per_review=float(findings[index]) / n_tasks,
+            reviews_labelled=progress.counted,
+            reviews_needed=progress.needed,
+            progress=progress,
+        )
+
+    return [standing(index) for index in ratios[order_by].order]
 
 
 def _duel(contrast: Contrast, rows: Sequence[Row]) -> Duel:
-    difference = contrast.difference
-    (lo, hi), (arm, model) = difference.interval(), rows[contrast.worse]
-    tests = contrast.p, contrast.p_holm, contrast.separated, contrast.differing_tasks
-    return Duel(rows[contrast.better], arm, model, difference.value, lo, hi, *tests, difference)
+    delta, lo, hi = contrast.difference.bounded()
+    return Duel(
+        row=rows[contrast.better],
+        other_arm=rows[contrast.worse].arm,
+        other_model=rows[contrast.worse].model,
+        delta=delta,
+        lo=lo,
+        hi=hi,
+        p=contrast.p,
+        p_holm=contrast.p_holm,
+        separated=contrast.separated,
+        differing_tasks=contrast.differing_tasks,
+    )
 
 
-def _widths(ratios: Ratios, correction: Correction, is_labelled: bool) -> Widths | None:
+def _widths(ratios: Ratios, correction: Correction, basis: Basis) -> Widths | None:
     tasks = ratios.parts.shape[1]
-    variances = [one.variance for row in ratios.order if (one := ratios.estimate(row)) and one.variance]
+    variances = [estimate.variance for estimate in map(ratios.estimate, ratios.order) if estimate and estimate.variance]
     if not variances:
         return None
     total = sum(variances) / len(ratios.order)
@@ -231,5 +210,5 @@ def _widths(ratios: Ratios, correction: Correction, is_labelled: bool) -> Widths
     def width(variance: float, tasks: int) -> float:
         return 2 * t_quantile(0.975, tasks) * math.sqrt(variance)
 
-    with_labels = width(from_tasks + doubled, tasks) if is_labelled else None
+    with_labels = width(from_tasks + doubled, tasks) if basis is Basis.LABELS else None
     return Widths(width(total, tasks), with_labels, width((from_tasks + halved) / 2, 2 * tasks))

@@ -1,8 +1,8 @@
 """Which reviews are in each row's sample of labelled ones, and with what chance."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Annotated
 
@@ -24,21 +24,26 @@ class ReviewLine:
     disputed: bool | None = None
     inclusion: Annotated[float | None, Stored(".6g")] = None
     counts: bool = False
-    matched_by_labels: Annotated[int | None, HIDDEN] = None
+    is_labelled: Annotated[bool, HIDDEN] = False
 
 
 @dataclass(frozen=True)
 class Progress:
-    """Of one row's labelling."""
+    """Of one row's labelling, within the selected tasks."""
 
     counted: int = 0
     needed: int = 0  # reviews to label before it has enough
     past_gap: int = 0  # labelled reviews that do not count yet
     gap: int = 0  # reviews to label before the next of those does
+    depth: int = 0  # how far down its order the labels must reach to be enough
 
     def __add__(self, other: "Progress") -> "Progress":
         return Progress(
-            *(mine + theirs for mine, theirs in zip(vars(self).values(), vars(other).values(), strict=True))
+            counted=self.counted + other.counted,
+            needed=self.needed + other.needed,
+            past_gap=self.past_gap + other.past_gap,
+            gap=self.gap + other.gap,
+            depth=max(self.depth, other.depth),
         )
 
 
@@ -46,6 +51,9 @@ class Progress:
 class Sample:
     reviews: dict[str, ReviewLine]  # by the cell's name in the tables
     progress: dict[Row, Progress]
+
+    def is_enough_for(self, rows: Iterable[Row]) -> bool:
+        return not any(self.progress[row].needed for row in rows)
 
 
 def can_be_drawn(pairs: Sequence[Pair]) -> bool:
@@ -62,7 +70,9 @@ def is_disputed(pairs: Sequence[Pair], verdicts: Mapping[str, str | None]) -> bo
     if not all(verdicts.get(pair.id) for pair in pairs):
         return False
     head = _second_opinion()
-    opinions = {one.id: head.verdict(one.comment or "", one.finding_text or "", lexical_features)[0] for one in pairs}
+    opinions = {
+        pair.id: head.verdict(pair.comment or "", pair.finding_text or "", lexical_features)[0] for pair in pairs
+    }
     return matched(pairs, opinions) != matched(pairs, verdicts)
 
 
@@ -74,9 +84,12 @@ def take_sample(evidence: Evidence) -> Sample:
             if can_be_drawn([pair for pair, _ in judged.pairs]):
                 rows[judged.cell.row].append(judged)
         for row, cells in sorted(rows.items()):
-            lines = _lines(source, row, cells, evidence.settings.seed)
+            selected = {
+                source.prefix + judged.cell.name for judged in cells if evidence.selects(judged.cell.task, None)
+            }
+            lines = _as_census(_lines(source, row, cells, evidence.settings.seed), selected)
             sample.reviews.update((line.cell, line) for line in lines)
-            sample.progress[row] += _progress(lines, was_drawn=bool(source.draw and source.draw.reviews))
+            sample.progress[row] += _progress(lines, selected, was_drawn=bool(source.draw and source.draw.reviews))
     return sample
 
 
@@ -84,24 +97,51 @@ def _lines(source: Source, row: Row, cells: Iterable[JudgedCell], seed: int) -> 
     draw = source.draw and source.draw.reviews
     if not draw and not source.labels:  # the second opinion takes longer than all the rest of the ranking
         return [ReviewLine(source.prefix + judged.cell.name, row) for judged in cells]
-    disputed, by_labels = {}, {}
+    disputed, labelled = {}, set()
     for judged in cells:
         name, pairs = judged.cell.name, [pair for pair, _ in judged.pairs]
         verdicts = {pair.id: outcome.label for pair, outcome in judged.pairs}
         disputed[name] = draw.disputed[name] if draw and name in draw.disputed else is_disputed(pairs, verdicts)
         if all(pair.id in source.labels for pair in pairs):
-            by_labels[name] = matched(pairs, source.labels)
+            labelled.add(name)
     tickets = in_order(draw.seed if draw else seed, disputed)
-    run = next((index for index, one in enumerate(tickets) if one.cell not in by_labels), len(tickets))
+    run = next((index for index, ticket in enumerate(tickets) if ticket.cell not in labelled), len(tickets))
     return [
-        ReviewLine(source.prefix + one.cell, row, index + 1, one.disputed, chance, index < run, by_labels.get(one.cell))
-        for index, (one, chance) in enumerate(zip(tickets, inclusions(tickets, run), strict=True))
+        ReviewLine(
+            cell=source.prefix + ticket.cell,
+            row=row,
+            order=index + 1,
+            disputed=ticket.disputed,
+            inclusion=chance,
+            counts=index < run,
+            is_labelled=ticket.cell in labelled,
+        )
+        for index, (ticket, chance) in enumerate(zip(tickets, inclusions(tickets, run), strict=True))
     ]
 
 
-def _progress(lines: Sequence[ReviewLine], was_drawn: bool) -> Progress:
-    done = [line.matched_by_labels is not None for line in lines]
-    counted = sum(line.counts for line in lines)
-    past_gap = sum(done) - counted if was_drawn else 0
-    gap = done.index(True, counted) - counted if past_gap else 0
-    return Progress(counted, done[:ENOUGH_REVIEWS].count(False), past_gap, gap)
+def _as_census(lines: list[ReviewLine], selected: Set[str]) -> list[ReviewLine]:
+    """If every selected review is labelled, each stands for itself alone."""
+    if not all(line.is_labelled for line in lines if line.cell in selected):
+        return lines
+    return [replace(line, inclusion=1.0, counts=True) if line.cell in selected else line for line in lines]
+
+
+def _progress(lines: Sequence[ReviewLine], selected: Set[str], was_drawn: bool) -> Progress:
+    own = [index for index, line in enumerate(lines) if line.cell in selected]
+    counted = sum(lines[index].counts for index in own)
+    if counted == len(own):
+        return Progress(counted)
+    depth = own[:ENOUGH_REVIEWS][-1] + 1
+    waiting = [index for index in own if was_drawn and lines[index].is_labelled and not lines[index].counts]
+
+    def unlabelled_before(end: int) -> int:
+        return sum(not line.is_labelled for line in lines[:end])
+
+    return Progress(
+        counted=counted,
+        needed=unlabelled_before(depth),
+        past_gap=len(waiting),
+        gap=unlabelled_before(waiting[0]) if waiting else 0,
+        depth=depth,
+    )

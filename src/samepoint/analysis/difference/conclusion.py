@@ -1,13 +1,12 @@
 """The key `conclusions`, which programs read: by location where both rows have lines, and else by the ranking."""
 
 from dataclasses import replace
-from functools import partial
 
 from samepoint.analysis.by_location.comparison import Matchup
 from samepoint.analysis.by_location.conclusion import Conclusion, Decision, Ground, Unlike, conclude_by_location
-from samepoint.analysis.by_matching.ranking import Basis, Ranking
+from samepoint.analysis.by_matching.ranking import Ranking
+from samepoint.analysis.evidence import Basis
 from samepoint.measures import RECALL_JUDGED
-from samepoint.stats.paired import UNTIED_TASKS
 
 
 def conclude(matchup: Matchup, alpha: float, ranking: Ranking | None) -> Conclusion:
@@ -23,18 +22,13 @@ def conclude(matchup: Matchup, alpha: float, ranking: Ranking | None) -> Conclus
 
 
 def _by_ranking(matchup: Matchup, ranking: Ranking | None) -> Conclusion:
-    conclusion = partial(Conclusion, matchup.sides, 0.05)
-    between = ranking and ranking.between(matchup.treatment, matchup.baseline)
-    if not ranking or not between:
-        return conclusion(Decision.UNCALIBRATED, Ground.NOT_RANKED, ranking.measure if ranking else RECALL_JUDGED, None)
-    difference, duel = between
-    if ranking.basis is Basis.JUDGE:
-        decided = Decision.UNCALIBRATED, Ground.TOO_FEW_REVIEWS
-    elif duel.separated:
-        decided = Decision.BETTER if difference.value > 0 else Decision.WORSE, Ground.SHOWN
-    else:
-        decided = Decision.NOT_SHOWN, Ground.FEW_DIFFER if duel.differing_tasks < UNTIED_TASKS else Ground.NOT_SEPARATED
-    return conclusion(*decided, ranking.measure, difference, duel.differing_tasks)
+    between = ranking.between(matchup.treatment, matchup.baseline) if ranking else None
+    decision = Decision.UNCALIBRATED
+    if ranking and between and ranking.basis is Basis.LABELS:
+        decision = Decision.NOT_SHOWN
+        if between.separated:
+            decision = Decision.BETTER if between.row == matchup.treatment else Decision.WORSE
+    return Conclusion(matchup.sides, 0.05, decision, Ground.NO_LOCATIONS, RECALL_JUDGED, None)
 
 
 def _unlike(matchup: Matchup) -> dict[Unlike, list[str]]:

@@ -1,0 +1,81 @@
+"""Judged reviews with a known truth, held in memory, for the simulations."""
+
+from collections.abc import Sequence, Set
+from pathlib import Path
+from typing import NamedTuple
+
+from samepoint.analysis.evidence import Evidence, Source
+from samepoint.batch.scan import Batch
+from samepoint.labelling.draw import NO_DRAW, Draw, draw_reviews
+from samepoint.labelling.items import in_turns
+from samepoint.labelling.labels import Labels
+from samepoint.records import NOT_SAME, SAME, UNRELATED, Cell, Finding, JudgedCell, Outcome, Pair, Thread
+from samepoint.settings import Settings
+
+Edge = tuple[int, int]  # the numbers of a thread and of a finding
+
+_OUTCOMES = {True: Outcome(SAME), False: Outcome(UNRELATED)}
+
+
+class Invented(NamedTuple):
+    judged: JudgedCell
+    truth: dict[str, str]  # each pair's right label
+    disputed: bool = False
+
+
+class Shape(NamedTuple):
+    task: str
+    arm: str
+    threads: int
+    findings: int
+    rep: int = 1
+
+
+def review(shape: Shape, truth: Set[Edge], said: Set[Edge], located: bool = False) -> Invented:
+    """Of the pairs that neither the truth nor the judge matches, one is kept: the others change no count."""
+    name = f"{shape.task}-{shape.arm}" if shape.rep == 1 else f"{shape.task}-{shape.arm}-{shape.rep}"
+    edges = sorted({*truth, *said}) or ([(0, 0)] if shape.findings and not located else [])
+    pairs = tuple(Pair(f"{name}-{k}-{n}", k, n, located, "", None, "", None, "", "") for k, n in edges)
+    cell = Cell(
+        path=Path(name),
+        task=shape.task,
+        arm=shape.arm,
+        model="m",
+        rep=shape.rep,
+        n_threads=shape.threads,
+        n_findings=shape.findings,
+        recall=round(len(pairs) / shape.threads, 3) if located else None,
+        parse_error=False,
+        locations="lines" if located else "none",
+        credited=pairs if located else (),
+        cuts=(),
+        threads=tuple(Thread(k, "", None, "") for k in range(shape.threads)),
+        findings=(Finding("", None, "", ""),) * shape.findings,
+        gold_name="",
+        attributes=(),
+        window=5,
+        model_resolved=None,
+        harness_version=None,
+        digest="",
+        graded_at=0,
+    )
+    outcomes = [_OUTCOMES[edge in said] for edge in edges]
+    labels = {pair.id: SAME if edge in truth else NOT_SAME for pair, edge in zip(pairs, edges, strict=True)}
+    return Invented(JudgedCell(cell, tuple(zip(pairs, outcomes, strict=True))), labels)
+
+
+def label_reviews(reviews: Sequence[Invented], seed: int, per_row: int) -> tuple[dict[str, str], Draw]:
+    """The right labels of the reviews that the product's own draw asks for."""
+    disputed = {made.judged.cell.name: made.disputed for made in reviews}
+    drawable = [(made.judged.cell, [pair for pair, _ in made.judged.pairs]) for made in reviews if made.judged.pairs]
+    truth = {name: label for made in reviews for name, label in made.truth.items()}
+    labels = {pair.id: truth[pair.id] for _, pairs in in_turns(drawable, disputed, seed, per_row) for pair in pairs}
+    return labels, draw_reviews(disputed, seed, per_row, "all", NO_DRAW)
+
+
+def as_evidence(
+    reviews: Sequence[Invented], settings: Settings, labels: dict[str, str] | None = None, draw: Draw | None = None
+) -> Evidence:
+    cells = [made.judged for made in reviews]
+    batch = Batch(Path(), tuple(judged.cell for judged in cells), (), (), (), {})
+    return Evidence([Source(batch, cells, Labels(labels or {}), draw)], settings)

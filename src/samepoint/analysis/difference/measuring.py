@@ -1,0 +1,83 @@
+"""Each treatment's differences: by matching under a wider scope, and by location under `credited`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from samepoint.analysis.attributes import value_of
+from samepoint.analysis.by_location import shift as by_location
+from samepoint.analysis.by_matching import ratios as by_matching
+from samepoint.analysis.by_matching.sample import Sample
+from samepoint.analysis.difference.criterion import Criterion
+from samepoint.analysis.difference.losses import count_losses
+from samepoint.analysis.difference.record import Difference
+from samepoint.analysis.difference.unseen import find_unseen
+from samepoint.analysis.evidence import Evidence, Reviews, whole_tasks
+from samepoint.analysis.pairing import Sides, counterpart
+from samepoint.batch.gold import by_id
+from samepoint.measures import RANKED_RECALL, RECALL_JUDGED
+from samepoint.records import Row
+
+
+def measure_differences(
+    evidence: Evidence, sample: Sample, baseline: str, criteria: Sequence[Criterion]
+) -> list[Difference]:
+    differences = []
+    for treatment in (row for row in evidence.rows if row.arm != baseline):
+        other = counterpart(treatment, baseline, evidence.rows) or Row(baseline, treatment.model)
+        differences += _of_two_rows(evidence, sample, Sides.of(other, treatment), criteria)
+    return differences
+
+
+def _of_two_rows(evidence: Evidence, sample: Sample, sides: Sides, criteria: Sequence[Criterion]) -> list[Difference]:
+    needed = RANKED_RECALL if evidence.wide else RECALL_JUDGED
+    unseen = find_unseen(evidence, sides, needed)
+    unmeasured = [Difference(sides, criterion, unseen) for criterion in criteria]
+    cells = [evidence.by_row.get(row, []) for row in (sides.baseline_row, sides.treatment_row)]
+    # Reviews with no pair are finished for free, so until the others are, a figure on the finished ones misleads.
+    if any(scored.awaited for side in cells for scored in side):
+        return unmeasured
+    ours, theirs = (whole_tasks(side, needed) for side in cells)
+    baseline = {task: reps for task, reps in ours.items() if task in theirs}
+    treatment = {task: theirs[task] for task in baseline}
+    return [_measured(difference, baseline, treatment, evidence, sample) for difference in unmeasured]
+
+
+def _measured(
+    difference: Difference, baseline: Reviews, treatment: Reviews, evidence: Evidence, sample: Sample
+) -> Difference:
+    sides, criterion, settings = difference.sides, difference.criterion, evidence.settings
+    if criterion.attribute:
+        baseline, treatment = _sliced([baseline, treatment], criterion.attribute, criterion.value, settings.scope)
+    if not baseline:
+        return difference
+    if evidence.wide:
+        reviews = {sides.baseline_row: baseline, sides.treatment_row: treatment}
+        by_judge, by_labels = by_matching.shifts(by_matching.Lineup(reviews, sample, settings.scope), criterion.measure)
+    else:
+        by_judge, by_labels = by_location.shifts(baseline, treatment, pooled=criterion.attribute is not None)
+    sources = {scored.source for side in (baseline, treatment) for reps in side.values() for scored in reps}
+    return replace(
+        difference,
+        n_tasks=len(baseline),
+        by_judge=by_judge,
+        by_labels=by_labels,
+        losses=count_losses(baseline, treatment, settings.attributes),
+        taken_as_random=bool(by_labels) and not evidence.wide and any(source.taken_as_random for source in sources),
+    )
+
+
+def _sliced(sides: Sequence[Reviews], attribute: str, value: str, scope: str) -> list[Reviews]:
+    """The reviews of the tasks that have such threads, with only those. Both sides are held to the same threads."""
+    sliced: list[Reviews] = [{} for _ in sides]
+    for task in sides[0]:
+        threads = {
+            key: thread
+            for side in sides
+            for scored in side[task]
+            for key, thread in by_id(scored.cell.threads or ()).items()
+            if value_of(attribute, scored.cell, thread).lower() == value.lower()
+        }
+        for side, narrowed in zip(sides, sliced, strict=True):
+            if threads:
+                narrowed[task] = [scored.narrowed_to(threads, scope) for scored in side[task]]
+    return sliced

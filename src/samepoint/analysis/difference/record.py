@@ -1,0 +1,59 @@
+"""A difference, and the one place that says what it shows."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from samepoint.analysis.difference.criterion import Criterion
+from samepoint.analysis.difference.losses import Losses
+from samepoint.analysis.difference.unseen import Unseen
+from samepoint.analysis.evidence import Basis
+from samepoint.analysis.pairing import Sides
+from samepoint.stats.paired import TIE, Estimate, Shift
+
+
+class Direction(Enum):
+    UNKNOWN = auto()  # there is no interval
+    BELOW = auto()
+    BELOW_BY_JUDGE = auto()  # and the labels neither confirm nor overturn it
+    ABOVE = auto()
+    NOT_SHOWN = auto()
+
+
+@dataclass(frozen=True)
+class Difference:
+    """A treatment less its baseline, on the tasks that the two share. No other row enters it."""
+
+    sides: Sides
+    criterion: Criterion
+    unseen: list[Unseen]
+    n_tasks: int = 0
+    by_judge: Shift | None = None
+    by_labels: Shift | None = None
+    losses: Losses | None = None
+    taken_as_random: bool = False  # its labels come from no recorded draw
+
+    @property
+    def shift(self) -> Shift | None:
+        return self.by_labels or self.by_judge
+
+    @property
+    def basis(self) -> Basis:
+        return Basis.LABELS if self.by_labels else Basis.JUDGE
+
+    def direction(self, alpha: float = 0.05) -> Direction:
+        """Labels widen an interval, so that alone must not undo a loss: they have to exclude the judge's figure."""
+        if self.by_judge is None or self.shift is None:
+            return Direction.UNKNOWN
+        lo, hi = self.shift.estimate.interval(alpha)
+        if lo is None or hi is None:
+            return Direction.UNKNOWN
+        if hi < -TIE:
+            return Direction.BELOW
+        if _is_below_zero(self.by_judge.estimate, alpha) and lo - TIE <= self.by_judge.estimate.value <= hi + TIE:
+            return Direction.BELOW_BY_JUDGE
+        return Direction.ABOVE if lo > TIE else Direction.NOT_SHOWN
+
+
+def _is_below_zero(estimate: Estimate, alpha: float) -> bool:
+    _, hi = estimate.interval(alpha)
+    return hi is not None and hi < -TIE

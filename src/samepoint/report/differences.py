@@ -1,0 +1,163 @@
+"""The words for the differences. A difference's sentence, like its figures, depends on its two rows alone."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from samepoint.analysis.difference.criterion import Criterion
+from samepoint.analysis.difference.record import Difference, Direction
+from samepoint.analysis.difference.unseen import Blank
+from samepoint.analysis.evidence import Basis
+from samepoint.report.reasons import Namer, about_models, amount
+from samepoint.report.worded_table import WordedTable
+from samepoint.stats.paired import UNTIED_TASKS
+from samepoint.wording import count, some, with_interval
+
+MOST_SENTENCES = 3  # more would read alike, and stand in a table
+MOST_NAMED = 8
+
+# The noun that is counted, and a clause about so many of them.
+_BLANKS = {
+    Blank.UNJUDGED_REVIEW: ("review", "{some} not fully judged"),
+    Blank.UNLOCATED_REVIEW: ("review", "{some} with no locations, which only scope=all can read"),
+    Blank.SKIPPED_REVIEW: ("review", "{some} with no usable grade"),
+    Blank.UNFINISHED_REVIEW: ("review", "{some} left unfinished"),
+    Blank.TASK: ("task", "{treatment} lacks {some} that {baseline} has"),
+    Blank.REP: ("rep", "{treatment} lacks {some} that it has in other tasks"),
+    Blank.MODEL: ("model", "{treatment} lacks {some} that {baseline} has"),
+    Blank.BASELINE_MODEL: ("model", "{baseline} has no review with {some} of {treatment}"),
+}
+
+
+def measure_of(criterion: Criterion) -> str:
+    return f"recall of {criterion}" if criterion.attribute else criterion.measure.in_prose
+
+
+def sentence(difference: Difference) -> str:
+    finding = _finding(difference)
+    if models := about_models(difference.sides):
+        finding = f"{models[0].upper()}{models[1:]}, {finding}"
+    not_seen = f"Not seen: {unseen(difference)}." if difference.unseen else None
+    return " ".join(filter(None, [finding, _losses(difference), not_seen]))
+
+
+def _finding(difference: Difference) -> str:
+    treatment, baseline = difference.sides.treatment, difference.sides.baseline
+    measure = measure_of(difference.criterion)
+    shift, direction = difference.shift, difference.direction()
+    if shift is None or difference.by_judge is None:
+        return f"{treatment} is not measured against {baseline} in {measure}: {why_no_interval(difference)}."
+    measured = f"{amount(shift.estimate)}, {basis(difference)}"
+    if direction is Direction.BELOW_BY_JUDGE and not difference.unseen:
+        return (
+            f"{treatment} is below {baseline} in {measure} on the judge alone: {amount(difference.by_judge.estimate)}. "
+            f"The labels do not overturn that: with them it is {amount(shift.estimate)}."
+        )
+    if difference.unseen or direction is Direction.UNKNOWN:
+        return f"{treatment} less {baseline} in {measure} is {measured}."
+    if direction is Direction.NOT_SHOWN:
+        return f"{treatment} is not shown to differ from {baseline} in {measure}: {measured}."
+    side = "above" if direction is Direction.ABOVE else "below"
+    if shift.differing_tasks < UNTIED_TASKS:
+        few = count(shift.differing_tasks, "task")
+        return f"{treatment} looks to be {side} {baseline} in {measure}: {measured}. That rests on only {few}."
+    return f"{treatment} is {side} {baseline} in {measure}: {measured}."
+
+
+def basis(difference: Difference) -> str:
+    if difference.basis is Basis.JUDGE:
+        return "on the judge alone"
+    if difference.taken_as_random:
+        return "corrected by labels that come from no recorded draw and are taken as random"
+    return "corrected by the labels"
+
+
+def why_no_interval(difference: Difference) -> str:
+    if difference.n_tasks == 0:
+        return "they have no fully judged task in common that holds such a comment"
+    if difference.shift is None:
+        return "one of them has no finding"
+    if difference.n_tasks == 1:
+        return "they have only one such task in common"
+    if difference.shift.estimate.variance is None:
+        return "one label is too few"
+    return "the baseline caught nothing, and every task differs alike"
+
+
+def _losses(difference: Difference) -> str | None:
+    if difference.losses is None:
+        return None
+    lost, gained = len(difference.losses.lost), len(difference.losses.gained)
+    whose = "of those comments" if difference.criterion.attribute else "of people's comments"
+    opening = "It" if difference.basis is Basis.JUDGE else "By the judge, it"
+    return f"{opening} lost {lost:,} {whose} and gained {gained:,}."
+
+
+def unseen(difference: Difference) -> str:
+    names = defaultdict(list)
+    for blank, name in difference.unseen:
+        names[blank].append(name)
+
+    def clause(blank: Blank) -> str:
+        noun, words = _BLANKS[blank]
+        sides = difference.sides
+        said = words.format(some=count(len(names[blank]), noun), treatment=sides.treatment, baseline=sides.baseline)
+        return f"{said}: {some(names[blank], MOST_NAMED if noun == 'task' else 3)}"
+
+    return "; ".join(map(clause, names))
+
+
+def table(differences: Sequence[Difference], name: Namer) -> WordedTable:
+    """Empty where the sentences are few enough to be shown."""
+    if len(differences) <= MOST_SENTENCES:
+        return WordedTable([], [])
+    rows = [
+        [
+            name(difference.sides.treatment_row),
+            str(difference.criterion),
+            difference.basis.value,
+            with_interval(*difference.shift.estimate.bounded(), signed=True) if difference.shift else "-",
+            f"{difference.n_tasks:,}",
+            f"{len(difference.losses.lost):,}" if difference.losses else "-",
+            f"{len(difference.losses.gained):,}" if difference.losses else "-",
+            f"{len(difference.unseen):,}",
+        ]
+        for difference in differences
+    ]
+    header = ["Reviewer", "Measure", "Basis", "Less the baseline (95% interval)", "Tasks", "Lost", "Gained", "Unseen"]
+    return WordedTable(header, rows, names=3)
+
+
+def lead(differences: Sequence[Difference]) -> list[str]:
+    """The sentences, or what stands above their table."""
+    if len(differences) <= MOST_SENTENCES:
+        lines = list(map(sentence, differences))
+    else:
+        lines = [
+            f"Each reviewer against the baseline, {differences[0].sides.baseline}, on the tasks that the two share."
+        ]
+    if len(differences) > 1:
+        lines.append(f"Each interval stands by itself: among {len(differences):,}, one may exclude 0 by chance.")
+    return lines
+
+
+def overall(differences: Sequence[Difference]) -> list[Difference]:
+    """For each treatment, a difference that counts all the comments, or else those of its slices."""
+    whole = {difference.sides: difference for difference in differences if not difference.criterion.attribute}
+    return list(whole.values()) or list(differences)
+
+
+def slice_lines(differences: Sequence[Difference], name: Namer) -> list[str]:
+    """What each treatment lost and gained, by each attribute of `by`."""
+    lines = []
+    for difference in overall(differences):
+        changes = defaultdict(list)
+        for part in difference.losses.slices if difference.losses else ():
+            if part.lost or part.gained:
+                changes[part.by].append(f"{part.value} lost {part.lost:,} of {part.threads:,}, gained {part.gained:,}")
+        whose = name(difference.sides.treatment_row)
+        if difference.criterion.attribute:
+            whose += f", within {difference.criterion}"
+        for attribute, parts in changes.items():
+            rest = f"; {len(parts) - MOST_NAMED:,} more are in summary.json" if len(parts) > MOST_NAMED else ""
+            lines.append(f"{whose}, by {attribute}: {'; '.join(parts[:MOST_NAMED])}{rest}.")
+    return lines
