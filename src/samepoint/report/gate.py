@@ -5,21 +5,25 @@ from samepoint.analysis.gate import Check, Fault, Gate
 from samepoint.report import differences
 from samepoint.report.reasons import Namer, amount, level
 from samepoint.stats.paired import Estimate
-from samepoint.wording import count, figure
+from samepoint.wording import count, figure, some
 
-MOST_CHECKS = 3
+MOST_CHECKS = 2  # that are told in full
+MOST_NAMED = 4
 
 
 def gate_sentence(gate: Gate, name: Namer) -> str:
     rule = "worse" if gate.margin is None else f"{gate.margin:g}"
     checks = [check for check in gate.checks if check.fault] or gate.checks
     parts = [f"The gate {'passes' if gate.passed else 'fails'} (gate={rule})."]
+    if not checks:
+        return f"{parts[0]} No arm is left to compare with the baseline."
     # What is unseen is the same in each of a treatment's differences, and is said once.
-    told = list(dict.fromkeys(_about(check, gate, name(check.difference.sides.treatment_row)) for check in checks))
-    parts += told[:MOST_CHECKS]
-    if rest := len(told[MOST_CHECKS:]):
-        parts.append(f"So too for {count(rest, 'more difference')}.")
-    return " ".join(parts if checks else [*parts, "No arm is left to compare with the baseline."])
+    told = {_about(check, gate, name(check.difference.sides.treatment_row)): check.difference for check in checks}
+    parts += list(told)[:MOST_CHECKS]
+    if rest := list(told.values())[MOST_CHECKS:]:
+        named = [f"{name(difference.sides.treatment_row)} in {difference.criterion}" for difference in rest]
+        parts.append(f"It also {'passes' if gate.passed else 'fails'} {some(named, MOST_NAMED)}.")
+    return " ".join(parts)
 
 
 def _about(check: Check, gate: Gate, treatment: str) -> str:
@@ -37,7 +41,7 @@ def _about(check: Check, gate: Gate, treatment: str) -> str:
     return (
         f"{treatment} {finding}: the difference is {figure(check.estimate.value, signed=True)} on "
         f"{count(check.estimate.n_tasks, 'task')}, {differences.basis(difference)}, and could be as low as "
-        f"{figure(lo, signed=True)} ({level(gate.alpha)} interval, padded for losses that no task shows yet). "
+        f"{figure(lo, signed=True)} ({level(gate.alpha)} interval, padded). "
         f"{_tasks_needed(check)} {_reach(check.would_catch)}"
     )
 

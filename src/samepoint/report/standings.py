@@ -26,7 +26,7 @@ def headline(ranking: Ranking, name: Namer, baseline: str | None) -> str:
         return f"{name(leader.row)} has {score}; there is no other reviewer to rank it against."
     if baseline:
         return (
-            f"On the {count(ranking.n_tasks, 'task')} that all {len(ranking.rows):,} ranked reviewers have, "
+            f"On the {count(ranking.n_tasks, 'task')} that the ranked reviewers share, "
             f"the highest {measure} is that of {name(leader.row)}, {with_interval(*best)}. "
             f"Against {baseline}, read the differences and not the ranks."
         )
