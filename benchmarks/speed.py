@@ -1,8 +1,10 @@
 """Time samepoint's whole default target beside Inspect AI and a bare SDK loop, against a provider on loopback.
 
     python benchmarks/speed.py --peer-python PYTHON [--parts small medium large reviews ranking]
+    python benchmarks/speed.py --against CHECKOUT [--parts ...]
 
-PYTHON is an interpreter that has inspect-ai and anthropic. Read the ratios, not the seconds.
+PYTHON is an interpreter that has inspect-ai and anthropic. With --against, the same work is timed beside another
+checkout of samepoint, and beside no peer. Read the ratios, not the seconds.
 """
 
 import argparse
@@ -37,10 +39,10 @@ class Bench:
         self.env = {key: value for key, value in os.environ.items() if not key.startswith(skipped)}
         self.env |= {"ANTHROPIC_API_KEY": "dummy", "NO_PROXY": "127.0.0.1"}
 
-    def time(self, command, calls, **env):
+    def time(self, command, calls, cwd=ROOT, **env):
         start = time.perf_counter()
         with tempfile.TemporaryFile() as output:
-            process = subprocess.Popen(command, cwd=ROOT, env=self.env | env, stdout=output, stderr=output)
+            process = subprocess.Popen(command, cwd=cwd, env=self.env | env, stdout=output, stderr=output)
             _, status, usage = os.wait4(process.pid, 0)
             seconds, made = time.perf_counter() - start, len(self.provider.take())
             if status or made != calls:
@@ -51,10 +53,10 @@ class Bench:
     def batch(self, cells):
         return sized_batch(Path(tempfile.mkdtemp(dir=self.scratch)) / "batch", cells, cells * 210 // 156)
 
-    def ours(self, batch, calls, *more):
+    def ours(self, batch, calls, *more, checkout=ROOT):
         settings = [f"batch={batch.root}", *more, "judge=anthropic/claude-haiku-4-5", f"base_url={self.provider.url}"]
         command = [sys.executable, "-m", "snakemake", "-j8", "--config", *settings, f"cache_dir={batch.root}.cache"]
-        return self.time(command, calls)
+        return self.time(command, calls, cwd=checkout, PYTHONPATH=str(checkout / "src"))
 
     def peer(self, name, calls, cache, cached=False):
         command = [self.peer_python, ROOT / "benchmarks/peers.py", name, self.provider.url, str(calls)]
@@ -131,15 +133,48 @@ def ranking(_):
     print(f"Ranking 40 rows on 500 tasks: {whole:.2f} s, {whole / tenth:.1f} times 50; counting: {counting:.2f} s")
 
 
+def own_timings(bench, part, checkout):
+    """samepoint's runs in one part, by their titles."""
+    bench.provider.latency = 0 if part == "large" else LATENCY
+    if part == "reviews":
+        batch, _, calls = benchmark_shaped(Path(tempfile.mkdtemp(dir=bench.scratch)) / "bots")
+        return {"600 cells by review": bench.ours(batch, calls, "scope=all", "ask=review", checkout=checkout)}
+    cells = {"small": 156, "medium": 1560, "large": 15600}[part]
+    batch = bench.batch(cells)
+    timings = {f"{cells:,} cells, first run": bench.ours(batch, cells * 210 // 156, checkout=checkout)}
+    timings[f"{cells:,} cells, nothing changed"] = bench.ours(batch, 0, checkout=checkout)
+    batch.cell("pr0", NEW, [finding(40, "regraded")])
+    return timings | {f"{cells:,} cells, one regraded": bench.ours(batch, 1, checkout=checkout)}
+
+
+def against(bench, parts, other):
+    bench.ours(bench.batch(6), 8, checkout=other)
+    for part in parts:
+        if part == "ranking":
+            for checkout in (ROOT, other):
+                command = [sys.executable, checkout / "benchmarks/speed.py", "--parts", part]
+                subprocess.run(command, env=bench.env | {"PYTHONPATH": str(checkout / "src")}, check=True)
+            continue
+        repeats = REPEATS if part == "small" else 1
+        rounds = [[own_timings(bench, part, checkout) for checkout in (ROOT, other)] for _ in range(repeats)]
+        for work in rounds[0][0]:
+            ours, theirs = (statistics.median_low(timings[side][work] for timings in rounds) for side in (0, 1))
+            show(work, ours, theirs, str(other), "1.1")
+
+
 def main():
     parts = {"small": small, "medium": medium, "large": large, "reviews": reviews, "ranking": ranking}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--peer-python", default=sys.executable)
+    parser.add_argument("--against", type=Path, metavar="CHECKOUT")
     parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, Provider() as provider:
         bench = Bench(Path(scratch), provider, args.peer_python)
         bench.ours(bench.batch(6), 8)  # bytecode is built outside the timings
+        if args.against:
+            against(bench, args.parts, args.against.resolve())
+            return
         if set(args.parts) & {"small", "medium"}:
             bench.peer("inspect", 1, "warm")
         for name in args.parts:

@@ -28,20 +28,18 @@ class Shape(NamedTuple):
     arm: str
     threads: int
     findings: int
-    rep: int = 1
 
 
-def review(shape: Shape, truth: Set[Edge], said: Set[Edge], located: bool = False) -> Invented:
-    """Of the pairs that neither the truth nor the judge matches, one is kept: the others change no count."""
-    name = f"{shape.task}-{shape.arm}" if shape.rep == 1 else f"{shape.task}-{shape.arm}-{shape.rep}"
-    edges = sorted({*truth, *said}) or ([(0, 0)] if shape.findings and not located else [])
+def review(shape: Shape, edges: Sequence[Edge], truth: Set[Edge], said: Set[Edge], located: bool = False) -> Invented:
+    """`edges` are its pairs. Of those, `truth` make the same point, and `said` are the judge's."""
+    name = f"{shape.task}-{shape.arm}"
     pairs = tuple(Pair(f"{name}-{k}-{n}", k, n, located, "", None, "", None, "", "") for k, n in edges)
     cell = Cell(
         path=Path(name),
         task=shape.task,
         arm=shape.arm,
         model="m",
-        rep=shape.rep,
+        rep=1,
         n_threads=shape.threads,
         n_findings=shape.findings,
         recall=round(len(pairs) / shape.threads, 3) if located else None,

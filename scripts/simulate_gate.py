@@ -74,7 +74,10 @@ def _judged(rng: random.Random, shape: Shape, caught: list[int], case: Case) -> 
     spare = [k for k in range(shape.threads) if k not in caught]
     if spare and shape.findings > len(caught) and rng.random() < slips:
         said.add((spare[0], len(caught)))
-    return review(shape, truth, said, case.located)
+    edges = sorted(truth | said)  # the other pairs change no count
+    if not edges and shape.findings and not case.located:
+        edges = [(0, 0)]  # but a review needs one to be drawn
+    return review(shape, edges, truth, said, case.located)
 
 
 def _two_releases(rng: random.Random, task: str, case: Case) -> list[Invented]:

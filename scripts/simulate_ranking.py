@@ -42,7 +42,8 @@ def _review(rng: random.Random, task: int, row: int, size: int, ease: float, cas
 
     said = opinion(case.slips, 0 if row else case.flattery)
     disputed = len(opinion(SECOND_OPINIONS_SLIPS, 0)) != len(said)
-    return review(Shape(str(task), f"r{row}", size, findings), truth, said)._replace(disputed=disputed)
+    edges = [(k, n) for k in range(size) for n in range(findings)]
+    return review(Shape(str(task), f"r{row}", size, findings), edges, truth, said)._replace(disputed=disputed)
 
 
 def evidence(seed: int, case: Case) -> Evidence:
