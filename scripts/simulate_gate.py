@@ -148,6 +148,10 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=2000, help="batches for each figure")
     parser.add_argument("--tasks", type=int, nargs="+", default=SIZES)
     args = parser.parse_args()
+    for measure in ("recall", "f1"):
+        unchanged = differences(evidence(0, 5000, Case(Loss.NONE, measure)))
+        needed = {margin: check_gate(unchanged, margin).checks[0].tasks_needed for margin in (-0.1, -0.05, -0.02)}
+        print(f"Tasks that an unchanged release needs in {measure}:", needed)
     print("Percent of batches, for these numbers of tasks:", *args.tasks)
     with ProcessPoolExecutor() as pool:
         for title, case in CASES.items():

@@ -234,7 +234,7 @@ def load_settings(config: Mapping[str, Any], start: Path) -> Settings:
 
 
 def _read_all(config: Mapping[str, Any], start: Path) -> Json:
-    config = {key: _as_list_if_several(value) for key, value in config.items()}
+    config = {key: _as_list_if_several(key, value) for key, value in config.items()}
     for key, value in config.items():
         if key not in SYNTAX:
             raise Refusal(f"{key} is not a setting. {did_you_mean(str(key), SYNTAX) or 'Remove it.'}")
@@ -243,9 +243,14 @@ def _read_all(config: Mapping[str, Any], start: Path) -> Json:
     return {key: _read(value, SYNTAX[key], start) for key, value in config.items() if value is not None and str(value)}
 
 
-def _as_list_if_several(value: object) -> object:
+def _as_list_if_several(key: str, value: object) -> object:
     """From Python, names also come as a set, an array or a column."""
-    return list(value) if isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping) else value
+    if not isinstance(value, Iterable) or isinstance(value, str | bytes | Mapping):
+        return value
+    several = list(value)
+    if not several and not isinstance(value, list | tuple):  # as from a filter that kept nothing
+        raise Refusal(f"{key} holds no name, which would be taken for all of them. Give some, or None.")
+    return several
 
 
 def _read(value: object, syntax: _Syntax, start: Path) -> object:

@@ -92,6 +92,11 @@ def test_a_number_as_text_and_names_in_any_collection_work(judge, tmp_path, task
     assert judge(tmp_path / "b", scope="all", tasks=tasks)["settings"]["tasks"] == ["a"]
 
 
+def test_a_filter_that_kept_no_task_is_not_taken_for_all(judge, small):
+    with pytest.raises(samepoint.Refusal, match="tasks holds no name"):
+        judge(small, tasks=THREADS.task[:0].unique())
+
+
 def test_a_carriage_return_stays_in_its_field(judge, batch):
     text = "[topic 1] prints 10%\r=1+1"
     batch.task("a", thread(1, 10, text))

@@ -167,10 +167,10 @@ class Evidence:
 
     @cached_property
     def unread(self) -> list[Unread]:
-        """A task that only another grader graded is no review, and so leaves nothing unread."""
+        """A task that only another, named grader graded is no review, and so leaves nothing unread."""
         reviewed = {cell.task for source in self.sources for cell in source.batch.cells}
         skipped = [(source, cell) for source in self.sources for cell in source.batch.skipped]
-        foreign = {cell.task for _, cell in skipped if cell.kind == OTHER_GRADER} - reviewed
+        foreign = {cell.task for _, cell in skipped if cell.kind == OTHER_GRADER and cell.detail} - reviewed
         unread = [Unread(source.prefix + cell.name, cell.row, cell.task, True) for source, cell in skipped]
         unread += [
             Unread(source.prefix + cell.name, cell.row, cell.task, False)
@@ -184,8 +184,12 @@ class Evidence:
     def rows(self) -> list[Row]:
         """Every selected row, whether or not it has a review that can be read."""
         rows = {*self.by_row, *(review.row for review in self.unread)}
-        empty = {arm for source in self.sources for arm in source.batch.empty_arms} - {row.arm for row in rows}
-        return sorted(rows | {Row(arm, UNSPECIFIED) for arm in empty if self.settings.keeps_arm(arm)})
+        # An arm with no review in the selected tasks, or with none at all, stays in view: it lacks every task.
+        absent = {cell.row for source in self.sources for cell in source.batch.cells if self.selects(None, cell.row)}
+        empty = {arm for source in self.sources for arm in source.batch.empty_arms if self.settings.keeps_arm(arm)}
+        absent |= {Row(arm, UNSPECIFIED) for arm in empty - {row.arm for row in absent}}
+        present = {row.arm for row in rows}
+        return sorted(rows | {row for row in absent if row.arm not in present})
 
 
 def tally_of(judged: JudgedCell, scope: str) -> Tally:

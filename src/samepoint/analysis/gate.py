@@ -57,6 +57,8 @@ def _check(difference: Difference, margin: float | None, alpha: float) -> Check:
         return Check(difference, Fault.NO_INTERVAL)
     if margin is None:
         fault = Fault.WORSE if direction in (Direction.BELOW, Direction.BELOW_BY_JUDGE) else None
+        if direction is Direction.BELOW_BY_JUDGE:
+            shift = difference.by_judge or shift
         return Check(difference, fault, shift.estimate, _would_catch(shift.estimate, margin, alpha))
     padded = shift.padded()
     if not padded.has_spread:

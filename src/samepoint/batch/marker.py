@@ -15,4 +15,5 @@ class Marker:
     raw: bool = True
     split: bool = False
     empty_arms: frozenset[str] = frozenset()  # those whose exports gave no review
+    failed: frozenset[tuple[str, str]] = frozenset()  # the task and the arm of each review whose tool failed
     schema_version: Literal["samepoint_import.v1", "samepoint_import.v2", "samepoint_import.v3"] = "samepoint_import.v3"

@@ -10,7 +10,7 @@ from samepoint.batch.gold import GoldShelf
 from samepoint.batch.layout import arm_slug, check_batch, row_slug, slug
 from samepoint.batch.marker import MARKER, Marker
 from samepoint.errors import Refusal
-from samepoint.records import Cell, Review, Row
+from samepoint.records import UNSPECIFIED, Cell, Review, Row
 from samepoint.storage import files, stored
 
 
@@ -70,11 +70,12 @@ def scan_batch(root: Path) -> Batch:
             )
     unfinished -= {*unsupported, *(cell.name for cell in finished)}
     rows = {row_slug(row): row for row in sorted({cell.row for cell in finished})}
+    failed = [Missing(f"{arm}/{task}", Row(arm, UNSPECIFIED), task) for task, arm in sorted(marker.failed)]
     return Batch(
         root=root,
         cells=tuple(cell for cell in finished if isinstance(cell, Cell)),
         skipped=tuple(cell for cell in finished if isinstance(cell, Skipped)),
-        missing=tuple(_missing(root, name, rows) for name in sorted(unfinished)),
+        missing=(*(_missing(root, name, rows) for name in sorted(unfinished)), *failed),
         unsupported=tuple(unsupported),
         answer_models=answer_models,
         empty_arms=marker.empty_arms,

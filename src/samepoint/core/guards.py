@@ -111,6 +111,14 @@ def refuse_unknown_selection(settings: Settings, batches: Sequence[Batch]) -> No
                 raise Refusal(f"{key}={name}: {settings.batch} has no such {kind}. {way_to_name(name, sorted(known))}")
 
 
+def refuse_emptied_arms(settings: Settings, batches: Sequence[Batch]) -> None:
+    """An arm that was asked for by name must not drop out in silence."""
+    for arm in (settings.arms or ()) if settings.models else ():
+        models = sorted({cell.model for batch in batches for cell in batch.finished if cell.arm == arm})
+        if models and set(models).isdisjoint(settings.models or ()):
+            raise Refusal(f"arms={arm}: models= leaves it no review. Add one of its models: {some(models, 20)}.")
+
+
 def choose_criteria(settings: Settings, batches: Sequence[Batch]) -> list[Criterion]:
     """It also refuses an attribute of `by` that nothing has."""
     cells = [cell for batch in batches for cell in batch.cells]

@@ -137,6 +137,7 @@ def make_plan(settings: Settings, run: str, force_all: bool) -> Plan:
     batches = [inputs.batch, *(other.batch for other in also)]
     guards.refuse_different_gold(settings, batches if also else [])
     guards.refuse_unknown_selection(settings, batches)
+    guards.refuse_emptied_arms(settings, batches)
     baseline = guards.choose_baseline(settings, batches)
     guards.refuse_idle_gate(settings, batches, baseline)
     criteria = guards.choose_criteria(settings, batches)

@@ -36,6 +36,7 @@ class Imported:
     reading: Reading
     reviews: list[ImportedReview] = field(default_factory=list)
     arms: set[str] = field(default_factory=set)  # named by the source, whether or not a review came of it
+    failed: set[tuple[str, str]] = field(default_factory=set)  # the task and the arm, where the tool says so
     task_attributes: dict[str, dict[str, str]] = field(default_factory=dict)
     recorded_judge: str | None = None
     left_out: Counter[str] = field(default_factory=Counter)

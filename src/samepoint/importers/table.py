@@ -173,6 +173,8 @@ def _findings(
             imported.arms.add(row.arm)
             if (findings := reader(source, imported)) is not None:
                 yield (tasks.get(name.stem, name.stem), row, 1), findings, False
+            elif name.stem in tasks:
+                imported.failed.add((tasks[name.stem], row.arm))
             return
     for line in (lines := tables.lines(source, FINDING_COLUMNS)):
         is_named = "arm" in imported.reading.columns_in_use

@@ -53,7 +53,14 @@ def write_batch(out: Path, imported: Imported, window: int, raw: bool, split: bo
             if (out / name).exists():
                 raise Refusal(f"{out / name}: was not written by samepoint import. Move it, or give another --out.")
         # Claimed before they are written, so that an interrupted import can be repeated.
-        marker = Marker(before.union(cells), earlier.labels if earlier else None, raw, split, imported.empty_arms)
+        marker = Marker(
+            before.union(cells),
+            earlier.labels if earlier else None,
+            raw,
+            split,
+            imported.empty_arms,
+            frozenset(imported.failed),
+        )
         stored.write(out / MARKER, marker)
         _write_tasks(out, cells, window, imported.task_attributes)
         by_row = grading.row_precision(imported.reviews)

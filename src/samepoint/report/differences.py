@@ -19,6 +19,7 @@ MOST_NAMED = 8
 _BLANKS = {
     Blank.UNJUDGED_REVIEW: ("review", "{some} not fully judged"),
     Blank.UNLOCATED_REVIEW: ("review", "{some} with no locations, which only scope=all can read"),
+    Blank.UNLOCATED_THREAD: ("comment", "{some} with no location, which only scope=all can read"),
     Blank.SKIPPED_REVIEW: ("review", "{some} with no usable grade"),
     Blank.UNFINISHED_REVIEW: ("review", "{some} left unfinished"),
     Blank.TASK: ("task", "{treatment} lacks {some} that {baseline} has"),
@@ -37,7 +38,7 @@ def sentence(difference: Difference) -> str:
     if models := about_models(difference.sides):
         finding = f"{models[0].upper()}{models[1:]}, {finding}"
     not_seen = f"Not seen: {unseen(difference)}." if difference.unseen else None
-    return " ".join(filter(None, [finding, _losses(difference), not_seen]))
+    return " ".join(filter(None, [finding, _losses(difference), extra_tasks(difference), not_seen]))
 
 
 def _finding(difference: Difference) -> str:
@@ -59,19 +60,26 @@ def _finding(difference: Difference) -> str:
     side = "above" if direction is Direction.ABOVE else "below"
     if shift.differing_tasks < UNTIED_TASKS:
         few = count(shift.differing_tasks, "task")
-        return f"{treatment} looks to be {side} {baseline} in {measure}: {measured}. That rests on only {few}."
+        verb = "looks to be" if direction is Direction.ABOVE else "is"  # the gate fails on such a loss
+        return f"{treatment} {verb} {side} {baseline} in {measure}: {measured}. That rests on only {few}."
     return f"{treatment} is {side} {baseline} in {measure}: {measured}."
 
 
 def basis(difference: Difference) -> str:
     if difference.basis is Basis.JUDGE:
-        return "on the judge alone"
+        return (
+            "on the judge alone, since its labels do not count yet"
+            if difference.has_idle_labels
+            else "on the judge alone"
+        )
     if difference.taken_as_random:
         return "corrected by labels that come from no recorded draw and are taken as random"
     return "corrected by the labels"
 
 
 def why_no_interval(difference: Difference) -> str:
+    if difference.awaits:
+        return "pairs still await a call"
     if difference.n_tasks == 0:
         return "they have no fully judged task in common that holds such a comment"
     if difference.shift is None:
@@ -92,12 +100,23 @@ def _losses(difference: Difference) -> str | None:
     return f"{opening} lost {lost:,} {whose} and gained {gained:,}."
 
 
+def extra_tasks(difference: Difference) -> str | None:
+    if not difference.extra_tasks:
+        return None
+    return f"That leaves out {count(difference.extra_tasks, 'task')} that {difference.sides.baseline} lacks."
+
+
 def unseen(difference: Difference) -> str:
     names = defaultdict(list)
     for blank, name in difference.unseen:
         names[blank].append(name)
 
     def clause(blank: Blank) -> str:
+        if blank is Blank.LABELS:
+            return (
+                f"labels that do not count yet, and show that the judge favours {difference.sides.treatment} "
+                "(label what the run asks for, or give labels=none)"
+            )
         noun, words = _BLANKS[blank]
         sides = difference.sides
         said = words.format(some=count(len(names[blank]), noun), treatment=sides.treatment, baseline=sides.baseline)

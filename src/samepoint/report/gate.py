@@ -35,22 +35,22 @@ def _about(check: Check, gate: Gate, treatment: str) -> str:
         why = differences.why_no_interval(difference)
         return f"{treatment} has no interval against {baseline} in {measure}: {why}."
     if gate.margin is None:
-        return f"{treatment} {_worse(check, check.estimate, gate)} {_reach(check.would_catch)}"
+        return f"{treatment} {_worse(check, check.estimate, gate)} {_reach(check)}"
     finding = f"is {'not ' if check.fault else ''}shown to stay above {gate.margin:+g} against {baseline} in {measure}"
     lo, _ = check.estimate.interval(gate.alpha)
     return (
         f"{treatment} {finding}: the difference is {figure(check.estimate.value, signed=True)} on "
         f"{count(check.estimate.n_tasks, 'task')}, {differences.basis(difference)}, and could be as low as "
         f"{figure(lo, signed=True)} ({level(gate.alpha)} interval, padded). "
-        f"{_tasks_needed(check)} {_reach(check.would_catch)}"
+        f"{_tasks_needed(check)} {_reach(check)}"
     )
 
 
 def _worse(check: Check, estimate: Estimate, gate: Gate) -> str:
     difference = check.difference
     against = f"{difference.sides.baseline} in {differences.measure_of(difference.criterion)}"
-    if difference.direction(gate.alpha) is Direction.BELOW_BY_JUDGE and difference.by_judge:
-        measured = amount(difference.by_judge.estimate, gate.alpha)
+    if difference.direction(gate.alpha) is Direction.BELOW_BY_JUDGE:
+        measured = amount(estimate, gate.alpha)
         return f"is worse than {against}: {measured}, on the judge alone, and the labels do not overturn that."
     measured = f"{amount(estimate, gate.alpha)}, {differences.basis(difference)}"
     if check.fault:
@@ -62,12 +62,20 @@ def _worse(check: Check, estimate: Estimate, gate: Gate) -> str:
 def _tasks_needed(check: Check) -> str:
     if check.tasks_needed is None:
         return "At this difference, more tasks would not bring a pass."
-    return f"At this difference and spread, a pass needs about {count(check.tasks_needed, 'task')}."
+    labelled = ", with as large a share labelled" if check.difference.by_labels else ""
+    return f"At this difference and spread, a pass needs about {count(check.tasks_needed, 'task')}{labelled}."
 
 
-def _reach(regression: float | None) -> str:
+def _reach(check: Check) -> str:
+    return " ".join(filter(None, [_would_catch(check), differences.extra_tasks(check.difference)]))
+
+
+def _would_catch(check: Check) -> str:
+    regression, shift = check.would_catch, check.difference.shift
     if regression is None:
         return "With no spread between tasks, it cannot be told how large a regression this batch would catch."
     if not regression:
         return "On this batch even an unchanged release would fail four times in five."
+    if shift and regression > shift.baseline and not check.fault:
+        return "This batch is too small to be sure of catching any regression, even the loss of everything."
     return f"This batch would catch a regression of {figure(regression)} four times in five."

@@ -27,7 +27,7 @@ def headline(ranking: Ranking, name: Namer, baseline: str | None) -> str:
     if baseline:
         return (
             f"On the {count(ranking.n_tasks, 'task')} that the ranked reviewers share, "
-            f"the highest {measure} is that of {name(leader.row)}, {with_interval(*best)}. "
+            f"none has a higher {measure} than {name(leader.row)}, at {with_interval(*best)}. "
             f"Against {baseline}, read the differences and not the ranks."
         )
     duels = [duel for duel in ranking.contrasts if duel.row == leader.row]

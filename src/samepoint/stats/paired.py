@@ -68,6 +68,7 @@ class Shift:
     """A treatment less its baseline."""
 
     estimate: Estimate
+    baseline: float  # its own figure
     differing_tasks: int
     at_stake: float  # the mean square of what the baseline has in a task, and so of what a treatment could lose there
 
@@ -104,6 +105,12 @@ def signs(deltas: Sequence[float]) -> tuple[int, int, int]:
     """Tasks up, down and tied."""
     up, down = sum(delta > TIE for delta in deltas), sum(delta < -TIE for delta in deltas)
     return up, down, len(deltas) - up - down
+
+
+def mean_of_errors(errors: Sequence[float]) -> Estimate:
+    """Its variance is as if there were two more errors: a sample that shows none does not prove a perfect judge."""
+    size = len(errors)
+    return Estimate(float(np.mean(errors)), (size * float(np.var(errors)) + 2) / (size + 1) / size, size)
 
 
 def sign_test_p(deltas: Sequence[float]) -> float:

@@ -112,7 +112,12 @@ class Ratios:
 
     def shift(self, treatment: int, baseline: int) -> Shift:
         at_stake = np.mean((self.parts[baseline] / self.wholes[baseline].mean()) ** 2)
-        return Shift(self.difference(treatment, baseline), self._differing_tasks(treatment, baseline), float(at_stake))
+        return Shift(
+            estimate=self.difference(treatment, baseline),
+            baseline=float(self.values[baseline]),
+            differing_tasks=self._differing_tasks(treatment, baseline),
+            at_stake=float(at_stake),
+        )
 
     def _p(self, first: int, second: int, difference: Estimate) -> float | None:
         """Tasks that all differ alike leave t nothing to divide by, so their signs are tested."""

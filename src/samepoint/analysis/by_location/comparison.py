@@ -98,7 +98,9 @@ class Matchup:
 
 
 def matchups(evidence: Evidence, baseline: str | None) -> list[Matchup]:
-    finished = {cell.row for source in evidence.sources for cell in source.batch.finished}
+    finished = {
+        cell.row for source in evidence.sources for cell in source.batch.finished if evidence.selects(cell.task, None)
+    }
     rows = [row for row in evidence.rows if row in finished]
     return [
         Matchup(evidence, other, row)

@@ -36,4 +36,4 @@ def _shift(before: Corrected, after: Corrected, weights: list[float]) -> Shift:
     mean = fmean(difference.by_task)
     levelled = [delta - mean * (weight - 1) for delta, weight in zip(difference.by_task, weights, strict=True)]
     at_stake = fmean(recall**2 for recall in before.by_task)
-    return Shift(replace(difference, by_task=levelled).estimate(), up + down, at_stake)
+    return Shift(replace(difference, by_task=levelled).estimate(), fmean(before.by_task), up + down, at_stake)

@@ -31,6 +31,9 @@ class Difference:
     by_labels: Shift | None = None
     losses: Losses | None = None
     taken_as_random: bool = False  # its labels come from no recorded draw
+    has_idle_labels: bool = False  # its reviews have labels, and those do not correct it
+    awaits: bool = False  # a call, for some pair of the two rows
+    extra_tasks: int = 0  # that only the treatment has
 
     @property
     def shift(self) -> Shift | None:

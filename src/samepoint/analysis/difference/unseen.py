@@ -8,17 +8,23 @@ from typing import NamedTuple
 from samepoint.analysis.evidence import Evidence, Scored, Source
 from samepoint.analysis.pairing import Sides, counterpart
 from samepoint.measures import Measure
+from samepoint.records import Thread
 
 
 class Blank(Enum):
     UNJUDGED_REVIEW = auto()
-    UNLOCATED_REVIEW = auto()  # under `credited`
+    UNLOCATED_REVIEW = auto()  # this and the next are beyond the scope
+    UNLOCATED_THREAD = auto()
     SKIPPED_REVIEW = auto()
     UNFINISHED_REVIEW = auto()
     TASK = auto()  # this and the next two are what the treatment lacks
     REP = auto()
     MODEL = auto()
     BASELINE_MODEL = auto()  # the baseline has no row to meet the treatment's
+    LABELS = auto()  # they do not count, and they show that the judge favours the treatment
+
+
+_BEYOND = {"credited": ("files", "none"), "file": ("none",), "all": ()}  # the locations that a scope cannot pair
 
 
 class Unseen(NamedTuple):
@@ -34,7 +40,7 @@ def find_unseen(evidence: Evidence, sides: Sides, needed: Measure) -> list[Unsee
     named_already = {review.task for review in unread if review.row == sides.treatment_row}
     tasks = sorted({scored.cell.task for scored in baseline} - named_already)
     return [
-        *_unmeasured([*baseline, *treatment], needed, evidence.wide),
+        *_unmeasured([*baseline, *treatment], needed, evidence.settings.scope),
         *(Unseen(Blank.SKIPPED_REVIEW, review.name) for review in unread if review.is_finished),
         *(Unseen(Blank.UNFINISHED_REVIEW, review.name) for review in unread if not review.is_finished),
         *_tasks_and_reps(tasks, treatment),
@@ -42,11 +48,15 @@ def find_unseen(evidence: Evidence, sides: Sides, needed: Measure) -> list[Unsee
     ]
 
 
-def _unmeasured(reviews: Sequence[Scored], needed: Measure, wide: bool) -> Iterator[Unseen]:
+def is_beyond(thread: Thread, scope: str) -> bool:
+    return ("none" if not thread.file else "files" if thread.line is None else "lines") in _BEYOND[scope]
+
+
+def _unmeasured(reviews: Sequence[Scored], needed: Measure, scope: str) -> Iterator[Unseen]:
     for scored in reviews:
         has_nothing_to_catch = scored.cell.n_threads == 0 and not scored.cell.threads
         if not has_nothing_to_catch and (needed.numerator(scored.tally) is None or not scored.tally.threads):
-            is_unlocated = not wide and scored.cell.locations != "lines"
+            is_unlocated = scored.cell.locations in _BEYOND[scope]
             yield Unseen(Blank.UNLOCATED_REVIEW if is_unlocated else Blank.UNJUDGED_REVIEW, scored.name)
 
 
