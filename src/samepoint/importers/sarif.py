@@ -96,15 +96,14 @@ class _ToolRun(Part):
     tool: _Tool = _Tool()
     results: list[_Result] | None = None
     invocations: list[_Invocation] = []
+    artifacts: list[_ListedArtifact] = []
+    original_uri_base_ids: dict[str, _Artifact] = {}
 
     @property
     def has_failed(self) -> bool:
         """A tool that fails for having found something still has its results."""
         was_cut_short = not all(invocation.execution_successful for invocation in self.invocations)
         return self.results is None or (not self.results and was_cut_short)
-
-    artifacts: list[_ListedArtifact] = []
-    original_uri_base_ids: dict[str, _Artifact] = {}
 
 
 class _Log(Part):
@@ -115,7 +114,7 @@ def read(path: Path, imported: Imported) -> list[Comment] | None:
     """None if the tool failed: that review is not measured, where an empty list of results scores 0."""
     log = checked(_Log, files.parse_json(path, read_text(path, imported.reading)), path, _EXPECTED)
     if not log.runs or any(run.has_failed for run in log.runs):
-        imported.did_not_use("SARIF files whose tool failed, with no list of results", [str(path)])
+        imported.did_not_use("SARIF files whose tool failed, with no results", [str(path)])
         return None
     findings = []
     for run_index, run in enumerate(log.runs):
