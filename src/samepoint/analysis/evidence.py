@@ -66,19 +66,15 @@ class Source:
 
 @dataclass(frozen=True, slots=True)
 class Scored:
+    name: str  # in the tables
     judged: JudgedCell
     source: Source
     tally: Tally
-    is_unjudged: bool  # whether its scope holds anything that has no verdict
     awaited: bool  # whether a later run will ask about a pair in its scope
 
     @property
     def cell(self) -> Cell:
         return self.judged.cell
-
-    @property
-    def name(self) -> str:
-        return self.source.prefix + self.cell.name
 
     def exact(self, measure: Measure) -> float | None:
         return measure.of(self.tally)
@@ -154,9 +150,9 @@ class Evidence:
 
     def _scored(self, judged: JudgedCell, source: Source) -> Scored:
         tally = tally_of(judged, self.settings.scope)
-        unjudged = [(pair, outcome) for pair, outcome in judged.pairs if outcome.label is None]
+        unjudged = ((pair, outcome) for pair, outcome in judged.pairs if outcome.label is None)
         awaited = any(outcome.awaits or (self.stopped and not pair.problem) for pair, outcome in unjudged)
-        return Scored(judged, source, tally, tally.matched is None if self.wide else bool(unjudged), awaited)
+        return Scored(source.prefix + judged.cell.name, judged, source, tally, awaited)
 
     @cached_property
     def by_row(self) -> dict[Row, list[Scored]]:
@@ -168,9 +164,9 @@ class Evidence:
     @cached_property
     def unread(self) -> list[Unread]:
         """A task that only another, named grader graded is no review, and so leaves nothing unread."""
-        reviewed = {cell.task for source in self.sources for cell in source.batch.cells}
         skipped = [(source, cell) for source in self.sources for cell in source.batch.skipped]
-        foreign = {cell.task for _, cell in skipped if cell.kind == OTHER_GRADER and cell.detail} - reviewed
+        foreign = {cell.task for _, cell in skipped if cell.kind == OTHER_GRADER and cell.detail}
+        foreign.difference_update(cell.task for source in self.sources for cell in source.batch.cells if foreign)
         unread = [Unread(source.prefix + cell.name, cell.row, cell.task, True) for source, cell in skipped]
         unread += [
             Unread(source.prefix + cell.name, cell.row, cell.task, False)
@@ -185,7 +181,8 @@ class Evidence:
         """Every selected row, whether or not it has a review that can be read."""
         rows = {*self.by_row, *(review.row for review in self.unread)}
         # An arm with no review in the selected tasks, or with none at all, stays in view: it lacks every task.
-        absent = {cell.row for source in self.sources for cell in source.batch.cells if self.selects(None, cell.row)}
+        every = {(cell.arm, cell.model) for source in self.sources for cell in source.batch.cells}
+        absent = {row for row in map(Row._make, every) if self.selects(None, row)}
         empty = {arm for source in self.sources for arm in source.batch.empty_arms if self.settings.keeps_arm(arm)}
         absent |= {Row(arm, UNSPECIFIED) for arm in empty - {row.arm for row in absent}}
         present = {row.arm for row in rows}

@@ -44,12 +44,11 @@ class Correction:
 
     def floor(self, labels: float = 1) -> Array:
         """The variance that sampling should give each row's sum, with so many times the share labelled."""
-        floor = np.zeros(self._rows)
-        for review in self._reviews:
-            floor[review.row] += (
-                review.share**2 * (1 / min(labels * review.inclusion, 1) - 1) * self._spread[review.disputed]
-            )
-        return floor
+        floor = [0.0] * self._rows
+        for row, _, share, inclusion, disputed, _ in self._reviews:
+            if (chance := labels * inclusion) < 1:
+                floor[row] += share**2 * (1 / chance - 1) * self._spread[disputed]
+        return np.array(floor)
 
     @cached_property
     def padding(self) -> Array:

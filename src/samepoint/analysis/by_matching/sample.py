@@ -79,31 +79,26 @@ def is_disputed(pairs: Sequence[Pair], verdicts: Mapping[str, str | None]) -> bo
 def take_sample(evidence: Evidence) -> Sample:
     sample = Sample({}, defaultdict(Progress))
     for source in evidence.sources if evidence.wide else ():
-        rows = defaultdict(list)
+        rows: dict[Row, dict[str, JudgedCell]] = defaultdict(dict)
         for judged in source.cells:
             if can_be_drawn([pair for pair, _ in judged.pairs]):
-                rows[judged.cell.row].append(judged)
+                rows[judged.cell.row][judged.cell.name] = judged
+        tasks = {task for task in {judged.cell.task for judged in source.cells} if evidence.selects(task, None)}
         for row, cells in sorted(rows.items()):
-            selected = {
-                source.prefix + judged.cell.name for judged in cells if evidence.selects(judged.cell.task, None)
-            }
+            selected = {source.prefix + name for name, judged in cells.items() if judged.cell.task in tasks}
             lines = _as_census(_lines(source, row, cells, evidence.settings.seed), selected)
             sample.reviews.update((line.cell, line) for line in lines)
             sample.progress[row] += _progress(lines, selected, was_drawn=bool(source.draw and source.draw.reviews))
     return sample
 
 
-def _lines(source: Source, row: Row, cells: Iterable[JudgedCell], seed: int) -> list[ReviewLine]:
-    draw = source.draw and source.draw.reviews
-    if not draw and not source.labels:  # the second opinion takes longer than all the rest of the ranking
-        return [ReviewLine(source.prefix + judged.cell.name, row) for judged in cells]
-    disputed, labelled = {}, set()
-    for judged in cells:
-        name, pairs = judged.cell.name, [pair for pair, _ in judged.pairs]
-        verdicts = {pair.id: outcome.label for pair, outcome in judged.pairs}
-        disputed[name] = draw.disputed[name] if draw and name in draw.disputed else is_disputed(pairs, verdicts)
-        if all(pair.id in source.labels for pair in pairs):
-            labelled.add(name)
+def _lines(source: Source, row: Row, cells: Mapping[str, JudgedCell], seed: int) -> list[ReviewLine]:
+    draw, labels = source.draw and source.draw.reviews, source.labels
+    if not draw and not labels:  # the second opinion takes longer than all the rest of the ranking
+        return [ReviewLine(source.prefix + name, row) for name in cells]
+    known = draw.disputed if draw else {}
+    disputed = {name: known[name] if name in known else _is_disputed_now(judged) for name, judged in cells.items()}
+    labelled = {name for name, judged in cells.items() if all(pair.id in labels for pair, _ in judged.pairs)}
     tickets = in_order(draw.seed if draw else seed, disputed)
     run = next((index for index, ticket in enumerate(tickets) if ticket.cell not in labelled), len(tickets))
     return [
@@ -118,6 +113,10 @@ def _lines(source: Source, row: Row, cells: Iterable[JudgedCell], seed: int) -> 
         )
         for index, (ticket, chance) in enumerate(zip(tickets, inclusions(tickets, run), strict=True))
     ]
+
+
+def _is_disputed_now(judged: JudgedCell) -> bool:
+    return is_disputed([pair for pair, _ in judged.pairs], {pair.id: outcome.label for pair, outcome in judged.pairs})
 
 
 def _as_census(lines: list[ReviewLine], selected: Set[str]) -> list[ReviewLine]:
