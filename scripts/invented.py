@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from samepoint.analysis.evidence import Evidence, Source
 from samepoint.batch.scan import Batch
+from samepoint.labelling.answers import Decided
 from samepoint.labelling.draw import NO_DRAW, Draw, draw_reviews
 from samepoint.labelling.items import in_turns
 from samepoint.labelling.labels import Labels
@@ -76,4 +77,4 @@ def as_evidence(
 ) -> Evidence:
     cells = [made.judged for made in reviews]
     batch = Batch(Path(), tuple(judged.cell for judged in cells), (), (), (), {})
-    return Evidence([Source(batch, cells, Labels(labels or {}), draw)], settings)
+    return Evidence([Source(batch, cells, Labels(Decided(labels or {})), draw)], settings)

@@ -185,6 +185,14 @@ def benchmark_shaped(root):
     return batch, pairs, calls
 
 
+def filled_rows(path):
+    """Those of a file of labels that hold a label or a note."""
+    from samepoint.labelling.answer_files import read_file
+    from samepoint.labelling.labels import LABEL_FORM
+
+    return [row for row in read_file(path, LABEL_FORM) if row.value or row.note]
+
+
 def people(tasks, each=3):
     """Rows of threads. Each task's first is Critical."""
     return [

@@ -92,23 +92,38 @@ def import_batch(words: list[str]) -> list[str]:
     return make_batch(imported, options, program_name())
 
 
-def label(words: list[str]) -> list[str]:
-    from samepoint.desk.labeller import Desk
-    from samepoint.desk.server import serve
+def _desk_parser(command: str, description: str) -> argparse.ArgumentParser:
+    def port(text: str) -> int:
+        if not text.isdecimal() or int(text) > 65535:
+            raise argparse.ArgumentTypeError(f"{text} is not a port; give a number from 0 to 65535")
+        return int(text)
 
-    parser = _Parser(prog="samepoint label", description="Serve the labelling page on 127.0.0.1.")
-    parser.add_argument("batch", type=Path, metavar="DIR")
-    parser.add_argument("--name", help="for a second labeller, who then sees nobody else's labels")
-    parser.add_argument("--port", type=int, default=0, help="by default, any free one")
+    parser = _Parser(prog=f"samepoint {command}", description=description)
+    parser.add_argument("batch", type=lambda text: Path(text).expanduser().resolve(), metavar="DIR")
+    parser.add_argument("--name", help="yours, where several people answer; you then see nobody else's answers")
+    parser.add_argument("--port", type=port, default=0, help="by default, any free one")
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
+    return parser
+
+
+def label(words: list[str]) -> list[str]:
+    from samepoint.desk.desk import Desk
+    from samepoint.desk.label_agenda import LabelAgenda
+    from samepoint.desk.server import serve
+    from samepoint.desk.sheets import TOO_FEW_REVIEWS
+    from samepoint.desk.watch import Watch
+    from samepoint.labelling.priority import ENOUGH_REVIEWS
+
+    parser = _desk_parser("label", "Serve the labelling page on 127.0.0.1.")
     kind = parser.add_mutually_exclusive_group()
     kind.add_argument("--reviews", type=int, metavar="N", help="label N whole reviews of each reviewer")
     kind.add_argument("--pairs", action="store_true", help="label single pairs")
     args = parser.parse_args(words)
     if args.reviews is not None and args.reviews < 1:
         parser.error("--reviews must be 1 or more")
-    serve(Desk(args.batch.expanduser().resolve(), args.name, args.reviews, args.pairs), args.port, not args.no_browser)
-    return ["", "Stopped. Every answer is saved."]
+    notes = [TOO_FEW_REVIEWS] if (args.reviews or ENOUGH_REVIEWS) < ENOUGH_REVIEWS else []
+    desk = Desk(Watch(args.batch), LabelAgenda(args.batch, args.reviews, args.pairs), args.name)
+    return serve(desk, args.port, not args.no_browser, notes)
 
 
 def demo(words: list[str]) -> list[str]:

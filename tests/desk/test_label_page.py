@@ -14,28 +14,31 @@ import urllib.error
 import urllib.request
 
 import pytest
-from batches import OLD, bots, finding, person, read_table, write_table
-from conftest import BIN, wait_until
+from batches import OLD, bots, filled_rows, finding, imported, person, read_table, thread, write_table
+from conftest import BIN, execute, wait_until
 from playwright.sync_api import expect
 from waitress.server import create_server
 
-from samepoint.desk.labeller import Desk
+from samepoint.desk.desk import Desk
+from samepoint.desk.label_agenda import LabelAgenda
 from samepoint.desk.server import make_app
 from samepoint.desk.sheets import draw_sheet, redraw_sheet
-from samepoint.labelling.marks import read_marks
+from samepoint.desk.watch import Watch
+from samepoint.labelling.labels import label_store
 
 HOSTILE = '=1+1 </script><img src=x onerror="alert(1)"> {{ x }}'
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+LAPTOP, PHONE = {"width": 1280, "height": 800}, {"width": 360, "height": 700}
+screens = pytest.mark.parametrize("screen", [LAPTOP, PHONE], ids=["laptop", "phone"])
 
 
 @pytest.fixture
 def serve():
-    servers = []
-
-    def serve(batch, name=None):
-        servers.append(create_server(make_app(Desk(batch.root, name, None, False), "token"), host="127.0.0.1", port=0))
-        threading.Thread(target=servers[-1].run, daemon=True).start()
-        return f"http://127.0.0.1:{servers[-1].effective_port}/token/"
+    def serve(batch, name=None, reviews=None):
+        desk = Desk(Watch(batch.root), LabelAgenda(batch.root, reviews, False), name)
+        server = create_server(make_app(desk, "token"), host="127.0.0.1", port=0)
+        threading.Thread(target=server.run, daemon=True).start()
+        return f"http://127.0.0.1:{server.effective_port}/token/"
 
     return serve
 
@@ -49,45 +52,145 @@ def press(page, *keys):
 
 
 def saved(batch, name="labels"):
-    return [mark.label for mark in read_marks(batch.out / f"labels/{name}.tsv") if mark.label]
+    path = batch.out / f"labels/{name}.tsv"
+    return [row.value for row in filled_rows(path) if row.value] if path.exists() else []
+
+
+def long_reviews(out, comments, findings, words=120, tasks=2):
+    def text(title):
+        return f"{title} {'word ' * words}END"
+
+    threads = [{"task": task, "comment": text(f"c{task}-{k:02}")} for task in range(tasks) for k in range(comments)]
+    found = [{"task": task, "message": text(f"f{task}-{n:02}")} for task in range(tasks) for n in range(findings)]
+    return imported(out, threads, found)
+
+
+def marked(page):
+    """The numbers of the finding and of the comment, for each mark."""
+    return page.evaluate(
+        """[...document.querySelectorAll(".chips [aria-pressed=true]")].map((chip) =>
+        [[...byId("subject").children].indexOf(chip.closest(".side")) + 1, Number(chip.firstChild.textContent)])"""
+    )
 
 
 def test_whole_reviews_by_keyboard_become_a_corrected_ranking(page, judge, serve, tmp_path):
     batch = bots(tmp_path / "b", {"arm-one": 0.6, "arm-two": 0.1}, tasks=3, flattered="arm-two")
     judge(batch, scope="all")
+    page.set_viewport_size({"width": 1280, "height": 1000})
     page.goto(serve(batch))
     assert not re.search("arm-(one|two)|Scripted", page.content())
     for _ in range(6):
-        comments = page.locator("#threads .text").all_text_contents()
-        for text in page.locator("#findings .text").all_text_contents():
-            same = [
-                n for n, one in enumerate(comments, 1) if person({"comment": one, "finding_text": text}) == "same point"
-            ]
-            press(page, *map(str, same), "ArrowDown")
+        comments = page.locator("#context .text").all_text_contents()
+        for text in page.locator("#subject .text").all_text_contents():
+            labels = [person({"comment": comment, "finding_text": text}) for comment in comments]
+            press(page, *(str(number) for number, label in enumerate(labels, 1) if label == "same point"), "ArrowDown")
         press(page, "Enter")
     expect(page.locator("#title")).to_have_text("All are answered")
     assert judge(batch, scope="all")["ranking"]["basis"] == "labels"
     assert all(pair["label"] == person(pair) for pair in judge.table("pairs"))
 
 
-def test_a_review_works_by_touch_and_unconfirmed_marks_are_not_dropped_unasked(page, judge, serve, tmp_path):
-    batch = bots(tmp_path / "b", {"one": 1}, tasks=12)
-    judge(batch, scope="all")
-    page.set_viewport_size({"width": 360, "height": 400})
+@screens
+def test_nothing_is_labelled_before_every_text_was_on_screen(page, serve, tmp_path, screen):
+    batch = long_reviews(tmp_path / "b", comments=5, findings=2)
+    page.set_viewport_size(screen)
+    page.goto(serve(batch, reviews=10))
+    ends_in_view = """texts().flatMap((text, index) => {
+        const { own, bottom, top } = visiblePart(text);
+        return own.bottom <= bottom + 2 && own.bottom > top ? [index] : [] })"""
+    seen = set(page.evaluate(ends_in_view))
+    page.evaluate("for (const pane of document.querySelectorAll('.pane')) pane.scrollTop = 1e6")  # past the middle
+    while not saved(batch):
+        seen.update(page.evaluate(ends_in_view))
+        press(page, "Enter")
+    assert seen == set(range(7))
+    assert page.evaluate("[byId('context').scrollTop, byId('subject').scrollTop]") == [0, 0]
+
+
+def test_a_long_pair_is_not_labelled_unread(page, serve, batch):
+    batch.task("a", thread(1, 10, "word " * 2000))
+    batch.cell("a", OLD, [finding(10, "short")])
     page.goto(serve(batch))
-    page.locator(".chips button").first.click()
-    page.click("#skip")
+    press(page, "1")
+    expect(page.locator("#message")).to_contain_text("more to read")
+    assert saved(batch) == []
+
+
+def test_the_choice_follows_the_view(page, serve, tmp_path):
+    page.set_viewport_size(LAPTOP)
+    page.goto(serve(long_reviews(tmp_path / "b", comments=2, findings=12), reviews=10))
+    press(page, *["Enter"] * 4, "2")
+    ((number, _),) = marked(page)
+    assert number > 1
+    expect(page.locator("#subject .side").nth(number - 1)).to_be_in_viewport()
+
+
+def test_each_of_twelve_comments_has_its_keys(page, serve, tmp_path):
+    page.goto(serve(long_reviews(tmp_path / "b", comments=12, findings=2, words=1), reviews=10))
+    press(page, *"12", *"03", "1", "ArrowDown", *"10")
+    assert marked(page) == [[1, 3], [1, 12], [2, 10]]
+
+
+def test_on_a_phone_the_comments_stay_within_reach(page, serve, tmp_path):
+    page.set_viewport_size(PHONE)
+    page.goto(serve(long_reviews(tmp_path / "b", comments=5, findings=15, words=30), reviews=10))
+    page.locator(".chips button").last.click()
+    for part in (page.locator("#context .side").last, page.locator("#confirm"), page.locator("#clear")):
+        expect(part).to_be_in_viewport()
+    assert marked(page) == [[15, 5]]
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_unconfirmed_marks_outlast_next_and_undo_takes_back_only_the_last(page, serve, tmp_path):
+    batch = long_reviews(tmp_path / "b", comments=3, findings=1, words=1, tasks=3)
+    page.goto(serve(batch, reviews=10))
+    press(page, "Enter", "1", "2", "3", "u")
+    page.focus("#skip")
+    press(page, "Enter")
     expect(page.locator("#message")).to_contain_text("not confirmed")
-    page.evaluate("show(at)")
-    press(page, "1", "Enter")
-    expect(page.locator("#message")).to_contain_text("More findings follow")
-    page.set_viewport_size({"width": 360, "height": 2000})
-    page.dblclick("#confirm")
-    expect(page.locator("#progress")).to_contain_text("1 of 10 answered")
-    assert saved(batch).count("same point") == 1 and page.evaluate("document.documentElement.scrollWidth") <= 360
-    press(page, *["Enter"] * 9)
+    press(page, "ArrowLeft")
+    assert (marked(page), len(saved(batch))) == ([[1, 1], [1, 2]], 3)
+    page.dblclick("#confirm", delay=200)
+    press(page, "u")
+    assert (marked(page), len(saved(batch))) == ([[1, 1], [1, 2]], 3)
+
+
+@pytest.mark.parametrize("pause_ms", [0, 500])
+def test_a_note_straight_after_enter_is_on_the_review_that_was_confirmed(page, serve, tmp_path, pause_ms):
+    batch = long_reviews(tmp_path / "b", comments=1, findings=1, words=1)
+    page.goto(serve(batch, reviews=10))
+    press(page, "1")
+    page.keyboard.press("Enter")
+    page.wait_for_timeout(pause_ms)
+    page.keyboard.type("nclose 1 call")
+    press(page, "Escape", "ArrowRight")
+    assert [(row.value, row.note) for row in filled_rows(batch.out / "labels/labels.tsv")] == [
+        ("same point", "close 1 call")
+    ]
+
+
+def test_a_skip_says_what_it_holds_back_and_the_last_screen_leads_to_it(page, judge, serve, tmp_path):
+    batch = long_reviews(tmp_path / "b", comments=1, findings=1, words=1, tasks=5)
+    page.goto(serve(batch, reviews=10))
+    press(page, "Enter", "ArrowRight")
+    expect(page.locator("#message")).to_contain_text("do not count")
+    press(page, *["Enter"] * 3)
+    expect(page.locator("#progress")).to_contain_text("4 of 5 answered, 1 counts")
+    assert judge(batch, scope="all")["ranking"]["rows"][0]["reviews_labelled"] == 1
+    expect(page.locator("#title")).to_have_text("1 is still open")
+    press(page, "Enter", "Enter")
+    expect(page.locator("#progress")).to_contain_text("5 of 5 answered, 5 count")
+
+
+def test_a_gap_in_a_further_round_is_shown_after_a_restart(page, serve, tmp_path):
+    batch = long_reviews(tmp_path / "b", comments=1, findings=1, words=1, tasks=12)
+    page.goto(serve(batch, reviews=1))
+    expect(page.locator("#outlook")).to_contain_text("need 10 of each")
+    press(page, "Enter")
     page.click("#more")
-    expect(page.locator("#progress")).to_contain_text("Review 11 of 12")
+    press(page, "ArrowRight", "Enter")
+    page.goto(serve(batch))
+    expect(page.locator("#progress")).to_contain_text("Review 2 of 3")
 
 
 def test_typing_a_note_never_labels_and_a_label_can_be_taken_back(page, judge, serve, small):
@@ -96,8 +199,9 @@ def test_typing_a_note_never_labels_and_a_label_can_be_taken_back(page, judge, s
     press(page, "n")
     page.keyboard.type("-see 1\n2 and\t3 ")
     press(page, "Escape", "2", "1", "u")
-    ((label, note),) = [(m.label, m.note) for m in read_marks(small.out / "labels/labels.tsv") if m.label or m.note]
-    assert (label, note) == ("related", "-see 1\n2 and 3")
+    assert [(row.value, row.note) for row in filled_rows(small.out / "labels/labels.tsv")] == [
+        ("related", "-see 1\n2 and 3")
+    ]
     press(page, "ArrowLeft", "c")
     page.reload()
     expect(page.locator("#progress")).to_contain_text("0 of 5 answered")
@@ -117,13 +221,14 @@ def test_the_same_two_texts_are_asked_once_and_kept_labels_are_passed_over(page,
     assert [pair["label"] for pair in judge.table("pairs")] == ["same point", "related", "same point"] * 3
 
 
-def test_a_label_can_be_marked_as_a_models_in_the_page(page, judge, serve, small):
-    page.goto(serve(small))
+def test_a_note_in_the_page_marks_a_whole_review_as_a_models(page, judge, serve, tmp_path):
+    batch = long_reviews(tmp_path / "b", comments=2, findings=2, words=1)
+    page.goto(serve(batch, reviews=10))
     page.fill("#note", "model-labelled")
-    press(page, "Escape", "1")
-    assert judge(small)["model_labelled"] == 1
-    judge.target(redraw_sheet, small)
-    assert judge(small)["model_labelled"] == 1
+    press(page, "Escape", "Enter")
+    assert judge(batch, scope="all")["model_labelled"] == 4
+    judge.target(redraw_sheet, batch)
+    assert judge(batch, scope="all")["model_labelled"] == 4
 
 
 def test_a_second_tab_overwrites_nothing_unseen(page, serve, small):
@@ -133,6 +238,7 @@ def test_a_second_tab_overwrites_nothing_unseen(page, serve, small):
     press(page, "1")
     press(other, "3")
     expect(other.locator("#message")).to_contain_text("another tab")
+    expect(other.locator("#choices [aria-pressed=true]")).to_contain_text("same point")
     assert saved(small) == ["same point"]
 
 
@@ -149,15 +255,46 @@ def test_a_save_that_fails_is_shown_and_the_page_stays(page, serve, small, monke
     assert saved(small) == ["same point"]
 
 
-def test_a_second_labeller_is_blind_and_a_tie_is_settled_in_the_page(page, judge, serve, small):
+def test_a_server_that_hangs_and_an_old_address_each_say_so(page, serve, small):
+    page.goto(address := serve(small))
+    with label_store(small.root).locked():
+        wait_until(lambda: page.evaluate("performance.now() - shownAt > SETTLING_MS"))
+        page.keyboard.press("1")
+        expect(page.locator("#message")).to_contain_text("slow to answer")
+    expect(page.locator("#progress")).to_contain_text("1 of 4 answered")
+    page.goto(address.replace("token", "earlier"))
+    expect(page.locator("body")).to_contain_text("changes each time")
+
+
+def test_the_page_says_that_the_batch_has_changed_and_saves_no_answer_to_a_text_that_is_gone(page, serve, tmp_path):
+    batch = long_reviews(tmp_path / "b", comments=1, findings=1, words=1)
+    page.goto(serve(batch, reviews=10))
+    press(page, "Enter")
+    long_reviews(tmp_path / "b", comments=1, findings=1, words=2)
+    press(page, "Enter")
+    expect(page.locator("#message")).to_contain_text("The batch has changed")
+    assert len(saved(batch)) == 1
+    page.reload()
+    expect(page.locator("#notice")).to_contain_text("1 earlier label")
+    expect(page.locator("#subject")).to_contain_text("word word")
+
+
+def test_among_named_labellers_the_page_asks_who_is_there_and_a_settled_tie_can_be_changed(page, judge, serve, small):
     for name, key in (("ann", "1"), ("bo", "3")):
         page.goto(serve(small, name))
         press(page, key)
-    assert len(judge(small)["labellers"]["ties"]) == 1
-    page.reload()
-    page.click("#ties")
+    page.goto(serve(small))
+    page.click("button[value=bo]")
+    expect(page.locator("#progress")).to_contain_text("1 of 4 answered, 0 count")
+    press(page, "t")
+    expect(page.locator("#destination")).to_contain_text("settled.tsv")
     press(page, "2")
-    assert judge(small)["labellers"]["ties"] == [] and saved(small, "bo") == ["unrelated"]
+    page.reload()
+    press(page, "t")
+    expect(page.locator("#choices [aria-pressed=true]")).to_have_attribute("value", "related")
+    press(page, "1")
+    assert judge(small)["labellers"]["names"] == ["ann", "bo"]
+    assert (saved(small, "settled"), saved(small, "bo")) == (["same point"], ["unrelated"])
 
 
 def test_a_loaded_sheet_adds_labels_and_its_dead_rows_are_shown(page, judge, serve, small, tmp_path):
@@ -170,40 +307,78 @@ def test_a_loaded_sheet_adds_labels_and_its_dead_rows_are_shown(page, judge, ser
     assert sorted(pair["label"] for pair in judge.table("pairs")) == ["related", *["same point"] * 3]
 
 
+def open_offline(page, batch, name):
+    page.goto((batch.out / "label.html").as_uri())
+    page.fill("#name", name)
+    page.keyboard.press("Enter")
+
+
 def download(page, batch):
     with page.expect_download() as started:
         page.click("#save")
-    name = started.value.suggested_filename
-    started.value.save_as(
-        batch.out / "labels" / name.replace(".tsv", f" ({len(list(batch.out.glob('labels/*')))}).tsv")
-    )
+    name = started.value.suggested_filename.replace(".tsv", f" ({len(list(batch.out.glob('labels/*')))}).tsv")
+    started.value.save_as(batch.out / "labels" / name)
+    return batch.out / "labels" / name
 
 
 def test_the_offline_page_saves_files_of_which_the_latest_answer_stands(page, judge, small):
     judge.target(draw_sheet, small)
-    page.goto((small.out / "label.html").as_uri())
+    open_offline(page, small, "sam")
     press(page, "1", "1")
     download(page, small)
     press(page, "u", "ArrowLeft", "2")
     download(page, small)
     judge(small)
     assert [pair["label"] for pair in judge.table("pairs") if pair["label"]] == ["related"]
-    assert judge.target(redraw_sheet, small).kept == 1 and not list(small.out.glob("labels/*.tsv"))
 
 
-def test_the_offline_page_brings_a_draft_back_only_when_asked(page, judge, small):
+@pytest.mark.parametrize("name", ["", "  ", "labels", "Settled", "!?"])
+def test_the_offline_page_takes_no_answer_without_a_name(page, judge, small, name):
     judge.target(draw_sheet, small)
+    open_offline(page, small, name)
+    expect(page.locator("#desk")).to_be_hidden()
+
+
+def test_the_offline_page_saves_only_what_was_answered_in_it(page, judge, small):
+    judge.target(draw_sheet, small)
+    sheet = small.out / "labels.tsv"
+    write_table(sheet, [row | {"label": "related" * (n < 2)} for n, row in enumerate(read_table(sheet))])
+    judge.target(redraw_sheet, small)
     page.goto((small.out / "label.html").as_uri())
+    page.click("#as-owner")
     press(page, "1")
-    page.reload()
+    write_table(sheet, [row | {"label": "unrelated" * (n == 0)} for n, row in enumerate(read_table(sheet))])
+    assert len(filled_rows(download(page, small))) == 1
+    assert judge(small)["warnings"] == []
+    assert sorted(pair["label"] for pair in judge.table("pairs") if pair["label"]) == ["same point", "unrelated"]
+
+
+def test_the_offline_page_offers_a_draft_under_any_letter_case_before_anything_can_be_saved(page, judge, small):
+    judge.target(draw_sheet, small)
+    open_offline(page, small, "sam")
+    page.click("#save")
+    expect(page.locator("#message")).to_contain_text("nothing to save")
+    press(page, "1")
+    open_offline(page, small, "bo")
     expect(page.locator("#progress")).to_contain_text("0 of 4 answered")
-    page.fill("#name", "bo")
-    page.keyboard.press("Escape")
-    expect(page.locator("#restore")).to_be_hidden()
-    page.reload()
-    page.fill("#name", "")
+    open_offline(page, small, "Sam")
+    expect(page.locator("#save")).to_be_hidden()
     page.click("#restore")
-    expect(page.locator("#progress")).to_contain_text("1 of 4 answered")
+    assert len(filled_rows(download(page, small))) == 1
+
+
+@screens
+def test_the_offline_page_saves_from_within_a_tall_review(page, judge, tmp_path, screen):
+    batch = long_reviews(tmp_path / "b", comments=5, findings=15)
+    judge.target(draw_sheet, batch, scope="all", reviews=10)
+    page.set_viewport_size(screen)
+    open_offline(page, batch, "sam")
+    page.fill("#note", "half way")
+    assert {row.note for row in filled_rows(download(page, batch))} == {"half way"}
+
+
+def test_a_port_that_cannot_be_is_refused(small):
+    assert "0 to 65535" in execute([BIN / "samepoint", "label", small.root, "--port", "99999"], code=2).complaint
 
 
 @contextlib.contextmanager
@@ -257,7 +432,7 @@ def test_a_kill_at_any_moment_loses_no_confirmed_answer(judge, small):
                 for sender in senders:
                     getattr(sender, step)()
         on_disk = dict.fromkeys(notes, 0) | {
-            mark.id: int(mark.note) for mark in (read_marks(path) if path.exists() else ())
+            row.item: int(row.note) for row in (filled_rows(path) if path.exists() else ())
         }
         assert all(on_disk[id] - notes[id] in (0, 1) for id in notes)
         confirmed, notes = sum(notes.values()), notes | on_disk

@@ -5,13 +5,13 @@ from collections import Counter
 
 import openpyxl
 import pytest
-from batches import MODEL, NEW, OLD, edit, finding, get, read_table, sized_batch, write_table
+from batches import MODEL, NEW, OLD, edit, filled_rows, finding, get, read_table, sized_batch, write_table
 from hypothesis import given
 from hypothesis import strategies as st
 
 from samepoint.desk.sheets import draw_sheet, redraw_sheet
 from samepoint.errors import Refusal
-from samepoint.labelling.marks import read_marks
+from samepoint.labelling.labels import label_store
 from samepoint.storage import tabular
 
 NAMES = {"s": "same point", "r": "related", "u": "unrelated"}
@@ -85,7 +85,7 @@ def test_labels_and_notes_survive_any_way_of_saving(tmp_path_factory, notes, sep
     text = tabular.format_table(rows, list(rows[0]), separator)
     path = tmp_path_factory.getbasetemp() / "saved.csv"
     path.write_bytes((title + text + separator * 2 + "\n").encode(encoding))
-    assert [(m.id, m.label, m.note) for m in read_marks(path)] == [
+    assert [(m.item, m.value, m.note) for m in filled_rows(path)] == [
         (f"p{n}", "same point", note) for n, note in enumerate(notes)
     ]
     assert not any(line["note"].startswith(tuple("=+-@")) for line in tabular.read_table(path, ["note"]))
@@ -105,7 +105,7 @@ def test_labels_and_notes_survive_any_way_of_saving(tmp_path_factory, notes, sep
 def test_labels_that_cannot_be_trusted_are_refused_by_row(tmp_path, text, message):
     (tmp_path / "labels.csv").write_text(text)
     with pytest.raises(Refusal, match=message):
-        read_marks(tmp_path / "labels.csv")
+        label_store(tmp_path).read([tmp_path / "labels.csv"])
 
 
 def test_an_edit_past_the_cut_orphans_its_labels_and_resheet_keeps_the_rest(judge, small, provider):
@@ -119,7 +119,7 @@ def test_an_edit_past_the_cut_orphans_its_labels_and_resheet_keeps_the_rest(judg
     result = judge.target(redraw_sheet, small)
     assert (result.kept, result.dropped, result.to_label) == (2, 2, 2)
     assert [path.read_bytes() for path in small.out.glob("labels.20*.tsv")] == [before]
-    assert [mark.note for mark in read_marks(small.out / "labels.tsv")] == ["-see above"] * 2
+    assert [mark.note for mark in filled_rows(small.out / "labels.tsv")] == ["-see above"] * 2
     summary = judge(small)
     assert summary["calls"] == 2 and [entry["labelled"] for entry in summary["calibration"]] == [1, 1]
 

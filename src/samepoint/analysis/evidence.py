@@ -89,6 +89,12 @@ class Scored:
         """The threads whose point, says the judge, some finding in scope makes."""
         return {repr(pair.thread) for pair, outcome in self.judged.pairs if outcome.label == SAME}
 
+    @property
+    def was_read_by_a_person(self) -> bool:
+        """Whether any of its pairs has a label that is not a model's."""
+        decided = self.source.given.decided
+        return any(pair.id in decided.values and pair.id not in decided.by_model for pair, _ in self.judged.pairs)
+
     def tally_by_labels(self, scope: str) -> Tally:
         pairs = tuple((pair, Outcome(self.source.labels.get(pair.id))) for pair, _ in self.judged.pairs)
         return tally_of(JudgedCell(self.cell, pairs), scope)

@@ -36,5 +36,5 @@ def compare_labellers(labels: Labels, verdicts: Mapping[str, str | None]) -> Lab
         shared_pairs=len({pair for pair, _, _ in both}),
         kappa=kappa([first for _, first, _ in both], [second for _, _, second in both]),
         judge_kappa=kappa([said for said, _ in judged], [verdict for _, verdict in judged]),
-        ties=labels.ties,
+        ties=list(labels.decided.ties),
     )

@@ -30,6 +30,7 @@ from samepoint.storage.stored import HIDDEN, SPLICED
 class Analysis:
     wide: Annotated[bool, HIDDEN]
     located: Annotated[bool, HIDDEN]  # whether any cell has lines
+    by_a_person: Annotated[bool, HIDDEN]  # whether any label in the tables is a person's
     left_out: Annotated[LeftOut, SPLICED]
     rows: list[RowMeans]
     coverage: list[Coverage]
@@ -74,6 +75,7 @@ def analyse(
     return Analysis(
         wide=evidence.wide,
         located=any(scored.cell.locations == "lines" for scored in evidence.cells),
+        by_a_person=evidence.has_labels and any(scored.was_read_by_a_person for scored in evidence.cells),
         left_out=rows.left_out(evidence),
         rows=rows.row_means(evidence),
         coverage=coverage,

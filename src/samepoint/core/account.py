@@ -70,7 +70,7 @@ def give_account(run: Run, analysis: Analysis) -> Account:
         budget_stop=capped,
         budget_stopped=_unasked_cells(run) if capped else [],
         stop=run.stop.message if run.stop else None,
-        model_labelled=sum(one.labels.by_model for one in (inputs, *plan.also)),
+        model_labelled=sum(len(batch.labels.decided.by_model) for batch in (inputs, *plan.also)),
         warnings=warnings,
         notes=_notes(run, analysis) + warnings,
         next=_next_steps(run, analysis),
@@ -102,6 +102,7 @@ def _no_verdicts(pending: Pending) -> list[str]:
 
 def _warnings(run: Run, analysis: Analysis) -> list[str]:
     warnings = stranger_warnings(run.plan.inputs.batch.cells)
+    warnings += [warning for inputs in (run.plan.inputs, *run.plan.also) for warning in inputs.labels.warnings]
     if any(judge.embedded for judge in run.plan.panel.judges):
         texts = {text for pair in analysis.pairs for text in (pair.comment, pair.finding_text) if text}
         if foreign := sum(not looks_english(text) for text in texts):
@@ -161,21 +162,24 @@ def _next_steps(run: Run, analysis: Analysis) -> list[NextStep]:
         return steps
 
     lacks = {entry.caveat.lack for entry in analysis.calibration or () if entry.caveat}
-    uncalibrated = analysis.uncalibrated_rows or any(c.decision is Decision.UNCALIBRATED for c in analysis.conclusions)
     if sheet := unread_sheet(plan.inputs, settings):
         suggest("To use the sheet that is there", labels=sheet)
     elif Lack.NEW_PAIRS in lacks:
         suggest("To draw labels for the new pairs", "resheet")
     elif not settings.without_labels and analysis.left_out.pairs_in_scope:
-        ranking, labellers = analysis.ranking, analysis.labellers
-        label = shlex.join([beside(run.program, "samepoint"), "label", str(settings.batch)])
-        if ranking and ranking.rows and ranking.basis is Basis.JUDGE:
-            depth = max(ENOUGH_REVIEWS, *(standing.progress.depth for standing in ranking.rows))
-            steps.append(
-                NextStep("To check the judge, label whole reviews in the browser", f"{label} --reviews {depth}")
-            )
-        elif uncalibrated and analysis.located and not analysis.wide:
-            steps.append(NextStep("To check the judge, label pairs in the browser", f"{label} --pairs"))
-        elif labellers and labellers.ties:
-            steps.append(NextStep(f"To settle {count(len(labellers.ties), 'tie')}", label))
+        steps += _labelling_steps(run, analysis)
     return steps
+
+
+def _labelling_steps(run: Run, analysis: Analysis) -> list[NextStep]:
+    ranking = analysis.ranking
+    label = shlex.join([beside(run.program, "samepoint"), "label", str(run.settings.batch)])
+    if ties := run.plan.inputs.labels.decided.ties:
+        return [NextStep(f"To settle {count(len(ties), 'tie')}, say in the page who you are", label)]
+    if ranking and ranking.rows and (ranking.basis is Basis.JUDGE or ranking.model_labelled == ranking.labelled):
+        depth = max(ENOUGH_REVIEWS, *(standing.progress.depth for standing in ranking.rows))
+        return [NextStep("To check the judge, label whole reviews in the browser", f"{label} --reviews {depth}")]
+    is_short = any(conclusion.decision is Decision.UNCALIBRATED for conclusion in analysis.conclusions)
+    if (analysis.uncalibrated_rows or is_short or not analysis.by_a_person) and analysis.located and not analysis.wide:
+        return [NextStep("To check the judge, label pairs in the browser", f"{label} --pairs")]
+    return []

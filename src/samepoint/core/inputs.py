@@ -12,9 +12,9 @@ from samepoint.errors import Refusal
 from samepoint.judging.history import History, read_histories
 from samepoint.judging.identity import JudgeId
 from samepoint.judging.panel import Panel
+from samepoint.labelling.answer_files import TABLE_SUFFIXES
 from samepoint.labelling.draw import Draw, read_draw
-from samepoint.labelling.labels import Labels, files_of, find_pairs, read_labels
-from samepoint.labelling.marks import TABLE_SUFFIXES
+from samepoint.labelling.labels import Labels, find_pairs, label_store, read_labels
 from samepoint.records import Cell, JudgedCell, Pair
 from samepoint.settings import Settings
 
@@ -60,7 +60,7 @@ def read_also(settings: Settings, judges: Sequence[JudgeId]) -> list[Inputs]:
     for root in roots:
         if root == settings.batch or roots.count(root) > 1:
             raise Refusal(f"{root}: is named twice, and its cells would count twice. Name each batch once.")
-        other = read_inputs(root, [] if settings.without_labels else files_of(root), judges, settings.scope)
+        other = read_inputs(root, [] if settings.without_labels else label_store(root).files(), judges, settings.scope)
         last, asked = other.last_judges(), {member.judge for member in other.panel.asked}
         if asked and set(last) != asked and (last or any(other.pairs.values())):
             was = " and ".join(f"{judge} with prompt {judge.prompt_version}" for judge in last)

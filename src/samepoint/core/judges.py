@@ -20,10 +20,10 @@ from samepoint.storage import files, stored
 
 
 def compare_judges(settings: Settings) -> tuple[quality.JudgeComparison, list[str]]:
-    """Also returns the damage that was met."""
+    """Also returns the damage and the doubts that were met."""
     root = settings.batch
     batch = scan_batch(root)
-    labels = read_labels(label_files(settings), batch).final
+    labels = read_labels(label_files(settings), batch)
     tasks = {pair.id: cell.task for cell in batch.cells for pair in widest_pairs(cell) if not pair.problem}
     asked = {judge: one for one in read_histories(root).values() if one.verdicts and (judge := one.judge())}
     uses, records = Counter(map(str, asked)), {}
@@ -36,10 +36,10 @@ def compare_judges(settings: Settings) -> tuple[quality.JudgeComparison, list[st
         records[str(recorded.judge)] = quality.JudgeRecord(verdicts, None)
     if not records:
         raise Refusal(f"{root}: no judge has judged this batch. Run it with each judge first.")
-    comparison = quality.compare_judges(dict(sorted(records.items())), tasks, labels)
+    comparison = quality.compare_judges(dict(sorted(records.items())), tasks, labels.final)
     files.write(root / RESULTS / "judges.tsv", judges_table(comparison))
     stored.write(root / RESULTS / "judges.json", comparison)
-    return comparison, [line for history in asked.values() for line in history.damage]
+    return comparison, [*(line for history in asked.values() for line in history.damage), *labels.warnings]
 
 
 def _verdicts(judge: JudgeId, history: History, cells: Sequence[Cell]) -> dict[str, str]:

@@ -70,6 +70,7 @@ class Plan:
         notes = [
             *self.notes,
             *stranger_warnings(self.inputs.batch.cells),
+            *self.inputs.labels.warnings,
             *sorted({note for one in self.pending for note in one.cache.notes}),
         ]
         if submitted:
@@ -227,7 +228,7 @@ def _notes(settings: Settings, everything: list[Inputs], shards: int) -> list[st
         notes.append("context=code shows the judge nothing more: no thread in scope has its code.")
     if settings.gate_on and settings.gate is None:
         notes.append("gate_on only chooses the differences. Without gate=, none of them can fail the run.")
-    if by_model := sum(inputs.labels.by_model for inputs in everything):
+    if by_model := sum(len(inputs.labels.decided.by_model) for inputs in everything):
         notes.append(f"The notes mark {count(by_model, 'label')} as model-labelled, and not a person's.")
     notes += dict.fromkeys(note for judge in own.panel.judges if (note := guards.vendor_note(judge, own.batch)))
     if 0 < shards < settings.shards:

@@ -1,23 +1,30 @@
-"""The labelling page on 127.0.0.1. It answers only at its token and under its own host name, and serves no file."""
+"""A desk's page on 127.0.0.1. It answers only at its token and under its own host name, and serves no file."""
 
 import logging
 import secrets
 import signal
 import threading
 import webbrowser
+from collections.abc import Sequence
 
 import flask
 from flask.typing import ResponseReturnValue
 from pydantic import ValidationError
 from waitress.server import create_server
 
-from samepoint.desk.labeller import Change, Desk, Overtaken
+from samepoint.desk.desk import Change, Desk, Overtaken
 from samepoint.errors import Refusal, describe
-from samepoint.report.label_page import served_page
+from samepoint.labelling.answers import Voice
+from samepoint.records import Json
+from samepoint.report.label_page import served_page, who_page
 from samepoint.storage import files, stored
-from samepoint.wording import count, show
+from samepoint.wording import show
 
 HOST = "127.0.0.1"
+
+
+class _Nameless(Refusal):
+    """The page must first ask who is there."""
 
 
 def make_app(desk: Desk, token: str) -> flask.Flask:
@@ -25,39 +32,56 @@ def make_app(desk: Desk, token: str) -> flask.Flask:
     # Another site can point its own name at 127.0.0.1, but cannot make the browser send ours.
     app.config.update(TRUSTED_HOSTS=[HOST, "localhost"], MAX_CONTENT_LENGTH=files.MAX_BYTES)
 
+    def who() -> Voice:
+        if voice := desk.who(flask.request.args.get("who")):
+            return voice
+        raise _Nameless("Several people answer here. Reload the page, and say who you are.")
+
+    def state(voice: Voice) -> Json:
+        return {**stored.plain(desk.given(voice)), "notice": desk.about_changes(voice)}
+
     @app.url_value_preprocessor
     def check_token(_: object, values: dict[str, str] | None) -> None:
         if values is not None and not secrets.compare_digest(values.pop("token").encode(), token.encode()):
             flask.abort(404)
 
     @app.get("/<token>/")
-    def page() -> bytes:
-        work = desk.work(flask.request.args.get("reviews", type=int))
-        content = {**stored.plain(work), "answers": stored.plain(desk.answers())}
-        return served_page(content, desk.file).encode("utf-8", "backslashreplace")
+    def page() -> ResponseReturnValue:
+        try:
+            voice = who()
+        except Refusal as error:
+            mistake = None if isinstance(error, _Nameless) else str(error)
+            return _encoded(who_page(desk.store, mistake))
+        content = desk.work(voice, flask.request.args.get("depth", type=int)) | state(voice)
+        return _encoded(served_page(content, desk.store, voice))
 
     @app.post("/<token>/answers")
     def record() -> ResponseReturnValue:
-        desk.record(stored.parse(list[Change], flask.request.get_json()))
-        return {"answers": stored.plain(desk.answers())}
+        desk.record(who(), stored.parse(list[Change], flask.request.get_json()))
+        return state(who())
 
     @app.post("/<token>/sheet")
     def load() -> ResponseReturnValue:
-        said = desk.load(flask.request.args["name"], flask.request.get_data())
-        return {"answers": stored.plain(desk.answers()), "message": said}
+        said = desk.load(who(), flask.request.args["name"], flask.request.get_data())
+        return state(who()) | {"message": said}
 
     @app.errorhandler(Overtaken)
     def overtaken(error: Overtaken) -> ResponseReturnValue:
-        return {"answers": stored.plain(desk.answers()), "message": str(error)}, 409
+        return state(who()) | {"message": str(error)}, 409
 
     @app.errorhandler(Refusal)
     @app.errorhandler(OSError)
     def refused(error: Refusal | OSError) -> ResponseReturnValue:
-        return {"message": describe(error).replace("run again", "answer again")}, 422
+        return _failure(describe(error).replace("run again", "try again"), 422)
 
     @app.errorhandler(ValidationError)
     def malformed(_: ValidationError) -> ResponseReturnValue:
-        return {"message": "The server could not read this answer. Reload the page."}, 400
+        return _failure("The server could not read this answer. Reload the page.", 400)
+
+    @app.errorhandler(404)
+    def elsewhere(_: Exception) -> ResponseReturnValue:
+        way_out = "Open the one that it printed last; earlier answers are safe."
+        return _failure(f"This is not samepoint's address, which changes each time that it starts. {way_out}", 404)
 
     @app.after_request
     def keep_private(response: flask.Response) -> flask.Response:
@@ -69,27 +93,39 @@ def make_app(desk: Desk, token: str) -> flask.Flask:
     return app
 
 
-def serve(desk: Desk, port: int, opens_browser: bool) -> None:
-    """Until Ctrl-C."""
+def _encoded(page: str) -> bytes:
+    return page.encode("utf-8", "backslashreplace")
+
+
+def _failure(message: str, status: int) -> ResponseReturnValue:
+    """Text for a person who opened the address, and JSON for the page's script."""
+    if flask.request.method == "GET":
+        return flask.Response(_encoded(message), status, mimetype="text/plain")
+    return {"message": message}, status
+
+
+def serve(desk: Desk, port: int, opens_browser: bool, notes: Sequence[str]) -> list[str]:
+    """Until Ctrl-C. Returns the lines to end with."""
     token = secrets.token_urlsafe(24)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     try:
         # A request that waitress spooled to a full disk would fail with no word of why.
         server = create_server(make_app(desk, token), host=HOST, port=port, outbuf_overflow=2**30)
-    except (OSError, OverflowError, ValueError) as error:
+    except (OSError, ValueError) as error:
         raise Refusal(f"--port {port}: cannot be used ({error}). Give another, or 0 for any free one.") from None
     address = f"http://{HOST}:{server.effective_port}/{token}/"  # type: ignore[union-attr]
+    voice = desk.who(None)
+    destination = desk.store.file_of(voice) if voice else desk.store.folder
     lines = [
         f"Label at {address}",
-        f"Each answer is saved to {desk.file} at once. Stop with Ctrl-C, then run the batch again.",
+        f"Each answer is saved to {destination} at once. Stop with Ctrl-C, then run the batch again.",
+        *notes,
+        desk.about_changes(None),
     ]
-    if desk.stale:
-        lines.append(
-            f"{count(desk.stale, 'earlier label')} no longer fit the batch. The resheet target sets those aside."
-        )
     for number in (signal.SIGINT, signal.SIGTERM):  # a shell starts a background job with SIGINT ignored
         signal.signal(number, signal.default_int_handler)
-    show(lines)
+    show(list(filter(None, lines)))
     if opens_browser:
         threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
     server.run()
+    return ["", "Stopped. Every answer is saved.", *filter(None, [desk.about_changes(None)])]

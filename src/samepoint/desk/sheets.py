@@ -2,20 +2,23 @@
 
 import contextlib
 import shlex
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import replace
 from pathlib import Path
 
 from samepoint.batch.layout import DRAW_FILE, LABELLERS, LABELS_FILE, RESULTS
 from samepoint.batch.scan import Batch, scan_batch
+from samepoint.desk.carrying import carry_over
 from samepoint.desk.drawing import Drawn, extend_draw
 from samepoint.errors import Refusal
-from samepoint.labelling import store
+from samepoint.labelling.answers import Answer, Voice
 from samepoint.labelling.draw import NO_DRAW, Draw, read_draw
 from samepoint.labelling.items import Group, items_of, shuffled
-from samepoint.labelling.labels import SHEETS_OWNER, files_of, find_pairs, labeller_of, marks_by_labeller
-from samepoint.labelling.marks import BY_MODEL, Mark, read_marks
+from samepoint.labelling.labels import find_pairs, label_store
+from samepoint.labelling.names import BY_MODEL
+from samepoint.labelling.priority import ENOUGH_REVIEWS
 from samepoint.labelling.sheet import SheetRow, sheet_format
+from samepoint.labelling.store import Store
 from samepoint.records import Cell, Pair
 from samepoint.report.label_page import offline_page
 from samepoint.report.summary import SheetResult
@@ -23,27 +26,33 @@ from samepoint.settings import Settings
 from samepoint.storage import files, stored
 from samepoint.wording import beside, count, program_name
 
+TOO_FEW_REVIEWS = f"Labels correct the ranking only once each reviewer has {ENOUGH_REVIEWS} reviews, or all its own."
+
 
 def draw_sheet(settings: Settings) -> SheetResult:
-    default = settings.batch / LABELS_FILE
-    path = settings.sheet or default
-    marks = read_marks(path) if path.exists() else []
-    if theirs := [mark for mark in marks if path != default or not mark.by_model]:
-        raise Refusal(
-            f"{path}: holds labels or notes on {count(len(theirs), 'row')}, and is left as it is. "
-            "Run the resheet target to keep them, or name another file with sheet=."
-        )
-    with store.locked(settings.batch):
-        return _draw_and_write(settings, path, path if marks else None, _earlier_draw(settings.batch))
+    store = label_store(settings.batch)
+    path = settings.sheet or store.sheet
+    with store.locked():
+        filled = _filled(store.rows(path)) if path.exists() else []
+        if theirs := [row for row in filled if path != store.sheet or not row.voice.by_model]:
+            raise Refusal(
+                f"{path}: holds labels or notes on {count(len(theirs), 'row')}, and is left as it is. "
+                "Run the resheet target to keep them, or name another file with sheet=."
+            )
+        return _draw_and_write(settings, path, path if path.exists() else None, _earlier_draw(settings.batch))
 
 
 def redraw_sheet(settings: Settings) -> SheetResult:
-    default, earlier = settings.batch / LABELS_FILE, _earlier_draw(settings.batch)
-    path = settings.sheet or settings.labels or default
-    others = () if settings.without_labels else (settings.labels or default,)
-    with store.locked(settings.batch):
+    store, earlier = label_store(settings.batch), _earlier_draw(settings.batch)
+    path = settings.sheet or settings.labels or store.sheet
+    others = () if settings.without_labels else (settings.labels or store.sheet,)
+    with store.locked():
         source = next((sheet for sheet in (path, *others) if sheet.exists() or sheet == settings.labels), None)
         return _draw_and_write(as_drawn(settings, earlier), path, source, earlier)
+
+
+def _filled(rows: Iterable[Answer]) -> list[Answer]:
+    return [row for row in rows if row.value or row.note]
 
 
 def as_drawn(settings: Settings, draw: Draw) -> Settings:
@@ -63,35 +72,18 @@ def _earlier_draw(root: Path) -> Draw:
         return NO_DRAW
 
 
-def labelled_ids(paths: Sequence[Path]) -> set[str]:
+def labelled_ids(store: Store, paths: Iterable[Path]) -> set[str]:
     """A draw governs the labels in every file. One that cannot be read is a run's to refuse."""
     ids: set[str] = set()
     for path in paths:
         with contextlib.suppress(Refusal):
-            ids.update(mark.id for mark in read_marks(path) if mark.label)
+            ids.update(row.item for row in store.rows(path) if row.value)
     return ids
 
 
-def _kept_marks(source: Path | None, answers: Sequence[Path], apart: bool) -> tuple[dict[str, Mark], list[Mark]]:
-    """The sheet's marks with the page's `answers` folded in, and then a model's, if those go `apart`."""
-    marks = read_marks(source) if source else []
-    by_model = [mark for mark in marks if apart and mark.by_model]
-    kept: dict[str, Mark] = {}
-    for mark in (mark for mark in marks if not (apart and mark.by_model)):
-        first = kept.setdefault(mark.id, mark)
-        note = " / ".join(dict.fromkeys(filter(None, (*first.note.split(" / "), *mark.note.split(" / ")))))
-        kept[mark.id] = first if first is mark else replace(first, label=first.label or mark.label, note=note)
-    answered = marks_by_labeller(answers)
-    by_model += answered.get(f"{SHEETS_OWNER}/{BY_MODEL}", {}).values()
-    for mark in answered.get(SHEETS_OWNER, {}).values():
-        if mark.outranks(kept.get(mark.id)):
-            kept[mark.id] = mark
-    return kept, by_model
-
-
 def _draw_and_write(settings: Settings, path: Path, source: Path | None, earlier: Draw) -> SheetResult:
-    batch = scan_batch(settings.batch)
-    labelled = labelled_ids(list(dict.fromkeys([*files_of(batch.root), *filter(None, [settings.labels, source])])))
+    batch, store = scan_batch(settings.batch), label_store(settings.batch)
+    labelled = labelled_ids(store, {*store.files(), *filter(None, [settings.labels, source])})
     return write_sheet(batch, settings, path, source, extend_draw(batch, settings, earlier, labelled), labelled)
 
 
@@ -106,49 +98,51 @@ def _with_marked(
     return drawn, [*drawn, *shuffled({name: marked[name] for name in others}, 0)]
 
 
-def _rows(groups: Sequence[Group], marks: Mapping[str, Mark]) -> list[SheetRow]:
-    return [
-        SheetRow(cell, pair, *((mark.label, mark.note) if (mark := marks.get(pair.id)) else (None, "")))
-        for cell, pairs in groups
-        for pair in pairs
-    ]
+def _rows(groups: Sequence[Group], kept: Mapping[str, Answer]) -> list[SheetRow]:
+    def row(cell: Cell, pair: Pair) -> SheetRow:
+        answer = kept.get(pair.id)
+        return SheetRow(cell, pair, answer.value, answer.note) if answer else SheetRow(cell, pair, None, "")
+
+    return [row(cell, pair) for cell, pairs in groups for pair in pairs]
 
 
 def write_sheet(
     batch: Batch, settings: Settings, path: Path, source: Path | None, drawn: Drawn, labelled: Set[str]
 ) -> SheetResult:
-    """`source` is the sheet whose marks are kept. The caller holds the labels' lock."""
-    root, to_bytes, whole = settings.batch, sheet_format(path), settings.reviews is not None
-    page, is_default = root / RESULTS / "label.html", path == root / LABELS_FILE
+    """`source` is the sheet whose labels are kept. The caller holds the labels' lock."""
+    root, store = settings.batch, label_store(settings.batch)
+    to_bytes, whole, page = sheet_format(path), settings.reviews is not None, root / RESULTS / "label.html"
     for output in (path, page, root / DRAW_FILE):
         files.check_writable(output)
-    answers = [file for file in _labellers_files(root) if is_default and labeller_of(file) == SHEETS_OWNER]
-    marks, by_model = _kept_marks(source, answers, apart=is_default)
-    alive = find_pairs(batch, {*labelled, *marks})
-    marked = {name: alive[name] for name, mark in marks.items() if name in alive and (mark.label or mark.note)}
+    carried = carry_over(store, source, into_own_sheet=path == store.sheet)
+    alive = find_pairs(batch, {*labelled, *carried.kept})
+    marked = {item: alive[item] for item in carried.kept if item in alive}
     asked, listed = _with_marked(drawn.to_label, marked, settings)
-    rows = _rows(listed, marks)
-    content, html = to_bytes(rows), offline_page(items_of(asked, whole), rows, root / LABELLERS)
+    rows = _rows(listed, carried.kept)
+    content = to_bytes(rows)
+    html = offline_page(items_of(asked, whole), rows, store, has_more=len(asked) < len(drawn.drawable_reviews))
 
     # Each label is in its new place before it leaves its old one.
-    copy = files.keep_dated_copy(path) if source == path else None
-    if by_model:
-        store.add_marks(store.own_file(root, BY_MODEL), by_model)
+    copy = files.keep_dated_copy(path) if source == path and carried.source_was_filled else None
+    if carried.by_model:
+        store.add(store.file_of(Voice(BY_MODEL)), carried.by_model)
     files.write(path, content, durably=True)
-    for file in answers:
-        store.set_aside(file)
-        file.unlink()
+    for file, staying in carried.staying.items():
+        store.keep_only(file, staying)
     stored.write(root / DRAW_FILE, drawn.draw)
     files.write(page, html)
-    dropped = store.drop_dead(_labellers_files(root), alive)
 
     kept = sum(bool(row.label) for row in rows)
-    dropped += sum(bool(mark.label) for mark in marks.values()) - kept
-    return SheetResult(path, page, copy, kept, dropped, len(rows) - kept, len(asked) if whole else None, len(by_model))
-
-
-def _labellers_files(root: Path) -> list[Path]:
-    return [path for path in files_of(root) if path.parent == root / LABELLERS]
+    return SheetResult(
+        sheet=path,
+        page=page,
+        copy=copy,
+        kept=kept,
+        dropped=store.drop_dead(alive) + sum(bool(answer.value) for answer in carried.kept.values()) - kept,
+        to_label=len(rows) - kept,
+        reviews=len(asked) if whole else None,
+        model_labelled=len(carried.by_model),
+    )
 
 
 def sheet_lines(settings: Settings, result: SheetResult) -> list[str]:
@@ -164,6 +158,8 @@ def sheet_lines(settings: Settings, result: SheetResult) -> list[str]:
         )
     if result.copy:
         lines.append(f"The earlier file is kept as {result.copy}.")
+    if (settings.reviews or ENOUGH_REVIEWS) < ENOUGH_REVIEWS:
+        lines.append(TOO_FEW_REVIEWS)
     if path.suffix.lower() == ".json":
         lines.append("dokimi's format names each pair's arm and model, so it is not blind. The page is.")
     if not rows:

@@ -1,12 +1,12 @@
 """What the page asks about, one item at a time. An item tells neither the arm nor a verdict."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from samepoint.labelling.priority import in_order
-from samepoint.records import Cell, Line, Pair
+from samepoint.records import Cell, Line, Pair, Row
 from samepoint.storage.files import digest
 
 
@@ -23,22 +23,32 @@ class Question(NamedTuple):
     ids: list[str]  # several, where the same two texts stand in several cells
 
 
+class Turn(NamedTuple):
+    """Where an item stands in one row's order. Only the unbroken run at the head of an order counts."""
+
+    queue: int  # it stands for the row, and does not name it
+    position: int
+
+
 @dataclass(frozen=True)
 class Item:
-    """A pair, or with `whole` a review."""
+    """A pair or a review. Its `kind` names the view that the page shows it in."""
 
+    kind: Literal["pair", "review"]
     task: str
-    whole: bool
     threads: list[Shown]
     findings: list[Shown]
     questions: list[Question]
-    tie: bool = False
+    ids: list[str]
+    turns: list[Turn]
+    settles: bool = False  # its answer decides a tie
+    covered: bool = False  # by someone else's answers, so that it leaves no gap
 
 
 Group = tuple[Cell, Sequence[Pair]]
 
 
-def _item(task: str, pairs: Sequence[Pair], whole: bool) -> Item:
+def _item(task: str, pairs: Sequence[Pair], whole: bool, turns: list[Turn]) -> Item:
     """Within a review, two threads of one wording on other lines are still two."""
 
     def sides(pair: Pair) -> tuple[Shown, Shown]:
@@ -51,20 +61,38 @@ def _item(task: str, pairs: Sequence[Pair], whole: bool) -> Item:
         ids[sides(pair)].append(pair.id)
     # By place, since the reviewer's own order could give it away.
     threads, findings = (
-        {one: index for index, one in enumerate(sorted(set(side), key=lambda one: (one.file, one.line or 0, one.text)))}
+        {shown: index for index, shown in enumerate(sorted(set(side), key=_by_place))}
         for side in zip(*ids, strict=True)
     )
     questions = [Question(threads[thread], findings[finding], own) for (thread, finding), own in ids.items()]
-    return Item(task, whole, list(threads), list(findings), questions)
+    return Item(
+        kind="review" if whole else "pair",
+        task=task,
+        threads=list(threads),
+        findings=list(findings),
+        questions=questions,
+        ids=[pair.id for pair in pairs],
+        turns=turns,
+    )
+
+
+def _by_place(shown: Shown) -> tuple[str, float, str]:
+    return shown.file, shown.line or 0, shown.text
 
 
 def items_of(groups: Iterable[Group], whole: bool) -> list[Item]:
-    """In the order given. Groups with the same texts are asked about once."""
-    twins: dict[frozenset[tuple[str | None, str | None]], tuple[str, list[Pair]]] = {}
+    """In the order given, which for reviews is each row's own. Groups with the same texts are asked about once."""
+    twins: dict[frozenset[tuple[str | None, str | None]], tuple[str, list[Pair], list[Turn]]] = {}
+    queues: dict[Row, int] = {}
+    taken = Counter[Row]()
     for cell, pairs in groups:
         texts = frozenset((pair.comment, pair.finding_text) for pair in pairs)
-        twins.setdefault(texts, (cell.task, []))[1].extend(pairs)
-    return [_item(task, pairs, whole) for task, pairs in twins.values()]
+        _, own_pairs, turns = twins.setdefault(texts, (cell.task, [], []))
+        own_pairs.extend(pairs)
+        if whole:
+            turns.append(Turn(queues.setdefault(cell.row, len(queues)), taken[cell.row]))
+            taken[cell.row] += 1
+    return [_item(task, pairs, whole, turns) for task, pairs, turns in twins.values()]
 
 
 def shuffled(found: Mapping[str, tuple[Cell, Pair]], seed: int) -> list[Group]:

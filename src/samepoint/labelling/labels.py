@@ -1,67 +1,64 @@
 """Everyone's labels as one, joined to the pairs whose texts were read."""
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from samepoint.batch.layout import LABELLERS, LABELS_FILE
-from samepoint.batch.pairs import widest_pairs
+from samepoint.batch.layout import LABELLERS
+from samepoint.batch.pairs import pair_id, widest_pairs
 from samepoint.batch.scan import Batch
 from samepoint.errors import Refusal
-from samepoint.labelling.marks import BY_MODEL, Mark, read_marks
-from samepoint.records import NOT_SAME, SAME, Cell, Pair
+from samepoint.labelling.answer_files import FileRow, Form
+from samepoint.labelling.answers import Decided
+from samepoint.labelling.cautions import cautions
+from samepoint.labelling.store import Store
+from samepoint.records import NOT_SAME, SAME, Cell, Pair, parse_label
 from samepoint.settings import Settings
-
-SHEETS_OWNER = "labels"  # the labeller whose file is labels.tsv
-SETTLED = "settled"  # the file that decides ties, and is nobody's vote
-
-_COPY = re.compile(r"(\.\d{4}-\d\d-\d\d-\d{6}(-\d+)?)?( ?\(\d+\))?$")  # a page's stamp; a browser's "(1)"
+from samepoint.storage import files, tabular
 
 
 @dataclass(frozen=True)
 class Labels:
-    final: dict[str, str] = field(default_factory=dict)  # by pair id
+    decided: Decided = field(default_factory=Decided)  # by pair id
     people: dict[str, dict[str, str]] = field(default_factory=dict)  # each person's own
-    ties: list[str] = field(default_factory=list)
-    by_model: int = 0  # of the final ones
     files: Sequence[Path] = ()
+    warnings: Sequence[str] = ()
+
+    @property
+    def final(self) -> dict[str, str]:
+        return self.decided.values
 
 
-def files_of(root: Path, sheet: Path | None = None) -> list[Path]:
-    """`sheet` stands in for labels.tsv; one of the labellers' own files is read alone."""
-    folder, default = root / LABELLERS, root / LABELS_FILE
-    if sheet and sheet.parent == folder:
-        return [sheet]
-    listed = sorted(folder.iterdir()) if folder.is_dir() else []
-    own = [path for path in listed if path.is_file() and not path.name.startswith((".", "~$"))]  # not editors' locks
-    return [sheet or default, *own] if sheet or default.exists() else own
+def _from_dokimi(path: Path) -> Iterator[FileRow]:
+    entries = files.parse_json(path, tabular.read_text(path))
+    if not isinstance(entries, list):
+        raise Refusal(f"{path}: is not a JSON list. Give a sheet in dokimi's format.")
+    keys = ("cell", "thread", "finding", "comment", "finding_text")
+    for number, entry in enumerate(entries):
+        where = f"{path}, entry {number}"
+        if not isinstance(entry, dict):
+            raise Refusal(f"{where}: is not an object. Give a sheet in dokimi's format.")
+        label = parse_label("" if entry.get("label") is None else str(entry["label"]), where)
+        note = str(entry.get("note") or "")
+        if missing := [key for key in keys if key not in entry]:
+            if label and "id" not in entry:
+                raise Refusal(f"{where}: has a label and no `{missing[0]}`. Restore that key.")
+            yield FileRow(where, str(entry.get("id")), str(entry.get("id")).lower(), label, note)
+        else:
+            name = f"thread {entry['thread']} with finding {entry['finding']} of {entry['cell']}"
+            yield FileRow(where, name, pair_id(*(entry[key] for key in keys)), label, note)
+
+
+LABEL_FORM = Form("label", parse_label, {".json": _from_dokimi})
+
+
+def label_store(root: Path) -> Store:
+    return Store(root / LABELLERS, LABEL_FORM)
 
 
 def label_files(settings: Settings) -> list[Path]:
-    return [] if settings.without_labels else files_of(settings.batch, settings.labels)
-
-
-def labeller_of(path: Path) -> str:
-    return _COPY.sub("", path.stem) or path.stem
-
-
-def marks_by_labeller(paths: Iterable[Path]) -> dict[str, dict[str, Mark]]:
-    """Where one person's files differ, the later answer stands, and it may be that of taking a label back."""
-    marks: dict[str, dict[str, Mark]] = defaultdict(dict)
-    for path in paths:
-        name = labeller_of(path)
-        for mark in read_marks(path):
-            own = marks[f"{name}/{BY_MODEL}" if mark.by_model else name]
-            earlier = own.get(mark.id)
-            if earlier and earlier.time == mark.time and earlier.label and mark.label not in (None, earlier.label):
-                raise Refusal(
-                    f"{mark.where}: {mark.name} is {mark.label} here and {earlier.label} in {earlier.where}. Keep one."
-                )
-            if mark.outranks(earlier):
-                own[mark.id] = mark
-    return marks
+    return [] if settings.without_labels else label_store(settings.batch).files(settings.labels)
 
 
 def majority(labels: Sequence[str]) -> str | None:
@@ -71,23 +68,6 @@ def majority(labels: Sequence[str]) -> str | None:
         return SAME if 2 * votes[SAME] > len(labels) else None
     finer = Counter(label for label in labels if label not in (SAME, NOT_SAME)).most_common()
     return finer[0][0] if finer and (len(finer) == 1 or finer[0][1] > finer[1][1]) else NOT_SAME
-
-
-def combine(marks: Mapping[str, Mapping[str, Mark]], paths: Sequence[Path] = ()) -> Labels:
-    people: dict[str, dict[str, str]] = defaultdict(dict)
-    votes: dict[bool, dict[str, list[str]]] = {True: defaultdict(list), False: defaultdict(list)}
-    for name, own in sorted(marks.items()):
-        for mark in own.values() if name != SETTLED else ():
-            if mark.label:
-                votes[mark.by_model][mark.id].append(mark.label)
-                if not mark.by_model:
-                    people[name][mark.id] = mark.label
-    settled = {mark.id: mark.label for mark in marks.get(SETTLED, {}).values()}
-    decided = {pair: majority(cast) or settled.get(pair) for pair, cast in (votes[True] | votes[False]).items()}
-    final = {pair: label for pair, label in decided.items() if label}
-    return Labels(
-        final, dict(people), sorted(decided.keys() - final.keys()), len(final.keys() - votes[False].keys()), paths
-    )
 
 
 def find_pairs(batch: Batch, ids: Iterable[str]) -> dict[str, tuple[Cell, Pair]]:
@@ -102,13 +82,14 @@ def find_pairs(batch: Batch, ids: Iterable[str]) -> dict[str, tuple[Cell, Pair]]
 
 
 def read_labels(paths: Sequence[Path], batch: Batch) -> Labels:
-    marks = marks_by_labeller(paths)
-    labelled = [mark for own in marks.values() for mark in own.values() if mark.label]
-    found = find_pairs(batch, (mark.id for mark in labelled))
-    for mark in labelled:
-        if mark.id not in found:
+    answers = label_store(batch.root).read(paths)
+    labelled = answers.standing
+    found = find_pairs(batch, (answer.item for answer in labelled))
+    for answer in labelled:
+        if answer.item not in found:
             raise Refusal(
-                f"{mark.where}: {mark.name} is not in the batch, or its text has changed since it was labelled. "
-                "Run the resheet target to keep the labels that still apply, or run with labels=none."
+                f"{answer.origin.where}: {answer.origin.item} is not in the batch, or its text has changed since it "
+                "was labelled. Run the resheet target to keep the labels that still apply, or run with labels=none."
             )
-    return combine(marks, paths)
+    decided = answers.decide(majority)
+    return Labels(decided, answers.people, paths, cautions(answers, decided))

@@ -1,51 +1,95 @@
-"""Changes to the labellers' files. Each is made under one lock, and is on disk before it returns."""
+"""A batch's files of one kind of answer. Each change is made under one lock, and is on disk before it returns."""
 
 import contextlib
 import fcntl
 from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-from samepoint.batch.layout import LABELLERS, RESULTS
-from samepoint.labelling.marks import Mark, format_marks, read_marks
+from samepoint.labelling.answer_files import Form, format_file, read_file
+from samepoint.labelling.answers import Answer, Answers, Role, Voice
+from samepoint.labelling.names import SETTLED, voice_of
 from samepoint.storage import files
 
 
-@contextlib.contextmanager
-def locked(root: Path) -> Iterator[None]:
-    """Not the batch's lock: a person can go on labelling during a run."""
-    (root / RESULTS).mkdir(exist_ok=True)
-    with (root / RESULTS / ".labels.lock").open("ab") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        yield
+@dataclass(frozen=True)
+class Store:
+    folder: Path  # a file or more for each person
+    form: Form
 
+    @property
+    def sheet(self) -> Path:
+        return self.folder.with_suffix(".tsv")
 
-def own_file(root: Path, name: str) -> Path:
-    return root / LABELLERS / f"{name}.tsv"
+    @property
+    def owner(self) -> Voice:
+        """Of the sheet, and whoever answers with no name."""
+        return voice_of(self.sheet)
 
+    @contextlib.contextmanager
+    def locked(self) -> Iterator[None]:
+        """Not the batch's lock: a person can go on answering during a run."""
+        self.folder.parent.mkdir(exist_ok=True)
+        with self.folder.with_name(f".{self.folder.name}.lock").open("ab") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
 
-def set_aside(path: Path) -> Path:
-    """A copy where runs do not read it."""
-    return files.keep_dated_copy(path, path.parent / "earlier")
+    def own_files(self) -> list[Path]:
+        listed = sorted(self.folder.iterdir()) if self.folder.is_dir() else []
+        return [path for path in listed if path.is_file() and not path.name.startswith((".", "~$"))]  # editors' locks
 
+    def files(self, stand_in: Path | None = None) -> list[Path]:
+        """`stand_in` is read in place of the sheet. One of the people's own files is read alone."""
+        if stand_in and stand_in.parent == self.folder:
+            return [stand_in]
+        return [stand_in or self.sheet, *self.own_files()] if stand_in or self.sheet.exists() else self.own_files()
 
-def add_marks(path: Path, marks: Iterable[Mark]) -> None:
-    """The file is read again each time, since another tab or an editor may have changed it."""
-    kept = read_marks(path) if path.exists() else []
-    if path.exists() and not files.holds(path, format_marks(kept)):  # it holds more than would be written back
-        set_aside(path)
-    files.write(path, format_marks({mark.id: mark for mark in (*kept, *marks)}.values()), durably=True)
+    def rows(self, path: Path) -> list[Answer]:
+        return read_file(path, self.form, is_sheet=path == self.sheet)
 
+    def read(self, paths: Iterable[Path]) -> Answers:
+        return Answers(row for path in paths for row in self.rows(path))
 
-def drop_dead(paths: Sequence[Path], alive: Container[str]) -> int:
-    """Rewrite the files that label pairs which the batch no longer has. Returns the number of those labels."""
-    dropped = 0
-    for path in paths:
-        marks = read_marks(path)
-        if dead := sum(bool(mark.label) and mark.id not in alive for mark in marks):
-            copy = set_aside(path)
-            kept = path if path.suffix == ".tsv" else path.with_name(f"{copy.stem}.tsv")
-            files.write(kept, format_marks(mark for mark in marks if mark.id in alive), durably=True)
-            if kept != path:
-                path.unlink()
-            dropped += dead
-    return dropped
+    def named_people(self) -> list[Voice]:
+        voices = dict.fromkeys(map(voice_of, self.own_files()))
+        return [voice for voice in voices if voice == Voice(voice.name) and voice != self.owner]
+
+    def file_of(self, voice: Voice) -> Path:
+        """Where a page keeps this voice's answers. A file whose name differs only in letter case is that file."""
+        name = voice.name if voice.role is Role.VOTE else SETTLED
+        existing = (path for path in self.own_files() if path.suffix == ".tsv" and Voice(path.stem) == Voice(name))
+        return next(existing, self.folder / f"{name}.tsv")
+
+    def add(self, path: Path, answers: Iterable[Answer]) -> None:
+        """The file is read again each time, since another tab or an editor may have changed it."""
+        kept = self.rows(path) if path.exists() else []
+        if path.exists() and not files.holds(path, format_file(kept, self.form)):  # more than would be written back
+            self.set_aside(path)
+        new = {answer.item: answer for answer in answers}
+        self.write(path, [*(row for row in kept if row.item not in new), *new.values()])
+
+    def write(self, path: Path, answers: Iterable[Answer]) -> None:
+        files.write(path, format_file(answers, self.form), durably=True)
+
+    def set_aside(self, path: Path) -> Path:
+        """A copy where runs do not read it."""
+        return files.keep_dated_copy(path, self.folder / "earlier")
+
+    def keep_only(self, path: Path, kept: Sequence[Answer]) -> None:
+        """Set the file aside whole, and leave these of its rows under the same person's name."""
+        copy = self.set_aside(path)
+        target = path if path.suffix == ".tsv" else path.with_name(f"{copy.stem}.tsv")
+        if kept:
+            self.write(target, kept)
+        if target != path or not kept:
+            path.unlink()
+
+    def drop_dead(self, alive: Container[str]) -> int:
+        """Set aside the answers on items that the batch no longer has. Returns their number."""
+        dropped = 0
+        for path in self.own_files():
+            rows = self.rows(path)
+            if dead := sum(row.value is not None and row.item not in alive for row in rows):
+                self.keep_only(path, [row for row in rows if row.item in alive])
+                dropped += dead
+        return dropped

@@ -67,14 +67,11 @@ def _finding(difference: Difference) -> str:
 
 def basis(difference: Difference) -> str:
     if difference.basis is Basis.JUDGE:
-        return (
-            "on the judge alone, since its labels do not count yet"
-            if difference.has_idle_labels
-            else "on the judge alone"
-        )
-    if difference.taken_as_random:
-        return "corrected by labels that come from no recorded draw and are taken as random"
-    return "corrected by the labels"
+        idle = ", since its labels do not count yet" if difference.has_idle_labels else ""
+        return f"on the judge alone{idle}"
+    whose = "the labels" if difference.by_a_person else "a model's labels, and by no person's"
+    assumed = "; they come from no recorded draw and are taken as random" if difference.taken_as_random else ""
+    return f"corrected by {whose}{assumed}"
 
 
 def why_no_interval(difference: Difference) -> str:

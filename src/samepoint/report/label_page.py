@@ -1,20 +1,39 @@
-"""The labelling page. Served or sent as a file, it differs only in the script that keeps the answers."""
+"""The page on which people answer. Served or sent as a file, it differs only in the script that keeps the answers."""
 
 from collections.abc import Sequence
-from pathlib import Path
+from datetime import UTC, datetime
 
+from samepoint.labelling.answer_files import write_time
+from samepoint.labelling.answers import SETTLER, Voice
 from samepoint.labelling.items import Item
+from samepoint.labelling.priority import ENOUGH_REVIEWS
 from samepoint.labelling.sheet import SheetRow
+from samepoint.labelling.store import Store
 from samepoint.records import Json
 from samepoint.report.pages import template
 from samepoint.storage.stored import plain
 
 
-def served_page(content: Json, file: Path) -> str:
-    return template("label.html").render(served=True, content=content, destination=file)
+def served_page(content: Json, store: Store, who: Voice) -> str:
+    files = {"answers": str(store.file_of(who)), "settlements": str(store.file_of(SETTLER))}
+    return template("desk/page.html").render(
+        served=True, content=content | {"who": who.name, "files": files}, store=store
+    )
 
 
-def offline_page(items: Sequence[Item], rows: Sequence[SheetRow], folder: Path) -> str:
-    answers = {row.pair.id: {"label": row.label, "note": row.note} for row in rows if row.label or row.note}
-    content = {"items": plain(items), "answers": answers}
-    return template("label.html").render(served=False, content=content, destination=folder)
+def who_page(store: Store, mistake: str | None) -> str:
+    return template("desk/who.html").render(store=store, mistake=mistake)
+
+
+def offline_page(items: Sequence[Item], rows: Sequence[SheetRow], store: Store, has_more: bool) -> str:
+    content = {
+        "items": plain(items),
+        "enough": ENOUGH_REVIEWS,
+        "has_more": has_more,
+        "sheet": {row.pair.id: {"label": row.label, "note": row.note} for row in rows if row.label or row.note},
+        "sheet_time": write_time(datetime.now(UTC)),
+        "owner": store.owner.name,
+        "folder": str(store.folder),
+        "columns": store.form.columns,
+    }
+    return template("desk/page.html").render(served=False, content=content, store=store)

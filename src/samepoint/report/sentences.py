@@ -98,7 +98,11 @@ def ranges(figures: Analysis) -> str | None:
 
 def uncalibrated(summary: Summary) -> str | None:
     rows = summary.figures.uncalibrated_rows
-    if not rows or not summary.figures.located:
+    if not summary.figures.located:
+        return None
+    if summary.calibration and not summary.figures.by_a_person:
+        return "Every label is model-labelled: this is one judge's opinion and a model's, and no person has checked it."
+    if not rows:
         return None
     if len(rows) == len(summary.figures.rows) > 1:
         return "Judged recall is uncalibrated in every row: it is one judge's opinion, and no person has checked it."
@@ -170,13 +174,10 @@ def agreement(figures: Analysis) -> list[str]:
             f"The labellers, {some(people.names, 6)}, have no pair in common, so their agreement is not known."
         )
     elif people:
-        ties = (
-            f" {count(len(people.ties), 'pair')} with a tie have no label until it is settled." if people.ties else ""
-        )
         lines.append(
             f"The labellers, {some(people.names, 6)}, agree at kappa {figure(people.kappa)} on "
             f"{count(people.shared_pairs, 'shared pair')}; the judge agrees with them at {figure(people.judge_kappa)}. "
-            f"People's agreement is the most that can be asked of a judge.{ties}"
+            f"People's agreement is the most that can be asked of a judge."
         )
     return lines
 

@@ -51,7 +51,11 @@ def basis(ranking: Ranking) -> str | None:
     if not ranking.rows:
         return None
     if ranking.basis is Basis.LABELS:
-        return f"The ranking is corrected by {count(ranking.labelled, 'labelled review')}."
+        if ranking.model_labelled == ranking.labelled:
+            reviews = count(ranking.labelled, "model-labelled review")
+            return f"The ranking is one judge's opinion, corrected by {reviews}: no person has checked it."
+        by_model = f", {ranking.model_labelled:,} of them model-labelled" if ranking.model_labelled else ""
+        return f"The ranking is corrected by {count(ranking.labelled, 'labelled review')}{by_model}."
     return "The ranking is one judge's opinion, uncalibrated: the intervals leave out the judge's own errors."
 
 

@@ -89,6 +89,7 @@ class Ranking:
     unranked: Annotated[list[Unranked], HIDDEN] = field(default_factory=list)
     awaited: Annotated[int, HIDDEN] = 0  # reviews
     labelled: Annotated[int, HIDDEN] = 0  # the reviews that correct it
+    model_labelled: Annotated[int, HIDDEN] = 0  # those of them that no person read
     reviews: Annotated[dict[Row, Reviews], HIDDEN] = field(default_factory=dict)
 
     def between(self, row: Row, other: Row) -> Duel | None:
@@ -123,6 +124,9 @@ def rank(evidence: Evidence, sample: Sample) -> Ranking:
         outlook=_widths(ratios[measure], lineup.correction(measure, basis), basis),
         unranked=unranked,
         labelled=len(lineup.labelled),
+        model_labelled=sum(
+            scored.name in lineup.labelled and not scored.was_read_by_a_person for scored in evidence.cells
+        ),
         reviews=reviews,
     )
 

@@ -63,10 +63,10 @@ def _measured(
         by_judge, by_labels = by_matching.shifts(by_matching.Lineup(reviews, sample, settings.scope), criterion.measure)
     else:
         by_judge, by_labels = by_location.shifts(baseline, treatment, pooled=criterion.attribute is not None)
-    sources = {scored.source for side in (baseline, treatment) for reps in side.values() for scored in reps}
     idle = IdleLabels.NONE if by_labels else weigh_idle_labels(baseline, treatment)
     if idle is IdleLabels.AGAINST_TREATMENT:
         difference = replace(difference, unseen=[*difference.unseen, Unseen(Blank.LABELS, "labels")])
+    labelled = [scored for side in (baseline, treatment) for reps in side.values() for scored in reps if by_labels]
     return replace(
         difference,
         has_idle_labels=idle is not IdleLabels.NONE,
@@ -74,7 +74,8 @@ def _measured(
         by_judge=by_judge,
         by_labels=by_labels,
         losses=count_losses(baseline, treatment, settings.attributes),
-        taken_as_random=bool(by_labels) and not evidence.wide and any(source.taken_as_random for source in sources),
+        taken_as_random=not evidence.wide and any(scored.source.taken_as_random for scored in labelled),
+        by_a_person=any(scored.was_read_by_a_person for scored in labelled),
     )
 
 

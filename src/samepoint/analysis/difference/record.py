@@ -34,6 +34,7 @@ class Difference:
     has_idle_labels: bool = False  # its reviews have labels, and those do not correct it
     awaits: bool = False  # a call, for some pair of the two rows
     extra_tasks: int = 0  # that only the treatment has
+    by_a_person: bool = False  # some label of its reviews is a person's
 
     @property
     def shift(self) -> Shift | None:

@@ -1,0 +1,162 @@
+"""People at work on a batch: whose answers these are, and keeping them. It knows neither HTTP nor what is asked."""
+
+import tempfile
+from collections.abc import Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Protocol
+
+from samepoint.batch.scan import Batch
+from samepoint.desk.watch import Watch
+from samepoint.errors import Refusal
+from samepoint.labelling.answer_files import as_noted, read_file
+from samepoint.labelling.answers import SETTLER, Answer, Answers, Voice
+from samepoint.labelling.names import checked_name, voice_of
+from samepoint.labelling.store import Store
+from samepoint.records import Json
+from samepoint.storage import files
+from samepoint.wording import count, some
+
+
+@dataclass(frozen=True)
+class Said:
+    """An answer as the page holds it."""
+
+    label: str | None
+    note: str
+
+
+@dataclass(frozen=True)
+class Change:
+    id: str
+    was: Said  # as the page last saw it
+    now: Said
+    settles: bool = False
+
+
+@dataclass(frozen=True)
+class Given:
+    """All that a person's page may show: nobody else's votes."""
+
+    answers: dict[str, Said]
+    settlements: dict[str, Said]
+
+
+class Agenda(Protocol):
+    """One kind of work."""
+
+    @property
+    def store(self) -> Store: ...
+
+    def alive(self, batch: Batch, ids: Iterable[str]) -> Set[str]:
+        """Those of the ids whose items the batch has today."""
+
+    def work(self, batch: Batch, answers: Answers, who: Voice, depth: int | None) -> Json:
+        """The page's content. `depth` asks for more of each row's items."""
+
+    def about_the_dead(self, number: int) -> str:
+        """What becomes of so many answers whose items are gone."""
+
+
+class Overtaken(Refusal):
+    """The answer was changed elsewhere since the page showed it."""
+
+
+class Desk:
+    def __init__(self, watch: Watch, agenda: Agenda, name: str | None) -> None:
+        self._watch, self._agenda, self.store = watch, agenda, agenda.store
+        self._named = checked_name(name) if name is not None else None
+        self.work(self.who(None) or self.store.owner, None)  # bad input is refused now, and not at the first answer
+
+    def who(self, name: str | None) -> Voice | None:
+        """None if the page has to ask: among named people, whoever gives no name could vote a second time."""
+        if name is not None:
+            return checked_name(name)
+        return self._named or (None if self.store.named_people() else self.store.owner)
+
+    def work(self, who: Voice, depth: int | None) -> Json:
+        return self._agenda.work(self._watch.batch(), self.store.read(self.store.files()), who, depth)
+
+    def given(self, who: Voice) -> Given:
+        answers = self._read(who)
+        return Given(_as_said(_shown(answers, who)), _as_said(answers.of(SETTLER)))
+
+    def about_changes(self, who: Voice | None) -> str | None:
+        """A word on the answers that no longer fit the batch: this person's, or with None anyone's."""
+        answers = self._read(who) if who else self.store.read(self.store.files())
+        answered = {answer.item for answer in answers.standing}
+        dead = answered - self._agenda.alive(self._watch.batch(), answered)
+        return self._agenda.about_the_dead(len(dead)) if dead else None
+
+    def _read(self, who: Voice) -> Answers:
+        return self.store.read(path for path in self.store.files() if voice_of(path) in (who, SETTLER))
+
+    def record(self, who: Voice, changes: Sequence[Change]) -> None:
+        """All of them or none."""
+        ids = {change.id for change in changes}
+        if ids - self._agenda.alive(self._watch.batch(), ids):
+            raise Refusal("The batch has changed, and no longer has these texts. Reload the page for the new ones.")
+        with self.store.locked():
+            answers = self._read(who)
+            votes, settlements = _as_said(_shown(answers, who)), _as_said(answers.of(SETTLER))
+            for change in changes:
+                on_disk = (settlements if change.settles else votes).get(change.id, _NOTHING)
+                if on_disk not in (change.was, change.now):
+                    raise Overtaken("This was answered in another tab or file meanwhile. That answer is now shown.")
+            self._keep(answers, who, {change.id: change.now for change in changes if not change.settles})
+            self._keep(answers, SETTLER, {change.id: change.now for change in changes if change.settles})
+
+    def _keep(self, answers: Answers, voice: Voice, new: Mapping[str, Said]) -> None:
+        path = self.store.file_of(voice)
+        given = [
+            answers.given_now(
+                as_noted(voice, said.note), item, self.store.form.parse(said.label or "", "The page"), said.note, path
+            )
+            for item, said in new.items()
+        ]
+        if given:
+            self.store.add(path, given)
+
+    def load(self, who: Voice, filename: str, content: bytes) -> str:
+        """Take in a sheet of this person's. It adds answers and replaces none. Returns what became of its rows."""
+        loaded = self._read_upload(filename, content)
+        alive = self._agenda.alive(self._watch.batch(), loaded)
+        with self.store.locked():
+            answers = self._read(who)
+            own = _as_said(_shown(answers, who))
+            merged = {}
+            for item in filter(alive.__contains__, loaded):
+                had = own.get(item, _NOTHING)
+                merged[item] = Said(had.label or loaded[item].value, had.note or loaded[item].note)
+            added = {item: said for item, said in merged.items() if said != own.get(item, _NOTHING)}
+            self._keep(answers, who, added)
+        lines = [f"Took {count(len(added), 'row')} from {filename}."]
+        if differing := [item for item, said in merged.items() if loaded[item].value not in (None, said.label)]:
+            named = some([loaded[item].origin.item for item in differing], 20)
+            lines.append(f"Your answers here stand where the file differs: {named}.")
+        if dead := [answer.origin.item for item, answer in loaded.items() if item not in alive]:
+            lines.append(f"Left out, since the batch has no such id or its text has changed: {some(dead, 20)}.")
+        return " ".join(lines)
+
+    def _read_upload(self, filename: str, content: bytes) -> dict[str, Answer]:
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / f"sheet{Path(filename).suffix[:10]}"
+            files.write(path, content)
+            try:
+                answers = Answers(read_file(path, self.store.form)).of(voice_of(path))
+            except Refusal as error:
+                raise Refusal(str(error).replace(str(path), filename)) from None
+        return {item: answer for item, answer in answers.items() if answer.value or answer.note}
+
+
+_NOTHING = Said(None, "")
+
+
+def _shown(answers: Answers, who: Voice) -> dict[str, Answer]:
+    """A model's rows in a sheet are left for the person to answer. Those that were marked so in a page are shown."""
+    noted = {item: answer for item, answer in answers.of(replace(who, by_model=True)).items() if answer.time}
+    return noted | {item: answer for item, answer in answers.of(who).items() if answer.is_stated or item not in noted}
+
+
+def _as_said(answers: Mapping[str, Answer]) -> dict[str, Said]:
+    return {item: Said(answer.value, answer.note) for item, answer in answers.items() if answer.value or answer.note}

@@ -1,0 +1,120 @@
+"""Files of answers: a person's sheet as they saved it, and the files that the pages write."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from samepoint.errors import Refusal
+from samepoint.labelling.answers import Answer, Origin, Role, Seen, Voice
+from samepoint.labelling.names import voice_of
+from samepoint.storage import tabular
+
+TABLE_SUFFIXES = (".tsv", ".txt", ".csv", ".xlsx")
+
+_MODEL = r"model[- ]labell?ed"
+_SAYS_MODEL = re.compile(rf"((this|it)('s| is| was) |(all|auto|invented( and)?) )?{_MODEL}( (by|with|using|on) .*)?")
+_CLAUSE_ENDS = re.compile(r"[,;:/|()\[\]\n!]|\.(?!\w)|\s[-\u2013\u2014]+\s")
+
+
+@dataclass(frozen=True)
+class FileRow:
+    """A row of a file, before it is known whose it is."""
+
+    where: str
+    name: str  # how the file names the item
+    item: str
+    value: str | None
+    note: str
+    time: str = ""
+    seen: Seen | None = None
+
+
+@dataclass(frozen=True)
+class Form:
+    """What a kind of answer is called, and how its files are read."""
+
+    column: str
+    parse: Callable[[str, str], str | None]  # a value as it is typed, and where; None is a blank
+    readers: Mapping[str, Callable[[Path], Iterable[FileRow]]] = field(default_factory=dict)  # of other suffixes
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return "id", self.column, "note", "time", f"sheet_{self.column}", "sheet_time"
+
+
+def marks_a_model(note: str) -> bool:
+    """A clause of the note must say so and nothing else: a person can also write about a model's answer."""
+    return mentions_a_model(note) and any(
+        _SAYS_MODEL.fullmatch(clause.strip(" '\"")) for clause in _CLAUSE_ENDS.split(note.lower())
+    )
+
+
+def mentions_a_model(note: str) -> bool:
+    return bool(note) and re.search(_MODEL, note, re.IGNORECASE) is not None
+
+
+def as_noted(voice: Voice, note: str) -> Voice:
+    return replace(voice, by_model=True) if voice.role is Role.VOTE and marks_a_model(note) else voice
+
+
+def read_file(path: Path, form: Form, is_sheet: bool = False) -> list[Answer]:
+    """Blank rows too, since a blank in the sheet can take back what a page saw there."""
+    suffixes = (*TABLE_SUFFIXES, *form.readers)
+    if path.suffix.lower() not in suffixes:
+        raise Refusal(f"{path}: {form.column}s are read from {', '.join(suffixes)}. Save it as one of those.")
+    if not path.exists():
+        raise Refusal(f"{path}: no such file. Name the labels file, or run with labels=none.")
+    reader, voice, answers = form.readers.get(path.suffix.lower()), voice_of(path), []
+    for entry in reader(path) if reader else _from_table(path, form):
+        if entry.value and not entry.item:
+            raise Refusal(f"{entry.where}: has a {form.column} and no id. Restore the id, or remove the row.")
+        answer = Answer(
+            voice=as_noted(voice, entry.note),
+            item=entry.item,
+            value=entry.value,
+            note=entry.note,
+            origin=Origin(path, entry.where, entry.name, is_sheet),
+            time=read_time(entry.time),
+            seen=entry.seen,
+            takes_back=entry.value is None and bool(entry.time),
+        )
+        answers.append(answer)
+    return answers
+
+
+def _from_table(path: Path, form: Form) -> Iterator[FileRow]:
+    for row in tabular.read_table(path, ("id", form.column)):
+        seen = None
+        if seen_at := read_time(row["sheet_time"]):
+            seen = Seen(form.parse(row[f"sheet_{form.column}"], row.where), seen_at)
+        value, note = form.parse(row[form.column], row.where), tabular.unguard(row["note"])
+        yield FileRow(row.where, row["id"], row["id"].lower(), value, note, row["time"], seen)
+
+
+def read_time(text: str) -> datetime | None:
+    """With the year first, and in UTC unless it says otherwise. Day and month in another order cannot be told apart."""
+    # Version 2 put a 0 after a time for each answer that had to follow it.
+    written = re.fullmatch(r"(\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:.*?)(?:Z(0*)| ?UTC)?", text.upper())
+    if not written:
+        return None
+    try:
+        time = datetime.fromisoformat(written[1].replace("/", "-"))
+        return time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC) + timedelta(microseconds=len(written[2] or ""))
+    except (ValueError, OverflowError):
+        return None
+
+
+def write_time(time: datetime) -> str:
+    return time.isoformat(timespec="microseconds").replace("+00:00", "Z")
+
+
+def format_file(answers: Iterable[Answer], form: Form) -> bytes:
+    def row(answer: Answer) -> dict[str, object]:
+        note = answer.note.replace("\t", " ")  # a tab could be taken for a stray quotation mark's work
+        time = answer.time and write_time(answer.time)
+        seen = (answer.seen.value, write_time(answer.seen.time)) if answer.seen else (None, None)
+        return dict(zip(form.columns, (answer.item, answer.value, note, time, *seen), strict=True))
+
+    return tabular.format_table(map(row, answers), form.columns).encode("utf-8-sig", "replace")

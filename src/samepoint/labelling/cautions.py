@@ -1,0 +1,33 @@
+"""What a run says wherever it had to choose among people's answers, or could not."""
+
+from samepoint.labelling.answer_files import mentions_a_model
+from samepoint.labelling.answers import Answers, Decided, Role
+from samepoint.labelling.names import possible_copies
+from samepoint.wording import count, listed
+
+MOST_TOLD = 3  # of each kind
+
+
+def cautions(answers: Answers, decided: Decided) -> list[str]:
+    doubts = [
+        f"{timed.origin.item} is {timed.value or 'taken back'} in {timed.origin.where} and "
+        f"{untimed.value or 'blank'} in {untimed.origin.where}, and nothing shows which is later. The first is used. "
+        "Make them agree, or answer again in the page."
+        for timed, untimed in answers.doubts
+    ]
+    ties = [
+        f"{listed(names, 'and', 6)} tie on {item}, so it counts for nothing until it is settled."
+        for item, names in decided.ties.items()
+    ]
+    mentions = [
+        f"{answer.origin.where}: its note speaks of a model's answer, and this one is taken as a person's. "
+        "If it is a model's, let the note say only `model-labelled`, or set that off with a comma."
+        for answer in answers.standing
+        if answer.voice.role is Role.VOTE and not answer.voice.by_model and mentions_a_model(answer.note)
+    ]
+    told = []
+    for lines in (doubts, list(possible_copies(answers)), ties, mentions):
+        told += [f"Warning: {line}" for line in lines[:MOST_TOLD]]
+        if rest := len(lines[MOST_TOLD:]):
+            told[-1] += f" So too in {count(rest, 'more case')}."
+    return told

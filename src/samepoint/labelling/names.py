@@ -1,0 +1,71 @@
+"""Whose a file is, by its name; and files that may be one person's under two names."""
+
+import itertools
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from samepoint.errors import Refusal
+from samepoint.labelling.answers import SETTLER, Answers, Role, Voice
+
+SETTLED, BY_MODEL = "settled", "model-labelled"  # the names of two files that are no person's
+
+# What a page, a browser or a file manager adds to a name.
+_ADDED = re.compile(
+    r"""
+      \.\d{4}-\d\d-\d\d-\d{6}(-\d+)?$      # a page's stamp
+    | \s?\(\d+\)$                          # sam (1)
+    | [\s_-]+copy([\s_-]?\d+)?$            # sam - Copy, sam copy 2
+    | \s?\([^()]*\bcopy\b[^()]*\)$         # sam (another copy), sam (conflicted copy 2026-01-31)
+    | ^copy\s(\(\d+\)\s)?of\s              # Copy of sam
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+def voice_of(path: Path) -> Voice:
+    name = path.stem
+    while (shorter := _ADDED.sub("", name)) and shorter != name:
+        name = shorter
+    if name.lower() == SETTLED:
+        return SETTLER
+    return Voice(name, by_model=name.lower() == BY_MODEL)
+
+
+def checked_name(name: str) -> Voice:
+    voice = voice_of(Path(f"{name.strip()}.tsv"))
+    if not re.fullmatch(r"\w[\w .@-]{0,59}", name.strip()) or voice != Voice(name.strip()):
+        raise Refusal(f"`{name[:80]}` cannot name a labeller's file. Give a plain name, such as sam.")
+    return voice
+
+
+def possible_copies(answers: Answers) -> Iterator[str]:
+    """A warning for each two names that may be one person. Where one looks like a plain copy, it is refused."""
+    people = [voice for voice in answers.rows if voice.role is Role.VOTE and not voice.by_model]
+    for first, second in itertools.combinations(people, 2):
+        ours, theirs = answers.of(first), answers.of(second)
+        both = [
+            (ours[item], theirs[item]) for item in ours if item in theirs and ours[item].value and theirs[item].value
+        ]
+        # No two people answer one item in the same millisecond.
+        at_once = any(mine.time and mine.time.microsecond and mine.time == other.time for mine, other in both)
+        if both and (at_once or _extends(first.key, second.key) or _extends(second.key, first.key)):
+            message = (
+                f"{both[0][0].origin.path} and {both[0][1].origin.path}: may be one person's, who would vote twice. "
+                f"If so, remove one, or name both `{min(first.name, second.name, key=len)} (N)`. "
+                "If they are two people's, give them names that are less alike."
+            )
+            if at_once:
+                raise Refusal(
+                    f"{both[0][0].origin.path} and {both[0][1].origin.path}: hold an answer from the same instant, so "
+                    "one is a copy and would vote twice. Remove it, or the rows that were copied."
+                )
+            if all(mine.value == other.value for mine, other in both):
+                raise Refusal(message)
+            yield message
+
+
+def _extends(longer: str, name: str) -> bool:
+    """As sam-old, sam2 and `old sam` extend sam, and as samantha does not, nor rater10 rater1."""
+    digits = "" if name[-1:].isdigit() else r"|\d+"
+    return bool(re.fullmatch(rf"{re.escape(name)}([\W_].*{digits})|.*[\W_]{re.escape(name)}", longer))

@@ -1,0 +1,136 @@
+// A whole review: under each finding, the comments whose point it makes are marked, and then all is confirmed at once.
+const drafts = new Map(); // by item: each state of its marks, the present one last
+
+const savedMarks = (item) => new Set(item.questions.filter(({ ids }) => ids.some((id) => answerOf(item, id).label === SAME)));
+const marksOf = (item) => drafts.get(item)?.at(-1) ?? savedMarks(item);
+
+// Past nine, every number has as many digits, so that typing 12 cannot mark 1 and 2.
+const digitsOf = (item) => String(item.threads.length).length;
+const numberOf = (item, thread) => String(thread + 1).padStart(digitsOf(item), "0");
+
+function draft(item, marks) {
+  drafts.set(item, [...(drafts.get(item) ?? [savedMarks(item)]), marks]);
+}
+
+function isInView(card) {
+  const { own, top, bottom } = visiblePart(card);
+  return bottom - top >= Math.min(own.height, 2.5 * BAND_PX, card.closest(".pane").clientHeight / 2) - 2;
+}
+
+function openReview(item) {
+  let chosen = 0;
+  let typed = ""; // the digits of a number so far
+  const chips = new Map();
+  const comments = item.threads.map((thread, index) => commentCard(`Comment ${numberOf(item, index)}, by a person`, thread));
+  const findings = item.findings.map(findingCard);
+  const confirm = Object.assign(element("button", "main"), { id: "confirm", onclick: (event) => event.detail > 1 || confirmAll() });
+
+  function findingCard(finding, index) {
+    const card = side(`Finding ${index + 1} of ${item.findings.length}`, finding.file, finding.line, finding.text);
+    const own = item.questions.filter((question) => question.finding === index).sort((a, b) => a.thread - b.thread);
+    for (const question of own) {
+      const { text } = item.threads[question.thread];
+      const chip = element("button", "", element("strong", "", numberOf(item, question.thread)), " " + text.slice(0, 120));
+      chips.set(question, Object.assign(chip, { title: text.slice(0, 600), onclick: () => toggle(question) }));
+    }
+    card.append(element("div", "chips", ...own.map((question) => chips.get(question))));
+    return card;
+  }
+
+  function toggle(question) {
+    if (isBusy) return;
+    const marks = new Set(marksOf(item));
+    if (!marks.delete(question)) marks.add(question);
+    draft(item, marks);
+    chosen = question.finding;
+    if (!isInView(comments[question.thread])) byId("context").scrollTop = comments[question.thread].offsetTop;
+    say("");
+    refresh();
+  }
+
+  function typeDigit(digit) {
+    follow();
+    typed += digit;
+    if (typed.length < digitsOf(item)) return say(`${typed}… type all ${digitsOf(item)} digits of the comment's number.`);
+    const question = item.questions.find(({ finding, thread }) => finding === chosen && numberOf(item, thread) === typed);
+    if (question) toggle(question);
+    else say(`This finding has no comment ${typed} to mark.`);
+    typed = "";
+  }
+
+  // Within a tall finding the arrows scroll, so that none of it is passed over.
+  function step(by) {
+    const pane = byId("subject");
+    const { own, top, bottom } = visiblePart(findings[chosen]);
+    const hidden = by > 0 ? own.bottom - bottom : top - own.top;
+    if (hidden > 2) {
+      pane.scrollTop += by * Math.min(hidden, 0.8 * pane.clientHeight);
+    } else {
+      chosen = Math.max(0, Math.min(chosen + by, findings.length - 1));
+      const isTall = findings[chosen].offsetHeight > pane.clientHeight;
+      findings[chosen].scrollIntoView({ block: isTall ? "start" : "nearest" });
+    }
+    noticeView();
+    refresh();
+  }
+
+  function follow() {
+    const first = findings.findIndex(isInView);
+    if (isInView(findings[chosen]) || first < 0) return;
+    chosen = first;
+    refresh();
+  }
+
+  function confirmAll() {
+    const marks = marksOf(item);
+    const otherwise = (label) => (label && label !== SAME ? label : "not same");
+    const labelOf = (question, id) => (marks.has(question) ? SAME : otherwise(answerOf(item, id).label));
+    answer(item.questions.flatMap((question) => question.ids.map((id) => [id, labelOf(question, id)])));
+  }
+
+  function keyAction(name) {
+    if (/^\d$/.test(name)) return () => typeDigit(name);
+    const wasTyping = typed !== "" && name !== "shift";
+    if (wasTyping) typed = "";
+    if (wasTyping && name === "enter") return () => say("That number was not whole, and marked nothing.");
+    return new Map([["enter", confirmAll], ["arrowdown", () => step(1)], ["arrowup", () => step(-1)]]).get(name);
+  }
+
+  return {
+    context: comments,
+    subject: findings,
+    choices: [confirm],
+    key: keyAction,
+    follow,
+    undo: () => drafts.get(item)?.length > 1 && drafts.get(item).pop(),
+    overtaken: () => drafts.has(item) && draft(item, savedMarks(item)), // Undo brings one's own marks back
+    refresh() {
+      const marks = marksOf(item);
+      for (const [question, chip] of chips) chip.setAttribute("aria-pressed", marks.has(question));
+      findings.forEach((card, index) => card.classList.toggle("current", index === chosen));
+      confirm.replaceChildren(key("Enter"), ` Confirm ${marks.size || "no"} ${marks.size > 1 ? "matches" : "match"}`);
+    },
+  };
+}
+
+VIEWS.review = {
+  noun: "Review",
+  title: "Which findings make the people's points?",
+  how: (item) => [
+    "Under each finding, mark the comments whose problem it names or whose change it asks for. The rest count as not the same. ",
+    element("span", "keys", key("↑"), " ", key("↓"), " choose a finding; ", key(numberOf(item, 0)), "–",
+      key(numberOf(item, item.threads.length - 1)), " mark a comment; ", key("PgDn"), " scrolls both sides."),
+  ],
+  open: openReview,
+  forgetDraft: (item) => drafts.delete(item),
+  // The marks come back unconfirmed, so that one slip need not be marked all over again.
+  undone(item, changes) {
+    const marked = new Set(changes.filter(({ now }) => now.label === SAME).map(({ id }) => id));
+    if (marked.size && !isDone(item)) draft(item, new Set(item.questions.filter(({ ids }) => marked.has(ids[0]))));
+  },
+  hasDraft(item) {
+    if (!drafts.has(item)) return false;
+    const [marks, saved] = [marksOf(item), savedMarks(item)];
+    return marks.size !== saved.size || [...marks].some((question) => !saved.has(question));
+  },
+};
