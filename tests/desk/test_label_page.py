@@ -150,6 +150,7 @@ def test_unconfirmed_marks_outlast_next_and_undo_takes_back_only_the_last(page, 
     expect(page.locator("#message")).to_contain_text("not confirmed")
     press(page, "ArrowLeft")
     assert (marked(page), len(saved(batch))) == ([[1, 1], [1, 2]], 3)
+    wait_until(lambda: page.evaluate("performance.now() - shownAt > SETTLING_MS"))
     page.dblclick("#confirm", delay=200)
     press(page, "u")
     assert (marked(page), len(saved(batch))) == ([[1, 1], [1, 2]], 3)

@@ -1,6 +1,7 @@
 """Which answer stands, whose it is, and what a run says where it cannot tell."""
 
 import random
+import re
 import shutil
 from datetime import UTC, datetime, timedelta, timezone
 from pathlib import Path
@@ -185,6 +186,61 @@ def test_the_run_names_a_tie_and_leads_to_it(judge, small, ids):
     give(small, "bo.tsv", ids[0], RELATED)
     assert f"ann and bo tie on {ids[0]}" in outcome(judge, small, ids[0])[1][0]
     assert "settle 1 tie" in small.summary["next"][0]["why"]
+
+
+@pytest.mark.parametrize("column", ["Notes", "labeller"])
+def test_a_models_mark_counts_under_another_heading(judge, small, ids, column):
+    give(small, "sam.tsv", ids[0], SAME, **{column: "Model-labelled"})
+    assert judge(small)["model_labelled"] == 1
+
+
+def test_load_refuses_what_a_colleague_saved_and_what_runs_already_read(small, ids, tmp_path):
+    sent = write_table(tmp_path / "sent.tsv", [{"id": ids[0], "label": SAME, "time": "2026-01-31T12:00:00.123Z"}])
+    in_sheet(small, ids[0], label=RELATED)
+    desk = desk_of(small)
+    with pytest.raises(Refusal, match="would become yours"):
+        desk.load(desk.who("kim"), "sam.2026-01-31-120000.tsv", sent.read_bytes())
+    with pytest.raises(Refusal, match="count twice"):
+        desk.load(desk.who("kim"), "labels.tsv", (small.out / "labels.tsv").read_bytes())
+    assert "Took 1 row" in desk.load(desk.who("Sam"), "sam.2026-01-31-120000.tsv", sent.read_bytes())
+
+
+def test_two_names_that_never_differ_in_many_answers_are_both_named(judge, tmp_path):
+    batch = bots(tmp_path / "b", {"a": 0.6, "b": 0.3}, tasks=12)
+    judge(batch, scope="all")
+    (batch.out / "labels").mkdir()
+    for name in ("kim", "sam"):
+        write_table(
+            batch.out / f"labels/{name}.tsv", [{"id": pair["id"], "label": SAME} for pair in judge.table("pairs")]
+        )
+    assert re.search(r"kim\.tsv and .*sam\.tsv: agree on all", judge(batch, scope="all")["warnings"][0])
+
+
+def test_a_sheet_named_by_labels_may_be_the_owners_and_hides_their_own(judge, small, ids, tmp_path):
+    in_page(desk_of(small), "labels", ids[0], SAME)
+    mine = write_table(tmp_path / "mine.tsv", [{"id": ids[0], "label": UNRELATED}])
+    summary = judge(small, labels=mine)
+    assert "count as two people's" in summary["warnings"][-1]
+    assert f"move {mine}" in summary["next"][0]["why"]
+    judge.target(redraw_sheet, small)
+    assert any("is not read under labels=, and holds 1 label" in note for note in judge(small, labels=mine)["notes"])
+
+
+def test_labels_that_a_stale_spreadsheet_overwrote_are_named_and_can_be_loaded(judge, small, ids):
+    sheet = small.out / "labels.tsv"
+    open_in_a_spreadsheet = sheet.read_bytes()
+    in_page(desk := desk_of(small), "labels", ids[0], SAME)
+    judge.target(redraw_sheet, small)
+    sheet.write_bytes(open_in_a_spreadsheet)
+    (copy,) = (Path(note.partition(": was set aside")[0]) for note in judge(small)["notes"] if "set aside" in note)
+    desk.load(desk.who(None), copy.name, copy.read_bytes())
+    assert outcome(judge, small, ids[0]) == (SAME, [])
+
+
+def test_a_folder_among_the_labellers_files_is_pointed_out(judge, small, ids):
+    (small.out / "labels/from-sam").mkdir()
+    give(small, "from-sam/sam.tsv", ids[0], SAME)
+    assert any("from-sam: is a folder" in note for note in judge(small)["notes"])
 
 
 def test_the_store_keeps_any_kind_of_answer(tmp_path):

@@ -10,6 +10,7 @@ from samepoint.analysis.by_location.conclusion import Decision
 from samepoint.analysis.evidence import Basis
 from samepoint.analysis.results import Analysis
 from samepoint.analysis.rows import Fate
+from samepoint.batch.layout import LABELLERS
 from samepoint.batch.matching import stranger_warnings
 from samepoint.core.asking import cap_that_would_do
 from samepoint.core.inputs import unread_sheet
@@ -19,6 +20,7 @@ from samepoint.judging.judges.lexical import looks_english
 from samepoint.judging.panel import Recorded
 from samepoint.judging.replies import advice
 from samepoint.judging.spend import Spend
+from samepoint.labelling.labels import label_store
 from samepoint.labelling.priority import ENOUGH_REVIEWS
 from samepoint.report.summary import Account, NextStep, Shaping
 from samepoint.wording import beside, count
@@ -175,7 +177,10 @@ def _labelling_steps(run: Run, analysis: Analysis) -> list[NextStep]:
     ranking = analysis.ranking
     label = shlex.join([beside(run.program, "samepoint"), "label", str(run.settings.batch)])
     if ties := run.plan.inputs.labels.decided.ties:
-        return [NextStep(f"To settle {count(len(ties), 'tie')}, say in the page who you are", label)]
+        why = f"To settle {count(len(ties), 'tie')}, say in the page who you are"
+        if (sheet := run.settings.labels) and sheet not in label_store(run.settings.batch).files():
+            why = f"To settle {count(len(ties), 'tie')}, move {sheet} into {LABELLERS}/, where the page reads it"
+        return [NextStep(why, label)]
     if ranking and ranking.rows and (ranking.basis is Basis.JUDGE or ranking.model_labelled == ranking.labelled):
         depth = max(ENOUGH_REVIEWS, *(standing.progress.depth for standing in ranking.rows))
         return [NextStep("To check the judge, label whole reviews in the browser", f"{label} --reviews {depth}")]

@@ -202,6 +202,7 @@ def _is_ours(path: Path) -> bool:
 def _notes(settings: Settings, everything: list[Inputs], shards: int) -> list[str]:
     own = everything[0]
     notes = [line for inputs in everything for member in inputs.panel.asked for line in member.history.damage]
+    notes += [note for inputs in everything for note in inputs.labels.notes]
     if not own.batch.finished:
         notes.append("The batch is empty: it has no finished cell yet.")
     shaping = [

@@ -119,7 +119,8 @@ class Desk:
 
     def load(self, who: Voice, filename: str, content: bytes) -> str:
         """Take in a sheet of this person's. It adds answers and replaces none. Returns what became of its rows."""
-        loaded = self._read_upload(filename, content)
+        loaded, by_model = self._read_upload(filename, content)
+        self._refuse_anothers(who, filename, loaded.values())
         alive = self._agenda.alive(self._watch.batch(), loaded)
         with self.store.locked():
             answers = self._read(who)
@@ -131,6 +132,8 @@ class Desk:
             added = {item: said for item, said in merged.items() if said != own.get(item, _NOTHING)}
             self._keep(answers, who, added)
         lines = [f"Took {count(len(added), 'row')} from {filename}."]
+        if by_model:
+            lines.append(f"Left out, since they are marked as a model's: {count(by_model, 'row')}.")
         if differing := [item for item, said in merged.items() if loaded[item].value not in (None, said.label)]:
             named = some([loaded[item].origin.item for item in differing], 20)
             lines.append(f"Your answers here stand where the file differs: {named}.")
@@ -138,15 +141,30 @@ class Desk:
             lines.append(f"Left out, since the batch has no such id or its text has changed: {some(dead, 20)}.")
         return " ".join(lines)
 
-    def _read_upload(self, filename: str, content: bytes) -> dict[str, Answer]:
+    def _refuse_anothers(self, who: Voice, filename: str, loaded: Iterable[Answer]) -> None:
+        """What is loaded becomes this person's vote. A page names its file after whoever answered in it."""
+        author = voice_of(Path(filename))
+        if author == who:
+            return
+        if any(answer.value for answer in self._read(author).of(author).values()):
+            raise Refusal(f"{filename}: runs already read answers under that name, which would then count twice.")
+        if any(answer.time for answer in loaded):
+            raise Refusal(
+                f"{filename}: a page saved it under another name than yours, and its answers would become yours. "
+                f"Put it in {self.store.folder} instead."
+            )
+
+    def _read_upload(self, filename: str, content: bytes) -> tuple[dict[str, Answer], int]:
+        """The person's rows by item, and the number of a model's."""
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / f"sheet{Path(filename).suffix[:10]}"
             files.write(path, content)
             try:
-                answers = Answers(read_file(path, self.store.form)).of(voice_of(path))
+                answers = Answers(read_file(path, self.store.form))
             except Refusal as error:
                 raise Refusal(str(error).replace(str(path), filename)) from None
-        return {item: answer for item, answer in answers.items() if answer.value or answer.note}
+        own = {item: answer for item, answer in answers.of(voice_of(path)).items() if answer.value or answer.note}
+        return own, sum(answer.voice.by_model for answer in answers.standing)
 
 
 _NOTHING = Said(None, "")

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from samepoint.errors import Refusal
-from samepoint.labelling.answers import Answer, Origin, Role, Seen, Voice
+from samepoint.labelling.answers import Answer, Origin, Role, Seen, Voice, joined_notes
 from samepoint.labelling.names import voice_of
 from samepoint.storage import tabular
 
@@ -89,8 +89,17 @@ def _from_table(path: Path, form: Form) -> Iterator[FileRow]:
         seen = None
         if seen_at := read_time(row["sheet_time"]):
             seen = Seen(form.parse(row[f"sheet_{form.column}"], row.where), seen_at)
-        value, note = form.parse(row[form.column], row.where), tabular.unguard(row["note"])
-        yield FileRow(row.where, row["id"], row["id"].lower(), value, note, row["time"], seen)
+        value = form.parse(row[form.column], row.where)
+        yield FileRow(row.where, row["id"], row["id"].lower(), value, _note_of(row), row["time"], seen)
+
+
+def _note_of(row: tabular.TableRow) -> str:
+    """A model's mark counts under any heading, such as `labeller`."""
+    note = tabular.unguard(row["note"] or row["notes"])
+    marks = [
+        text.strip() for text in row.values.values() if len(text) < 100 and _SAYS_MODEL.fullmatch(text.strip().lower())
+    ]
+    return joined_notes([note, *marks]) if marks and not marks_a_model(note) else note
 
 
 def read_time(text: str) -> datetime | None:

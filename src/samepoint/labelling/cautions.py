@@ -1,8 +1,12 @@
 """What a run says wherever it had to choose among people's answers, or could not."""
 
+from collections.abc import Sequence
+from pathlib import Path
+
 from samepoint.labelling.answer_files import mentions_a_model
 from samepoint.labelling.answers import Answers, Decided, Role
-from samepoint.labelling.names import possible_copies
+from samepoint.labelling.names import possible_copies, voice_of
+from samepoint.labelling.store import Store
 from samepoint.wording import count, listed
 
 MOST_TOLD = 3  # of each kind
@@ -31,3 +35,16 @@ def cautions(answers: Answers, decided: Decided) -> list[str]:
         if rest := len(lines[MOST_TOLD:]):
             told[-1] += f" So too in {count(rest, 'more case')}."
     return told
+
+
+def about_a_stand_in(store: Store, paths: Sequence[Path], answers: Answers) -> list[str]:
+    """A sheet that labels= names may be a colleague's, or the owner's own."""
+    if not paths or paths[0].parent == store.folder or (voice := voice_of(paths[0])) == store.owner:
+        return []
+    theirs, own = answers.of(voice), answers.of(store.owner)
+    if both := [answer for item, answer in own.items() if answer.value and item in theirs and theirs[item].value]:
+        return [
+            f"Warning: {paths[0]} and {both[0].origin.path}: answer the same items, and count as two people's. "
+            f"If they are one person's, move the first to {store.sheet}, and leave labels= out."
+        ]
+    return []

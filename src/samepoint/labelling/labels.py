@@ -11,8 +11,9 @@ from samepoint.batch.scan import Batch
 from samepoint.errors import Refusal
 from samepoint.labelling.answer_files import FileRow, Form
 from samepoint.labelling.answers import Decided
-from samepoint.labelling.cautions import cautions
+from samepoint.labelling.cautions import about_a_stand_in, cautions
 from samepoint.labelling.store import Store
+from samepoint.labelling.unread import unread_answers
 from samepoint.records import NOT_SAME, SAME, Cell, Pair, parse_label
 from samepoint.settings import Settings
 from samepoint.storage import files, tabular
@@ -24,6 +25,7 @@ class Labels:
     people: dict[str, dict[str, str]] = field(default_factory=dict)  # each person's own
     files: Sequence[Path] = ()
     warnings: Sequence[str] = ()
+    notes: Sequence[str] = ()
 
     @property
     def final(self) -> dict[str, str]:
@@ -82,7 +84,8 @@ def find_pairs(batch: Batch, ids: Iterable[str]) -> dict[str, tuple[Cell, Pair]]
 
 
 def read_labels(paths: Sequence[Path], batch: Batch) -> Labels:
-    answers = label_store(batch.root).read(paths)
+    store = label_store(batch.root)
+    answers = store.read(paths)
     labelled = answers.standing
     found = find_pairs(batch, (answer.item for answer in labelled))
     for answer in labelled:
@@ -92,4 +95,6 @@ def read_labels(paths: Sequence[Path], batch: Batch) -> Labels:
                 "was labelled. Run the resheet target to keep the labels that still apply, or run with labels=none."
             )
     decided = answers.decide(majority)
-    return Labels(decided, answers.people, paths, cautions(answers, decided))
+    warnings = [*cautions(answers, decided), *about_a_stand_in(store, paths, answers)]
+    notes = unread_answers(store, paths, answers, lambda ids: find_pairs(batch, ids).keys())
+    return Labels(decided, answers.people, paths, warnings, list(notes))

@@ -9,6 +9,7 @@ from samepoint.errors import Refusal
 from samepoint.labelling.answers import SETTLER, Answers, Role, Voice
 
 SETTLED, BY_MODEL = "settled", "model-labelled"  # the names of two files that are no person's
+TOO_MANY_TO_AGREE_ON = 30  # items; two people who work apart seldom agree on so many without fail
 
 # What a page, a browser or a file manager adds to a name.
 _ADDED = re.compile(
@@ -43,26 +44,37 @@ def possible_copies(answers: Answers) -> Iterator[str]:
     """A warning for each two names that may be one person. Where one looks like a plain copy, it is refused."""
     people = [voice for voice in answers.rows if voice.role is Role.VOTE and not voice.by_model]
     for first, second in itertools.combinations(people, 2):
-        ours, theirs = answers.of(first), answers.of(second)
-        both = [
-            (ours[item], theirs[item]) for item in ours if item in theirs and ours[item].value and theirs[item].value
-        ]
+        ours, theirs = ({item: said for item, said in answers.of(who).items() if said.value} for who in (first, second))
+        both = [(ours[item], theirs[item]) for item in ours if item in theirs]
+        if not both:
+            continue
+        files = " and ".join(str(answer.origin.path) for answer in both[0])
         # No two people answer one item in the same millisecond.
-        at_once = any(mine.time and mine.time.microsecond and mine.time == other.time for mine, other in both)
-        if both and (at_once or _extends(first.key, second.key) or _extends(second.key, first.key)):
+        if any(mine.time and mine.time.microsecond and mine.time == other.time for mine, other in both):
+            raise Refusal(
+                f"{files}: hold an answer from the same instant, so one is a copy and would vote twice. "
+                "Remove it, or the rows that were copied."
+            )
+        always_agree = all(mine.value == other.value for mine, other in both)
+        if _are_alike(first.key, second.key):
             message = (
-                f"{both[0][0].origin.path} and {both[0][1].origin.path}: may be one person's, who would vote twice. "
+                f"{files}: may be one person's, who would vote twice. "
                 f"If so, remove one, or name both `{min(first.name, second.name, key=len)} (N)`. "
                 "If they are two people's, give them names that are less alike."
             )
-            if at_once:
-                raise Refusal(
-                    f"{both[0][0].origin.path} and {both[0][1].origin.path}: hold an answer from the same instant, so "
-                    "one is a copy and would vote twice. Remove it, or the rows that were copied."
-                )
-            if all(mine.value == other.value for mine, other in both):
+            if always_agree:
                 raise Refusal(message)
             yield message
+        elif always_agree and len(both) >= TOO_MANY_TO_AGREE_ON:
+            yield (
+                f"{files}: agree on all {len(both):,} items that they share, and count as two people's. "
+                "If one is a copy, remove it."
+            )
+
+
+def _are_alike(first: str, second: str) -> bool:
+    is_respelt = re.sub(r"[\W_]", "", first) == re.sub(r"[\W_]", "", second)
+    return is_respelt or _extends(first, second) or _extends(second, first)
 
 
 def _extends(longer: str, name: str) -> bool:

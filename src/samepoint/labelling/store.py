@@ -22,6 +22,10 @@ class Store:
         return self.folder.with_suffix(".tsv")
 
     @property
+    def earlier(self) -> Path:
+        return self.folder / "earlier"
+
+    @property
     def owner(self) -> Voice:
         """Of the sheet, and whoever answers with no name."""
         return voice_of(self.sheet)
@@ -73,7 +77,12 @@ class Store:
 
     def set_aside(self, path: Path) -> Path:
         """A copy where runs do not read it."""
-        return files.keep_dated_copy(path, self.folder / "earlier")
+        return files.keep_dated_copy(path, self.earlier)
+
+    def copies(self) -> list[Path]:
+        """Of the sheet and of people's files, the oldest first."""
+        of_sheet = self.sheet.parent.glob(f"{self.sheet.stem}.[0-9]*{self.sheet.suffix}")
+        return sorted(filter(Path.is_file, (*of_sheet, *self.earlier.glob("*"))), key=lambda path: path.stat().st_ctime)
 
     def keep_only(self, path: Path, kept: Sequence[Answer]) -> None:
         """Set the file aside whole, and leave these of its rows under the same person's name."""

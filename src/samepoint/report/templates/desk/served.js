@@ -19,7 +19,8 @@ async function post(path, query, options) {
     return { status: response.status, ...(await response.json()) };
   } catch (error) {
     if (error.name === "TimeoutError") throw new Error("The server hangs. See its terminal, then answer again.");
-    throw new Error("The server does not answer. Start it again and open its new address; earlier answers are safe.");
+    const first = items[at] && typedNote() !== noteOf(items[at]) ? "Copy your note first. " : "";
+    throw new Error(`The server does not answer. ${first}Start it again and open its new address; earlier answers are safe.`);
   } finally {
     clearTimeout(slow);
   }
