@@ -1,6 +1,6 @@
 """Time samepoint's whole default target beside Inspect AI and a bare SDK loop, against a provider on loopback.
 
-    python benchmarks/speed.py --peer-python PYTHON [--parts small medium large reviews ranking]
+    python benchmarks/speed.py --peer-python PYTHON [--parts small medium large reviews ranking audited]
     python benchmarks/speed.py --against CHECKOUT [--parts ...]
 
 PYTHON is an interpreter that has inspect-ai and anthropic. With --against, the same work is timed beside another
@@ -20,8 +20,11 @@ from typing import NamedTuple
 ROOT = Path(__file__).resolve().parents[1]
 sys.path[:0] = [str(ROOT / "tests"), str(ROOT / "scripts")]
 
-from batches import NEW, benchmark_shaped, finding, sized_batch  # noqa: E402
+from batches import NEW, benchmark_shaped, finding, sized_batch, write_table  # noqa: E402
 from provider import Provider  # noqa: E402
+
+from samepoint.batch.scan import scan_batch  # noqa: E402
+from samepoint.labelling.audit_items import audit_orders, finding_items  # noqa: E402
 
 LATENCY = 1.0
 REPEATS = 3  # of the short runs, whose median is taken
@@ -133,9 +136,30 @@ def ranking(_):
     print(f"Ranking 40 rows on 500 tasks: {whole:.2f} s, {whole / tenth:.1f} times 50; counting: {counting:.2f} s")
 
 
+def audited_timings(bench, checkout):
+    """With 30 ratings for each bot, which a checkout from before the audit does not read."""
+    batch, _, calls = benchmark_shaped(Path(tempfile.mkdtemp(dir=bench.scratch)) / "bots", tasks=500)
+    asked = finding_items(audit_orders(scan_batch(batch.root)), 30)
+    rows = [{"id": item.ids[0], "rating": ("useful", "wrong")[number % 2]} for number, item in enumerate(asked)]
+    batch.out.mkdir(exist_ok=True)
+    write_table(batch.out / "ratings.tsv", rows)
+    return {
+        f"12 bots, 500 tasks, {title}": bench.ours(batch, expected, "scope=all", "ask=review", checkout=checkout)
+        for title, expected in (("first run", calls), ("nothing changed", 0))
+    }
+
+
+def audited(bench):
+    bench.provider.latency = 0
+    for work, timing in audited_timings(bench, ROOT).items():
+        print(f"{work}: {timing.seconds:.1f} s, {timing.megabytes:.0f} MB")
+
+
 def own_timings(bench, part, checkout):
     """samepoint's runs in one part, by their titles."""
-    bench.provider.latency = 0 if part == "large" else LATENCY
+    bench.provider.latency = 0 if part in ("large", "audited") else LATENCY
+    if part == "audited":
+        return audited_timings(bench, checkout)
     if part == "reviews":
         batch, _, calls = benchmark_shaped(Path(tempfile.mkdtemp(dir=bench.scratch)) / "bots")
         return {"600 cells by review": bench.ours(batch, calls, "scope=all", "ask=review", checkout=checkout)}
@@ -163,7 +187,7 @@ def against(bench, parts, other):
 
 
 def main():
-    parts = {"small": small, "medium": medium, "large": large, "reviews": reviews, "ranking": ranking}
+    parts = {part.__name__: part for part in (small, medium, large, reviews, ranking, audited)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--peer-python", default=sys.executable)
     parser.add_argument("--against", type=Path, metavar="CHECKOUT")

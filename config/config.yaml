@@ -71,7 +71,7 @@ by: null
 gate: null
 
 # What each arm is compared with the baseline in: measures, or ATTRIBUTE:VALUE for the recall of a slice. Null is
-# rank_by, or recall under scope=credited.
+# rank_by, or recall under scope=credited, or with no threads the audit's two measures.
 gate_on: null
 
 # A sheet to read in place of _judged/labels.tsv, beside _judged/labels/. `none` runs without labels.

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from invented import Invented, Shape, as_evidence, label_reviews, review
 
 from samepoint.analysis.by_matching.sample import take_sample
+from samepoint.analysis.by_rating.findings import Findings
 from samepoint.analysis.difference.criterion import read_criteria
 from samepoint.analysis.difference.measuring import measure_differences
 from samepoint.analysis.difference.record import Difference
@@ -111,7 +112,7 @@ def evidence(seed: int, n_tasks: int, case: Case) -> Evidence:
 
 
 def differences(found: Evidence) -> list[Difference]:
-    return measure_differences(found, take_sample(found), "old", read_criteria(found.settings, {}))
+    return measure_differences(found, take_sample(found), Findings({}, 0, []), "old", read_criteria(found.settings, {}))
 
 
 def passes(case: Case, runs: int, n_tasks: int) -> dict[str | float, float]:

@@ -168,10 +168,10 @@ def person(pair):
     return "same point" if is_same else "not same"
 
 
-def benchmark_shaped(root):
-    """Twelve bots on 50 pull requests. Also returns the numbers of pairs and of calls by review."""
+def benchmark_shaped(root, tasks=50):
+    """Twelve bots on so many pull requests. Also returns the numbers of pairs and of calls by review."""
     rng, batch, pairs, calls = random.Random(0), Batch(root), 0, 0
-    for task in (f"pr{number}" for number in range(50)):
+    for task in (f"pr{number}" for number in range(tasks)):
         size = rng.choice([1, 2, 2, 3, 3, 4, 4])
         batch.task(task, *(thread(f"t{i}", 40 * i + 40, f"[topic {i}] {prose(rng)}") for i in range(size)))
         for arm in range(12):
@@ -213,7 +213,8 @@ def imported(out, threads, findings):
 
     import samepoint
 
-    samepoint.import_table(threads=pandas.DataFrame(threads), findings=pandas.DataFrame(findings), out=out)
+    threads = pandas.DataFrame(threads) if threads else None
+    samepoint.import_table(threads=threads, findings=pandas.DataFrame(findings), out=out)
     return Batch(out)
 
 

@@ -19,6 +19,7 @@ from samepoint.report.summary import CostEstimate
 from samepoint.report.tables import is_text
 from samepoint.settings import load_settings
 from samepoint.storage import files, stored, tabular
+from samepoint.storage.grids import as_text
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -99,7 +100,7 @@ def load(batch: Place) -> Results:
 
 def import_table(
     *,
-    threads: "TableArgument | Sequence[TableArgument]",
+    threads: "TableArgument | Sequence[TableArgument] | None" = None,
     findings: "TableArgument | Sequence[TableArgument]",
     out: Place,
     window: int = 5,
@@ -108,6 +109,7 @@ def import_table(
     root: Place | None = None,
     raw: bool | None = None,
     split: bool | None = None,
+    useful: str | Sequence[str] = (),
 ) -> list[str]:
     """Make a batch, as `samepoint import table` does, and return the lines that it would print."""
     from pandas import DataFrame
@@ -134,8 +136,11 @@ def import_table(
         raw=_checked(bool | None, "raw", raw),
         split=_checked(bool | None, "split", split),
     )
+    is_several = isinstance(useful, Iterable) and not isinstance(useful, str)
+    values = [as_text(value) for value in (useful if is_several else [useful]) if value is not None]
     renames = _checked(dict[str, str] | None, "columns", columns) or {}
     with _refusing():
         imported = Imported(tabular.Reading(_checked(str | None, "encoding", encoding)))
-        read_tables(tables(threads, "threads"), tables(findings, "findings"), list(renames.items()), imported)
+        people = [] if threads is None else tables(threads, "threads")
+        read_tables(people, tables(findings, "findings"), list(renames.items()), values, imported)
         return make_batch(imported, options, "samepoint")

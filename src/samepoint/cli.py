@@ -1,4 +1,4 @@
-"""The `samepoint` command. All but `import`, `label` and `demo` goes to Snakemake with the packaged workflow."""
+"""The `samepoint` command. All but its own COMMANDS goes to Snakemake with the packaged workflow."""
 
 import argparse
 import os
@@ -20,6 +20,7 @@ Find which AI code reviewer makes the points that people made, and how sure that
   samepoint -n  --config batch=DIR judge=PROVIDER/MODEL scope=all   list the work and price it
   samepoint -j8 --config batch=DIR judge=PROVIDER/MODEL max_usd=5   judge, and write the report
   samepoint label DIR                                               check the judge, in the browser
+  samepoint audit DIR                                               rate what the findings were worth, in the browser
   samepoint sheet -j1 --config batch=DIR                            draw a spreadsheet to label
   samepoint resheet -j1 --config batch=DIR                          draw again, and keep the labels
   samepoint judges -j1 --config batch=DIR                           compare the batch's judges on its labels
@@ -126,6 +127,28 @@ def label(words: list[str]) -> list[str]:
     return serve(desk, args.port, not args.no_browser, notes)
 
 
+def audit(words: list[str]) -> list[str]:
+    from samepoint.desk.audit_agenda import TOO_FEW_FINDINGS, AuditAgenda
+    from samepoint.desk.desk import Desk
+    from samepoint.desk.server import serve
+    from samepoint.desk.watch import Watch
+    from samepoint.labelling.ratings import ASKED_BY_DEFAULT, ENOUGH_RATINGS
+
+    parser = _desk_parser("audit", "Serve the page on which findings are rated, on 127.0.0.1.")
+    parser.add_argument(
+        "--findings", type=int, default=ASKED_BY_DEFAULT, metavar="N", help="of each reviewer (%(default)s)"
+    )
+    parser.add_argument("--sheet", type=Path, metavar="FILE", help="write a blind sheet instead")
+    args = parser.parse_args(words)
+    if args.findings < 1:
+        parser.error("--findings must be 1 or more")
+    notes = [TOO_FEW_FINDINGS] if args.findings < ENOUGH_RATINGS else []
+    watch, agenda = Watch(args.batch), AuditAgenda(args.batch, args.findings)
+    if args.sheet:
+        return [*agenda.write_sheet(watch.batch(), args.sheet.expanduser().resolve()), *notes]
+    return serve(Desk(watch, agenda, args.name), args.port, not args.no_browser, notes)
+
+
 def demo(words: list[str]) -> list[str]:
     from samepoint.demo import run_demo
 
@@ -134,4 +157,4 @@ def demo(words: list[str]) -> list[str]:
     return run_demo(parser.parse_args(words).out, program_name())
 
 
-COMMANDS = {"import": import_batch, "label": label, "demo": demo}
+COMMANDS = {"import": import_batch, "label": label, "audit": audit, "demo": demo}

@@ -41,8 +41,9 @@ def run_demo(out: Path, program: str) -> list[str]:
     judge(out)
     again = shlex.join([program, "-j8", "--config", f"batch={bots}", f"judge={JUDGE}", "scope=all", "by=severity"])
     return [
-        f"Wrote the examples to {examples}. Every review in them is invented.",
+        f"Wrote the examples to {examples}. Every review and rating in them is invented.",
         *judge(bots, scope="all", by="severity"),
-        f"To rank again after labelling: {again}",
+        "dogwood's F1 is low because it finds what people missed, which only the ratings show.",
+        f"After labelling or an audit, run: {again}",
         f"A second example compares two releases by location: {out / RESULTS / REPORT}",
     ]

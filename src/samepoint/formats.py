@@ -9,6 +9,7 @@ import yaml
 from pydantic import TypeAdapter
 
 from samepoint.analysis.quality import JudgeComparison
+from samepoint.batch.details import CellDetails
 from samepoint.batch.hits import Hits
 from samepoint.batch.marker import Marker
 from samepoint.core.cells import JudgedLine, Rebuild, StoredPair
@@ -27,6 +28,7 @@ from samepoint.storage.stored import BOUNDS
 
 FORMATS: dict[str, Any] = {
     "config": Settings,
+    "details": CellDetails,
     "draw": Draw,
     "estimate": CostEstimate,
     "head": Head,

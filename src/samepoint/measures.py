@@ -34,12 +34,14 @@ class Use(Enum):
     WIDE = auto()  # a mean over cells, under a wider scope
     RANKING = auto()  # a ratio of sums over tasks, under a wider scope
     SLICE = auto()  # the same, over some of the threads
+    AUDIT = auto()  # a ratio of sums over tasks, estimated from the ratings of findings
 
 
 class CorrectedBy(Enum):
     NOTHING = auto()
     PAIRS = auto()  # single labelled pairs, which is right only if the numerator counts confirmed pairs
     REVIEWS = auto()  # the numerator is taken again with each labelled review's labels as its verdicts
+    RATINGS = auto()  # its numerator is the useful findings, of which no single review has a count
 
 
 @dataclass(frozen=True, eq=False)
@@ -178,6 +180,26 @@ MEASURES = (
         Use.SLICE,
         CorrectedBy.REVIEWS,
     ),
+    USEFUL_SHARE := Measure(
+        "useful_share",
+        "Useful share",
+        "The share of a reviewer's findings that are true, and worth changing the code for. It favours quiet ones.",
+        lambda tally: None,
+        lambda size: size.findings,
+        Use.AUDIT,
+        CorrectedBy.RATINGS,
+        needs_judge=False,
+    ),
+    USEFUL_PER_REVIEW := Measure(
+        "useful_per_review",
+        "Useful per review",
+        "The number of such findings in a review, on average. It favours wordy ones.",
+        lambda tally: None,
+        lambda size: 1,
+        Use.AUDIT,
+        CorrectedBy.RATINGS,
+        needs_judge=False,
+    ),
 )
 
 
@@ -185,8 +207,8 @@ def measures(*uses: Use) -> tuple[Measure, ...]:
     return tuple(measure for measure in MEASURES if measure.use in uses)
 
 
-def ranked_measure(name: str) -> Measure:
-    (measure,) = (measure for measure in measures(Use.RANKING) if measure.name == name)
+def measure_named(name: str, *uses: Use) -> Measure:
+    (measure,) = (measure for measure in measures(*uses) if measure.name == name)
     return measure
 
 

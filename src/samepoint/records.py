@@ -7,7 +7,7 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import Field
 
 from samepoint.errors import Refusal
-from samepoint.storage.stored import HIDDEN
+from samepoint.storage.stored import HIDDEN, OPTIONAL
 
 Json = dict[str, Any]
 Line = int | float | None  # 7 must not become 7.0 when it is read back, since keys are made of it
@@ -24,12 +24,35 @@ DEFINITIONS = {
 }
 
 
+def as_typed(text: str) -> str:
+    return " ".join(text.lower().replace("_", " ").replace("-", " ").split())
+
+
 def parse_label(text: str, where: str) -> str | None:
     """A label as a person types it; None is a blank."""
-    label = " ".join(text.lower().replace("_", " ").replace("-", " ").split())
+    label = as_typed(text)
     if text.strip() and label not in (*LABELS, NOT_SAME):
         raise Refusal(f"{where}: `{text.strip()[:60]}` is not a label. Write {', '.join(LABELS)}, or leave it blank.")
     return label or None
+
+
+USEFUL, NOT_USEFUL = "useful", "not useful"
+RATING_MEANINGS = {
+    USEFUL: "True, and worth changing the code for.",
+    "trivial": "True, but not worth the author's time.",
+    "wrong": "False, or not about this code.",
+    "repeat": "An earlier finding of the same review says it.",
+    "unsure": "It cannot be told from what is shown.",
+}
+RATINGS = (*RATING_MEANINGS, NOT_USEFUL)  # the last is any of the four before it, from a source with only yes and no
+
+
+def parse_rating(text: str, where: str) -> str | None:
+    """A rating as a person types it; None is a blank."""
+    rating = as_typed(text)
+    if text.strip() and rating not in RATINGS:
+        raise Refusal(f"{where}: `{text.strip()[:60]}` is not a rating. Write {', '.join(RATINGS)}, or leave it blank.")
+    return rating or None
 
 
 class JudgeName(NamedTuple):
@@ -71,6 +94,20 @@ class Thread:
 
 
 @dataclass(frozen=True, slots=True)
+class Details:
+    """What a source knows of a finding beside its text. None of it enters a pair, an id or a cache key."""
+
+    rating: Annotated[str | None, OPTIONAL] = None
+    code: Annotated[str | None, OPTIONAL] = None
+    replies: tuple[str, ...] = ()
+    later_diff: Annotated[str | None, OPTIONAL] = None  # empty if the code did not change, and None if not known
+    attributes: Attributes = ()
+
+
+BARE = Details()
+
+
+@dataclass(frozen=True, slots=True)
 class Finding:
     file: str
     line: int | None
@@ -78,6 +115,7 @@ class Finding:
     text: str
     number: int = 0  # its place in the answer, unless an importer has kept an earlier one
     spans: tuple[Span, ...] = ()
+    details: Details = BARE
 
 
 @dataclass(frozen=True, slots=True)
@@ -150,6 +188,8 @@ class Cell(Review):
     harness_version: str | None
     digest: str
     graded_at: int  # the newer mtime of grade.json and answer.txt, in nanoseconds
+    cost_usd: float | None = None  # of the whole review
+    seconds: float | None = None
 
 
 @dataclass(frozen=True, slots=True)

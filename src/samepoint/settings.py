@@ -133,7 +133,7 @@ class Settings:
     gate_on: Names = _setting(
         None,
         "What each arm is compared with the baseline in: measures, or ATTRIBUTE:VALUE for the recall of a slice. "
-        "Null is rank_by, or recall under scope=credited.",
+        "Null is rank_by, or recall under scope=credited, or with no threads the audit's two measures.",
         "measures or slices, comma-separated, such as f1,severity:Critical",
         many=True,
         off="none",

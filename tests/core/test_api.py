@@ -75,7 +75,7 @@ FINDINGS = pd.DataFrame({"task": ["a", "b"], "arm": "bot", "message": "[same 1]"
         ({"findings": FINDINGS.assign(message=FINDINGS.tags)}, "row 2: its message holds a list"),
         ({"findings": FINDINGS.to_dict("records")}, "pandas.DataFrame"),
         ({"findings": FINDINGS.to_dict()}, "pandas.DataFrame"),
-        ({"threads": None}, "threads is not a path"),
+        ({"findings": None}, "findings is not a path"),
         ({"window": "near"}, "window='near' is not valid"),
         ({"columns": ["body"]}, "columns="),
         ({"out": None}, "out=None"),

@@ -60,8 +60,12 @@ def test_every_file_fits_its_schema(run, judge, batch, provider, tmp_path):
                 validator(name).validate(document)
     import_batch(["pairs", str(ROOT / "examples/pairs/pairs.csv"), "--out", str(tmp_path / "pairs")])
     validator("import").validate(get(tmp_path / "pairs/_eval/import.json"))
+    (tmp_path / "f.csv").write_text("task,message,rating,replies,rule\na,m,useful,thanks,r1\n")
+    import_batch(["table", "--findings", str(tmp_path / "f.csv"), "--out", str(tmp_path / "alone")])
+    validator("details").validate(get(next(tmp_path.glob("alone/*/details.json"))))
+    validator("summary").validate(judge(tmp_path / "alone"))
     validator("head").validate(get(HEADS / "minilm.json"))
-    checked = {*WHERE, "sheet_result", "import", "head", "estimate", "config"}
+    checked = {*WHERE, "sheet_result", "import", "details", "head", "estimate", "config"}
     assert {path.name.partition(".")[0] for path in (ROOT / "schemas").iterdir()} == checked
 
 

@@ -15,40 +15,21 @@ import urllib.request
 
 import pytest
 from batches import OLD, bots, filled_rows, finding, imported, person, read_table, thread, write_table
+from browsing import HOSTILE, LAPTOP, PHONE, press, screens, serving
 from conftest import BIN, execute, wait_until
 from playwright.sync_api import expect
-from waitress.server import create_server
 
 from samepoint.desk.desk import Desk
 from samepoint.desk.label_agenda import LabelAgenda
-from samepoint.desk.server import make_app
 from samepoint.desk.sheets import draw_sheet, redraw_sheet
 from samepoint.desk.watch import Watch
 from samepoint.labelling.labels import label_store
 
-HOSTILE = '=1+1 </script><img src=x onerror="alert(1)"> {{ x }}'
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-LAPTOP, PHONE = {"width": 1280, "height": 800}, {"width": 360, "height": 700}
-screens = pytest.mark.parametrize("screen", [LAPTOP, PHONE], ids=["laptop", "phone"])
 
 
-@pytest.fixture
-def serve():
-    def serve(batch, name=None, reviews=None):
-        desk = Desk(Watch(batch.root), LabelAgenda(batch.root, reviews, False), name)
-        server = create_server(make_app(desk, "token"), host="127.0.0.1", port=0)
-        threading.Thread(target=server.run, daemon=True).start()
-        return f"http://127.0.0.1:{server.effective_port}/token/"
-
-    return serve
-
-
-def press(page, *keys):
-    """As a person does: after a moment's reading."""
-    for key in keys:
-        wait_until(lambda: page.evaluate("!isBusy && performance.now() - shownAt > SETTLING_MS"))
-        page.keyboard.press(key)
-    wait_until(lambda: page.evaluate("!isBusy"))
+def serve(batch, name=None, reviews=None):
+    return serving(Desk(Watch(batch.root), LabelAgenda(batch.root, reviews, False), name))
 
 
 def saved(batch, name="labels"):
@@ -73,7 +54,7 @@ def marked(page):
     )
 
 
-def test_whole_reviews_by_keyboard_become_a_corrected_ranking(page, judge, serve, tmp_path):
+def test_whole_reviews_by_keyboard_become_a_corrected_ranking(page, judge, tmp_path):
     batch = bots(tmp_path / "b", {"arm-one": 0.6, "arm-two": 0.1}, tasks=3, flattered="arm-two")
     judge(batch, scope="all")
     page.set_viewport_size({"width": 1280, "height": 1000})
@@ -91,7 +72,7 @@ def test_whole_reviews_by_keyboard_become_a_corrected_ranking(page, judge, serve
 
 
 @screens
-def test_nothing_is_labelled_before_every_text_was_on_screen(page, serve, tmp_path, screen):
+def test_nothing_is_labelled_before_every_text_was_on_screen(page, tmp_path, screen):
     batch = long_reviews(tmp_path / "b", comments=5, findings=2)
     page.set_viewport_size(screen)
     page.goto(serve(batch, reviews=10))
@@ -107,7 +88,7 @@ def test_nothing_is_labelled_before_every_text_was_on_screen(page, serve, tmp_pa
     assert page.evaluate("[byId('context').scrollTop, byId('subject').scrollTop]") == [0, 0]
 
 
-def test_a_long_pair_is_not_labelled_unread(page, serve, batch):
+def test_a_long_pair_is_not_labelled_unread(page, batch):
     batch.task("a", thread(1, 10, "word " * 2000))
     batch.cell("a", OLD, [finding(10, "short")])
     page.goto(serve(batch))
@@ -116,7 +97,7 @@ def test_a_long_pair_is_not_labelled_unread(page, serve, batch):
     assert saved(batch) == []
 
 
-def test_the_choice_follows_the_view(page, serve, tmp_path):
+def test_the_choice_follows_the_view(page, tmp_path):
     page.set_viewport_size(LAPTOP)
     page.goto(serve(long_reviews(tmp_path / "b", comments=2, findings=12), reviews=10))
     press(page, *["Enter"] * 4, "2")
@@ -125,13 +106,13 @@ def test_the_choice_follows_the_view(page, serve, tmp_path):
     expect(page.locator("#subject .side").nth(number - 1)).to_be_in_viewport()
 
 
-def test_each_of_twelve_comments_has_its_keys(page, serve, tmp_path):
+def test_each_of_twelve_comments_has_its_keys(page, tmp_path):
     page.goto(serve(long_reviews(tmp_path / "b", comments=12, findings=2, words=1), reviews=10))
     press(page, *"12", *"03", "1", "ArrowDown", *"10")
     assert marked(page) == [[1, 3], [1, 12], [2, 10]]
 
 
-def test_on_a_phone_the_comments_stay_within_reach(page, serve, tmp_path):
+def test_on_a_phone_the_comments_stay_within_reach(page, tmp_path):
     page.set_viewport_size(PHONE)
     page.goto(serve(long_reviews(tmp_path / "b", comments=5, findings=15, words=30), reviews=10))
     page.locator(".chips button").last.click()
@@ -141,7 +122,7 @@ def test_on_a_phone_the_comments_stay_within_reach(page, serve, tmp_path):
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
-def test_unconfirmed_marks_outlast_next_and_undo_takes_back_only_the_last(page, serve, tmp_path):
+def test_unconfirmed_marks_outlast_next_and_undo_takes_back_only_the_last(page, tmp_path):
     batch = long_reviews(tmp_path / "b", comments=3, findings=1, words=1, tasks=3)
     page.goto(serve(batch, reviews=10))
     press(page, "Enter", "1", "2", "3", "u")
@@ -157,7 +138,7 @@ def test_unconfirmed_marks_outlast_next_and_undo_takes_back_only_the_last(page, 
 
 
 @pytest.mark.parametrize("pause_ms", [0, 500])
-def test_a_note_straight_after_enter_is_on_the_review_that_was_confirmed(page, serve, tmp_path, pause_ms):
+def test_a_note_straight_after_enter_is_on_the_review_that_was_confirmed(page, tmp_path, pause_ms):
     batch = long_reviews(tmp_path / "b", comments=1, findings=1, words=1)
     page.goto(serve(batch, reviews=10))
     press(page, "1")
@@ -170,7 +151,7 @@ def test_a_note_straight_after_enter_is_on_the_review_that_was_confirmed(page, s
     ]
 
 
-def test_a_skip_says_what_it_holds_back_and_the_last_screen_leads_to_it(page, judge, serve, tmp_path):
+def test_a_skip_says_what_it_holds_back_and_the_last_screen_leads_to_it(page, judge, tmp_path):
     batch = long_reviews(tmp_path / "b", comments=1, findings=1, words=1, tasks=5)
     page.goto(serve(batch, reviews=10))
     press(page, "Enter", "ArrowRight")
@@ -183,7 +164,7 @@ def test_a_skip_says_what_it_holds_back_and_the_last_screen_leads_to_it(page, ju
     expect(page.locator("#progress")).to_contain_text("5 of 5 answered, 5 count")
 
 
-def test_a_gap_in_a_further_round_is_shown_after_a_restart(page, serve, tmp_path):
+def test_a_gap_in_a_further_round_is_shown_after_a_restart(page, tmp_path):
     batch = long_reviews(tmp_path / "b", comments=1, findings=1, words=1, tasks=12)
     page.goto(serve(batch, reviews=1))
     expect(page.locator("#outlook")).to_contain_text("need 10 of each")
@@ -194,7 +175,7 @@ def test_a_gap_in_a_further_round_is_shown_after_a_restart(page, serve, tmp_path
     expect(page.locator("#progress")).to_contain_text("Review 2 of 3")
 
 
-def test_typing_a_note_never_labels_and_a_label_can_be_taken_back(page, judge, serve, small):
+def test_typing_a_note_never_labels_and_a_label_can_be_taken_back(page, judge, small):
     small.cell("a", OLD, [finding(30, HOSTILE)], rep=2)
     page.goto(serve(small))
     press(page, "n")
@@ -210,7 +191,7 @@ def test_typing_a_note_never_labels_and_a_label_can_be_taken_back(page, judge, s
     assert saved(small) == ["unrelated"] * 5 and page.locator("img").count() == 0
 
 
-def test_the_same_two_texts_are_asked_once_and_kept_labels_are_passed_over(page, judge, serve, batch):
+def test_the_same_two_texts_are_asked_once_and_kept_labels_are_passed_over(page, judge, batch):
     for rep in (1, 2, 3):
         batch.pattern("a", OLD, "ssu", rep=rep)
     judge.target(draw_sheet, batch)
@@ -222,7 +203,7 @@ def test_the_same_two_texts_are_asked_once_and_kept_labels_are_passed_over(page,
     assert [pair["label"] for pair in judge.table("pairs")] == ["same point", "related", "same point"] * 3
 
 
-def test_a_note_in_the_page_marks_a_whole_review_as_a_models(page, judge, serve, tmp_path):
+def test_a_note_in_the_page_marks_a_whole_review_as_a_models(page, judge, tmp_path):
     batch = long_reviews(tmp_path / "b", comments=2, findings=2, words=1)
     page.goto(serve(batch, reviews=10))
     page.fill("#note", "model-labelled")
@@ -232,7 +213,7 @@ def test_a_note_in_the_page_marks_a_whole_review_as_a_models(page, judge, serve,
     assert judge(batch, scope="all")["model_labelled"] == 4
 
 
-def test_a_second_tab_overwrites_nothing_unseen(page, serve, small):
+def test_a_second_tab_overwrites_nothing_unseen(page, small):
     page.goto(address := serve(small))
     other = page.context.new_page()
     other.goto(address)
@@ -243,7 +224,7 @@ def test_a_second_tab_overwrites_nothing_unseen(page, serve, small):
     assert saved(small) == ["same point"]
 
 
-def test_a_save_that_fails_is_shown_and_the_page_stays(page, serve, small, monkeypatch):
+def test_a_save_that_fails_is_shown_and_the_page_stays(page, small, monkeypatch):
     def full(_):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
@@ -256,7 +237,7 @@ def test_a_save_that_fails_is_shown_and_the_page_stays(page, serve, small, monke
     assert saved(small) == ["same point"]
 
 
-def test_a_server_that_hangs_and_an_old_address_each_say_so(page, serve, small):
+def test_a_server_that_hangs_and_an_old_address_each_say_so(page, small):
     page.goto(address := serve(small))
     with label_store(small.root).locked():
         wait_until(lambda: page.evaluate("performance.now() - shownAt > SETTLING_MS"))
@@ -267,7 +248,7 @@ def test_a_server_that_hangs_and_an_old_address_each_say_so(page, serve, small):
     expect(page.locator("body")).to_contain_text("changes each time")
 
 
-def test_the_page_says_that_the_batch_has_changed_and_saves_no_answer_to_a_text_that_is_gone(page, serve, tmp_path):
+def test_the_page_says_that_the_batch_has_changed_and_saves_no_answer_to_a_text_that_is_gone(page, tmp_path):
     batch = long_reviews(tmp_path / "b", comments=1, findings=1, words=1)
     page.goto(serve(batch, reviews=10))
     press(page, "Enter")
@@ -280,7 +261,7 @@ def test_the_page_says_that_the_batch_has_changed_and_saves_no_answer_to_a_text_
     expect(page.locator("#subject")).to_contain_text("word word")
 
 
-def test_among_named_labellers_the_page_asks_who_is_there_and_a_settled_tie_can_be_changed(page, judge, serve, small):
+def test_among_named_labellers_the_page_asks_who_is_there_and_a_settled_tie_can_be_changed(page, judge, small):
     for name, key in (("ann", "1"), ("bo", "3")):
         page.goto(serve(small, name))
         press(page, key)
@@ -298,7 +279,7 @@ def test_among_named_labellers_the_page_asks_who_is_there_and_a_settled_tie_can_
     assert (saved(small, "settled"), saved(small, "bo")) == (["same point"], ["unrelated"])
 
 
-def test_a_loaded_sheet_adds_labels_and_its_dead_rows_are_shown(page, judge, serve, small, tmp_path):
+def test_a_loaded_sheet_adds_labels_and_its_dead_rows_are_shown(page, judge, small, tmp_path):
     page.goto(serve(small))
     press(page, "2")
     rows = [{"id": row["id"], "label": "Same_Point", "note": "naïve"} for row in read_table(small.out / "labels.tsv")]

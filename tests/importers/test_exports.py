@@ -33,7 +33,7 @@ def test_each_file_is_an_arm_under_the_users_column_names(judge, load, tmp_path)
         row = {"task": "a", "file": "src/cart.py", "line": lines, "BODY": "x", "mood": "grim"}
         words += ["--findings", write_table(tmp_path / f"{name}.tsv", [row])]
     assert recalls(judge(load("table", *words))) == {"v1": 0, "v2": 1}
-    assert "columns of the findings: mood" in load.said
+    assert "attributes, in findings.tsv: mood" in load.said
 
 
 def test_names_that_differ_only_in_their_spelling_get_a_warning(tables, load):

@@ -11,14 +11,15 @@ import yaml
 from batches import get
 from conftest import BIN, ROOT, execute
 
-# Stands in for the person at the browser: it marks nothing in any review, then presses Ctrl-C.
+# Stands in for the person at the browser: it marks nothing in any review, or finds all wrong, then presses Ctrl-C.
 LABELLER = """\
 import json, os, re, signal, sys, urllib.request
 try:
     fetch = urllib.request.build_opener(urllib.request.ProxyHandler({})).open
     page = json.loads(re.search('application/json">(.*)</script>', fetch(sys.argv[1]).read().decode())[1])
-    ids = [id for item in page["items"] for question in item["questions"] for id in question["ids"]]
-    changes = [{"id": id, "was": {"label": None, "note": ""}, "now": {"label": "not same", "note": ""}} for id in ids]
+    ids = [id for item in page["items"] for id in item["ids"]]
+    said = "wrong" if page["items"][0]["kind"] == "finding" else "not same"
+    changes = [{"id": id, "was": {"label": None, "note": ""}, "now": {"label": said, "note": ""}} for id in ids]
     headers = {"Content-Type": "application/json"}
     fetch(urllib.request.Request(sys.argv[1] + "answers", json.dumps(changes).encode(), headers))
 finally:
@@ -63,6 +64,7 @@ def test_the_tutorial_works_from_a_wheel_in_an_empty_directory(source, tmp_path)
     screen = execute(["bash", "-ec", blocks("docs/tutorial.md", "sh")], cwd=empty, env=env).stdout
     assert re.search(r"alder +1\u20133", screen) and "exit 3" in screen
     assert get(empty / "bots/_judged/summary.json")["ranking"]["basis"] == "labels"
+    assert get(empty / "bots/_judged/summary.json")["audit"]["basis"] == "audit"
     assert get(empty / "releases/_judged/summary.json")["calls"] == 0
 
 

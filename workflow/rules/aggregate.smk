@@ -12,6 +12,7 @@ rule tabulate:
         cells=RUN.result("cells.tsv"),
         pairs=RUN.result("pairs.tsv"),
         votes=RUN.result("votes.tsv"),
+        findings=RUN.result("findings.tsv"),
     localrule: True
     run:
         steps.write_files(RUN, input, output)
@@ -42,6 +43,7 @@ rule compare:
         ranking=RUN.result("ranking.tsv"),
         contrasts=RUN.result("contrasts.tsv"),
         slices=RUN.result("slices.tsv"),
+        audit=RUN.result("audit.tsv"),
         differences=RUN.result("differences.tsv"),
     localrule: True
     run:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
 from functools import cached_property
 from statistics import fmean
@@ -13,6 +13,7 @@ from samepoint.batch.pairs import scope_problem
 from samepoint.batch.scan import Batch
 from samepoint.labelling.draw import Draw
 from samepoint.labelling.labels import Labels
+from samepoint.labelling.ratings import Ratings
 from samepoint.measures import Measure, Tally, Use, measures
 from samepoint.records import SAME, UNSPECIFIED, Cell, JudgedCell, Outcome, Pair, Row, Thread
 from samepoint.settings import Settings
@@ -24,6 +25,9 @@ class Basis(StrEnum):
 
     JUDGE = auto()
     LABELS = auto()
+    NONE = auto()  # this and the next two are of findings' ratings
+    OPINION = auto()
+    AUDIT = auto()
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +39,7 @@ class Source:
     given: Labels
     draw: Draw | None
     prefix: str = ""  # tells another batch's cell names from this run's
+    ratings: Ratings = field(default_factory=Ratings)
 
     @property
     def labels(self) -> dict[str, str]:
@@ -135,6 +140,11 @@ class Evidence:
         return any(source.labels for source in self.sources)
 
     @cached_property
+    def has_threads(self) -> bool:
+        """False for a batch of findings alone, which has no recall."""
+        return has_threads(cell for source in self.sources for cell in source.batch.cells)
+
+    @cached_property
     def cell_measures(self) -> tuple[Measure, ...]:
         return measures(Use.ALWAYS, Use.WIDE) if self.wide else measures(Use.ALWAYS)
 
@@ -193,6 +203,12 @@ class Evidence:
         absent |= {Row(arm, UNSPECIFIED) for arm in empty - {row.arm for row in absent}}
         present = {row.arm for row in rows}
         return sorted(rows | {row for row in absent if row.arm not in present})
+
+
+def has_threads(cells: Iterable[Cell]) -> bool:
+    """A gold file that cannot be read may hold some, and so may a batch that is still empty."""
+    known = [cell.threads != () for cell in cells]
+    return any(known) or not known
 
 
 def tally_of(judged: JudgedCell, scope: str) -> Tally:

@@ -13,6 +13,9 @@ from samepoint.stats.paired import TIE, Estimate, Shift, t_quantile
 MOST_TASKS = 100_000  # that a pass is said to need
 
 
+_WEAKEST_FIRST = (Basis.NONE, Basis.JUDGE, Basis.OPINION, Basis.LABELS, Basis.AUDIT)
+
+
 class Fault(Enum):
     UNSEEN = auto()
     NO_INTERVAL = auto()
@@ -41,7 +44,9 @@ class Gate:
 
     @property
     def basis(self) -> Basis:
-        return Basis.LABELS if {check.difference.basis for check in self.checks} == {Basis.LABELS} else Basis.JUDGE
+        """The weakest of its differences'."""
+        bases = {check.difference.basis for check in self.checks}
+        return next((basis for basis in _WEAKEST_FIRST if basis in bases), Basis.JUDGE)
 
 
 def check_gate(differences: Sequence[Difference], setting: str | float) -> Gate:
@@ -56,9 +61,9 @@ def _check(difference: Difference, margin: float | None, alpha: float) -> Check:
     if shift is None or direction is Direction.UNKNOWN:
         return Check(difference, Fault.NO_INTERVAL)
     if margin is None:
-        fault = Fault.WORSE if direction in (Direction.BELOW, Direction.BELOW_BY_JUDGE) else None
-        if direction is Direction.BELOW_BY_JUDGE:
-            shift = difference.by_judge or shift
+        fault = Fault.WORSE if direction in (Direction.BELOW, Direction.BELOW_UNCORRECTED) else None
+        if direction is Direction.BELOW_UNCORRECTED:
+            shift = difference.uncorrected or shift
         return Check(difference, fault, shift.estimate, _would_catch(shift.estimate, margin, alpha))
     padded = shift.padded()
     if not padded.has_spread:
@@ -82,5 +87,5 @@ def _would_catch(estimate: Estimate, margin: float | None, alpha: float) -> floa
     if not estimate.has_spread:
         return None
     error = math.sqrt(estimate.variance or 0)
-    reach, power = (error * t_quantile(level, estimate.n_tasks) for level in (1 - alpha / 2, 0.8))
+    reach, power = (error * t_quantile(level, estimate.size) for level in (1 - alpha / 2, 0.8))
     return reach + power if margin is None else max(power - reach - margin, 0.0)

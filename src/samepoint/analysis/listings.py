@@ -29,6 +29,8 @@ class CellLine:
     found: int | None
     matched: int | None
     figures: CellFigures
+    cost_usd: float | None
+    seconds: float | None
 
 
 class PairLine(NamedTuple):
@@ -97,6 +99,8 @@ def list_cells(evidence: Evidence) -> list[CellLine]:
             found=scored.tally.found,
             matched=scored.tally.matched,
             figures={measure: scored.figure(measure) for measure in evidence.cell_measures},
+            cost_usd=scored.cell.cost_usd,
+            seconds=scored.cell.seconds,
         )
         for scored in evidence.cells
     ]

@@ -13,6 +13,8 @@ from samepoint.analysis.by_location.conclusion import Conclusion
 from samepoint.analysis.by_matching.ranking import Ranking, rank
 from samepoint.analysis.by_matching.sample import ReviewLine, take_sample
 from samepoint.analysis.by_matching.slices import Slice, slice_recall
+from samepoint.analysis.by_rating.audit import Audit, take_audit
+from samepoint.analysis.by_rating.findings import Findings, list_findings
 from samepoint.analysis.difference.conclusion import conclude
 from samepoint.analysis.difference.criterion import Criterion
 from samepoint.analysis.difference.measuring import measure_differences
@@ -35,6 +37,9 @@ class Analysis:
     rows: list[RowMeans]
     coverage: list[Coverage]
     ranking: Annotated[Ranking | None, HIDDEN]
+    has_threads: Annotated[bool, HIDDEN]
+    audit: Annotated[Audit | None, HIDDEN]
+    findings: Annotated[Findings, HIDDEN]
     differences: Annotated[list[Difference], HIDDEN]
     gate: Annotated[Gate | None, HIDDEN]
     calibration: Annotated[list[Calibration] | None, HIDDEN]
@@ -65,9 +70,10 @@ def analyse(
     evidence: Evidence, baseline: str | None, criteria: Sequence[Criterion], usd_per_1000: float | None
 ) -> Analysis:
     coverage, calibration, sample = rows.coverage(evidence), calibrate(evidence), take_sample(evidence)
-    differences = measure_differences(evidence, sample, baseline, criteria) if baseline else []
-    compared = matchups(evidence, baseline)
-    ranking = rank(evidence, sample) if evidence.wide else None
+    findings = list_findings(evidence)
+    differences = measure_differences(evidence, sample, findings, baseline, criteria) if baseline else []
+    compared = matchups(evidence, baseline) if evidence.has_threads else []
+    ranking = rank(evidence, sample) if evidence.wide and evidence.has_threads else None
     pairs = listings.list_pairs(evidence)
     on_credited = _judge_quality([pair for pair in pairs if pair.credited], usd_per_1000)
     on_others = _judge_quality([pair for pair in pairs if not pair.credited], usd_per_1000)
@@ -80,6 +86,9 @@ def analyse(
         rows=rows.row_means(evidence),
         coverage=coverage,
         ranking=ranking,
+        has_threads=evidence.has_threads,
+        audit=take_audit(evidence, findings),
+        findings=findings,
         differences=differences,
         gate=None if gate is None else check_gate(differences, gate),
         calibration=list(calibration.values()) if evidence.has_labels else None,

@@ -125,7 +125,7 @@ def _caught(scored: Scored, pairs: Iterable[tuple[Pair, Outcome]], counting: Con
 def _fate(scored: Scored) -> Fate:
     if scored.exact(RECALL_JUDGED) is not None:
         return Fate.READ
-    if scored.cell.locations != "lines":
+    if scored.cell.locations != "lines" and scored.cell.n_threads:
         return Fate.NO_LOCATIONS
     return Fate.UNJUDGED if scored.cell.n_threads else Fate.NO_GOLD_THREAD
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from samepoint.batch.details import with_details
 from samepoint.batch.findings import cut, parse_findings
 from samepoint.batch.gold import Gold, GoldShelf, by_id, is_number, scalars
 from samepoint.batch.layout import DOKIMI_GRADER, IMPORT_GRADER
@@ -81,6 +82,8 @@ def read_cell(folder: Path, result: Json, meta: Json, shelf: GoldShelf) -> Cell 
 
     spec, gold = _read_task(folder, result["task"], shelf)
     answer, findings = _read_answer(folder / "answer.txt", imported=grade["grader"] == IMPORT_GRADER)
+    if grade["grader"] == IMPORT_GRADER and not isinstance(findings, str):
+        findings = with_details(findings, folder)
     threads = by_id(gold.threads) if gold.threads is not None else str(gold.problem)
     numbered = findings if isinstance(findings, str) else {one.number: one for one in findings}
     unlocated = grade["grader"] == IMPORT_GRADER and recall is None
@@ -105,6 +108,8 @@ def read_cell(folder: Path, result: Json, meta: Json, shelf: GoldShelf) -> Cell 
         harness_version=str(harness) if harness else None,
         digest=files.digest(grade_bytes, answer, [who[1:], gold.digest, gold.problem]),
         graded_at=_graded_at(folder),
+        cost_usd=_amount(_object(result.get("agent")).get("cost_usd")),
+        seconds=_amount(_object(result.get("agent")).get("seconds")),
     )
 
 
@@ -114,6 +119,10 @@ def _object(value: Any) -> Json:
 
 def _count(value: Any) -> int | None:
     return value if type(value) is int and value >= 0 else None
+
+
+def _amount(value: Any) -> float | None:
+    return value if is_number(value) and value >= 0 else None
 
 
 def _read_grade(path: Path) -> tuple[bytes, Json]:

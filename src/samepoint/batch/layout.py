@@ -13,6 +13,7 @@ SUMMARY, BRIEF, REPORT = "summary.json", "summary.md", "report.html"
 SCRATCH, PLAN, STORED = f"{RESULTS}/run", "plan.json", "verdicts.stored"
 LABELS_FILE = f"{RESULTS}/labels.tsv"
 LABELLERS = f"{RESULTS}/labels"
+RATINGS_FOLDER = f"{RESULTS}/ratings"
 DRAW_FILE = f"{RESULTS}/draw.json"
 
 DOKIMI_GRADER = "dokimi:review_replay"

@@ -80,15 +80,15 @@ def _pair(cell: str, thread: Thread, finding: Finding, credited: bool) -> Pair:
         thread_line=thread.line,
         file=finding.file,
         line=finding.line,
-        comment=thread.comment and _shown(thread.comment),
-        finding_text=_shown(finding.text),
+        comment=thread.comment and shown_text(thread.comment),
+        finding_text=shown_text(finding.text),
         problem=problem,
         code=thread.code,
         distance=distance(thread, finding) if share_a_file(thread, finding) else None,
     )
 
 
-def _shown(text: str) -> str:
+def shown_text(text: str) -> str:
     return text if len(text) <= MAX_TEXT else f"{text[:1000]} [cut: {TOO_LONG}]"
 
 
@@ -100,7 +100,7 @@ def scope_problem(cell: Cell, scope: str) -> str | None:
         return "its gold file or its answer cannot be read"
     if cell.n_threads != len(cell.threads) or cell.n_findings != len(cell.findings):
         return "its threads or findings have changed since grading"
-    if scope == "file" and cell.locations == "none":
+    if scope == "file" and cell.locations == "none" and cell.threads:
         return "its source names no files; use scope=all"
     return None
 

@@ -22,8 +22,9 @@ from samepoint.judging.replies import advice
 from samepoint.judging.spend import Spend
 from samepoint.labelling.labels import label_store
 from samepoint.labelling.priority import ENOUGH_REVIEWS
+from samepoint.labelling.ratings import ASKED_BY_DEFAULT, ENOUGH_RATINGS
 from samepoint.report.summary import Account, NextStep, Shaping
-from samepoint.wording import beside, count
+from samepoint.wording import beside, count, some
 
 
 def give_account(run: Run, analysis: Analysis) -> Account:
@@ -50,6 +51,7 @@ def give_account(run: Run, analysis: Analysis) -> Account:
             scope=settings.scope,
             labels=inputs.labels.files[0] if inputs.labels.final else None,
             label_files=list(inputs.labels.files),
+            rating_files=list(inputs.ratings.files),
             rank_by=settings.rank_by,
             by=settings.by or (),
             gate=settings.gate,
@@ -104,7 +106,11 @@ def _no_verdicts(pending: Pending) -> list[str]:
 
 def _warnings(run: Run, analysis: Analysis) -> list[str]:
     warnings = stranger_warnings(run.plan.inputs.batch.cells)
-    warnings += [warning for inputs in (run.plan.inputs, *run.plan.also) for warning in inputs.labels.warnings]
+    warnings += [
+        warning
+        for inputs in (run.plan.inputs, *run.plan.also)
+        for warning in (*inputs.labels.warnings, *inputs.ratings.warnings)
+    ]
     if any(judge.embedded for judge in run.plan.panel.judges):
         texts = {text for pair in analysis.pairs for text in (pair.comment, pair.finding_text) if text}
         if foreign := sum(not looks_english(text) for text in texts):
@@ -116,7 +122,23 @@ def _warnings(run: Run, analysis: Analysis) -> list[str]:
             "Warning: each batch has recorded verdicts of its own, and nothing but their name shows them to be one "
             "judge's. If they are not, the figures mix judges."
         )
+    if analysis.findings.unknown_ids and not _is_audited(analysis):
+        warnings.append(f"Warning: {_about_unknown_ids(analysis)} If an import changed their texts, undo it.")
+    if doubtful := analysis.findings.doubtful_ids:
+        warnings.append(
+            f"Warning: {count(len(doubtful), 'rating')} may have been given to the same words about other code, since "
+            f"an id knows no line: {some(doubtful)}. Where a tool's messages are fixed, add the line to each."
+        )
     return warnings
+
+
+def _is_audited(analysis: Analysis) -> bool:
+    return analysis.audit is not None and analysis.audit.basis is Basis.AUDIT
+
+
+def _about_unknown_ids(analysis: Analysis) -> str:
+    unknown = count(analysis.findings.unknown_ids, "finding")
+    return f"The ratings name {unknown} that the batch no longer has. They stay in their files."
 
 
 def _notes(run: Run, analysis: Analysis) -> list[str]:
@@ -125,6 +147,12 @@ def _notes(run: Run, analysis: Analysis) -> list[str]:
     notes = list(dict.fromkeys([*plan.notes, *trouble, *(note for one in plan.pending for note in _no_verdicts(one))]))
     if run.settings.scope != "all" and (unlocated := sum(one.fates[Fate.NO_LOCATIONS] for one in analysis.coverage)):
         notes.append(f"With no locations, recall_judged is not measured in {count(unlocated, 'cell')}. Use scope=all.")
+    if analysis.findings.unknown_ids and _is_audited(analysis):
+        notes.append(_about_unknown_ids(analysis))
+    if by_model := sum(inputs.ratings.by_model for inputs in (plan.inputs, *plan.also)):
+        notes.append(
+            f"The notes mark {count(by_model, 'rating')} as model-labelled. An audit is people's, so none is used."
+        )
     return notes
 
 
@@ -170,7 +198,19 @@ def _next_steps(run: Run, analysis: Analysis) -> list[NextStep]:
         suggest("To draw labels for the new pairs", "resheet")
     elif not settings.without_labels and analysis.left_out.pairs_in_scope:
         steps += _labelling_steps(run, analysis)
-    return steps
+    return steps + _audit_steps(run, analysis)
+
+
+def _audit_steps(run: Run, analysis: Analysis) -> list[NextStep]:
+    audit, rows = analysis.audit, analysis.findings.by_row.values()
+    is_due = audit.basis is not Basis.AUDIT if audit else analysis.wide or not analysis.has_threads
+    if not any(rows) or not (is_due or any(difference.lacks_ratings for difference in analysis.differences)):
+        return []
+    depth = max(own[:ENOUGH_RATINGS][-1].order for own in rows if own)
+    words = [beside(run.program, "samepoint"), "audit", str(run.settings.batch)]
+    if depth > ASKED_BY_DEFAULT:
+        words += ["--findings", str(depth)]
+    return [NextStep("To learn what the findings were worth, rate some in the browser", shlex.join(words))]
 
 
 def _labelling_steps(run: Run, analysis: Analysis) -> list[NextStep]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from samepoint.analysis.attributes import known_values
 from samepoint.analysis.difference.criterion import Criterion, read_criteria
+from samepoint.analysis.evidence import has_threads
 from samepoint.batch.cells import read_optional
 from samepoint.batch.layout import HITS
 from samepoint.batch.models import maker, same_model
@@ -127,7 +128,7 @@ def choose_criteria(settings: Settings, batches: Sequence[Batch]) -> list[Criter
         if cells and name not in values:
             way_out = way_to_name(name, sorted(values))
             raise Refusal(f"by={name}: no thread or task of {settings.batch} has it. {way_out}")
-    return read_criteria(settings, values)
+    return read_criteria(settings, values, has_threads(cells))
 
 
 def refuse_idle_gate(settings: Settings, batches: Sequence[Batch], baseline: str | None) -> None:

@@ -15,6 +15,7 @@ from samepoint.judging.panel import Panel
 from samepoint.labelling.answer_files import TABLE_SUFFIXES
 from samepoint.labelling.draw import Draw, read_draw
 from samepoint.labelling.labels import Labels, find_pairs, label_store, read_labels
+from samepoint.labelling.ratings import Ratings, read_ratings
 from samepoint.records import Cell, JudgedCell, Pair
 from samepoint.settings import Settings
 
@@ -24,6 +25,7 @@ class Inputs:
     batch: Batch
     pairs: dict[str, tuple[Pair, ...]]  # in scope, by cell name
     labels: Labels
+    ratings: Ratings
     draw: Draw | None
     histories: dict[str, History]
     panel: Panel
@@ -51,7 +53,7 @@ def read_inputs(root: Path, label_files: Sequence[Path], judges: Sequence[JudgeI
     pairs = {cell.name: pairs_in_scope(cell, scope) for cell in batch.cells}
     draw = read_draw(root) if labels.final or scope != "credited" else None
     panel = Panel.of(judges, root, histories, pairs)
-    return Inputs(batch, pairs, labels, draw, histories, panel, State.read(root))
+    return Inputs(batch, pairs, labels, read_ratings(batch), draw, histories, panel, State.read(root))
 
 
 def read_also(settings: Settings, judges: Sequence[JudgeId]) -> list[Inputs]:

@@ -20,7 +20,14 @@ def summary_of(run: Run) -> Summary:
     if run.summary is None:
         plan = run.plan
         sources = [
-            Source(inputs.batch, list(map(inputs.judged, inputs.batch.cells)), inputs.labels, inputs.draw, prefix)
+            Source(
+                inputs.batch,
+                list(map(inputs.judged, inputs.batch.cells)),
+                inputs.labels,
+                inputs.draw,
+                prefix,
+                inputs.ratings,
+            )
             for inputs, prefix in [(plan.inputs, ""), *((other, f"{other.batch.root}/") for other in plan.also)]
         ]
         evidence = Evidence(sources, run.settings, run.stop is not None)

@@ -71,6 +71,7 @@ class Plan:
             *self.notes,
             *stranger_warnings(self.inputs.batch.cells),
             *self.inputs.labels.warnings,
+            *self.inputs.ratings.warnings,
             *sorted({note for one in self.pending for note in one.cache.notes}),
         ]
         if submitted:
@@ -212,7 +213,7 @@ def _notes(settings: Settings, everything: list[Inputs], shards: int) -> list[st
     ]
     for member in own.panel.members:
         judge = member.judge
-        if judge.embedded:
+        if judge.embedded and any(cell.threads != () for cell in own.batch.cells):
             notes.append(
                 f"{judge.name} is a screening judge: it compares wording, and cannot tell opposite requests apart."
             )

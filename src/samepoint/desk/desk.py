@@ -40,6 +40,7 @@ class Given:
 
     answers: dict[str, Said]
     settlements: dict[str, Said]
+    by_model: list[str]  # the answers that a note marks so
 
 
 class Agenda(Protocol):
@@ -79,7 +80,9 @@ class Desk:
 
     def given(self, who: Voice) -> Given:
         answers = self._read(who)
-        return Given(_as_said(_shown(answers, who)), _as_said(answers.of(SETTLER)))
+        shown = _shown(answers, who)
+        by_model = [item for item, answer in shown.items() if answer.voice.by_model]
+        return Given(_as_said(shown), _as_said(answers.of(SETTLER)), by_model)
 
     def about_changes(self, who: Voice | None) -> str | None:
         """A word on the answers that no longer fit the batch: this person's, or with None anyone's."""

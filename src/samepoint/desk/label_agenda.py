@@ -64,6 +64,7 @@ class LabelAgenda:
             "items": stored.plain([*asked, *_ties(batch, answers)]),
             "enough": ENOUGH_REVIEWS,
             "depth": per_row,
+            "counts_models": True,
             "has_more": len(groups) < len(drawn.drawable_reviews),
         }
 

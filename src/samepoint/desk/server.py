@@ -117,7 +117,7 @@ def serve(desk: Desk, port: int, opens_browser: bool, notes: Sequence[str]) -> l
     voice = desk.who(None)
     destination = desk.store.file_of(voice) if voice else desk.store.folder
     lines = [
-        f"Label at {address}",
+        f"Open {address}",
         f"Each answer is saved to {destination} at once. Stop with Ctrl-C, then run the batch again.",
         *notes,
         desk.about_changes(None),

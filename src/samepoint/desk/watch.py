@@ -3,6 +3,7 @@
 import contextlib
 from pathlib import Path
 
+from samepoint.batch.details import DETAILS
 from samepoint.batch.scan import Batch, scan_batch
 
 
@@ -19,7 +20,11 @@ class Watch:
         return self._batch
 
     def _read_stamps(self) -> dict[Path, tuple[int, int]]:
-        cells = [cell / name for cell in self._root.glob("*/") for name in ("answer.txt", "grade.json", "result.json")]
+        cells = [
+            cell / name
+            for cell in self._root.glob("*/")
+            for name in ("answer.txt", "grade.json", "result.json", DETAILS)
+        ]
         stamps = {}
         for path in (*cells, *(self._root / "_eval/content").rglob("*.json")):
             with contextlib.suppress(OSError):

@@ -3,13 +3,15 @@
 import json
 from collections.abc import Mapping, Sequence
 
+from samepoint.batch.details import DETAILS, CellDetails
 from samepoint.batch.findings import NO_LINE, cut, parse_findings
 from samepoint.batch.gold import MAX_CODE, THREAD_KEYS
 from samepoint.batch.layout import IMPORT_GRADER
 from samepoint.batch.matching import MAX_ON_ONE_FILE, accept, candidates, is_too_large_to_match
 from samepoint.errors import Refusal
 from samepoint.importers.imported import Comment, ImportedReview
-from samepoint.records import Json, Row, Thread
+from samepoint.records import BARE, Json, Row, Thread
+from samepoint.storage import stored
 from samepoint.storage.files import digest
 
 LOCATIONS = ("none", "files", "lines")
@@ -30,6 +32,8 @@ def row_precision(reviews: Sequence[ImportedReview]) -> dict[Row, int]:
 
 
 def locations(review: ImportedReview, by_row: dict[Row, int]) -> str:
+    if not review.threads:
+        return "none"
     return LOCATIONS[min(_precision(review.threads), by_row[review.row])]
 
 
@@ -75,8 +79,8 @@ def _answer(findings: Sequence[Comment]) -> str:
     return f"```json\n{block}\n```\n"
 
 
-def cell_files(review: ImportedReview, located: str, window: int, attributes: TaskAttributes) -> dict[str, str]:
-    """In the order of writing: result.json last, since it marks the cell as finished."""
+def cell_files(review: ImportedReview, located: str, window: int, attributes: TaskAttributes) -> dict[str, str | None]:
+    """In the order of writing: result.json last, since it marks the cell as finished. None is not to be there."""
     answer = _answer(review.findings)
     matches = _matches(review, answer, window)
     recall = round(len(matches) / len(review.threads), 3) if located == "lines" else None
@@ -90,12 +94,14 @@ def cell_files(review: ImportedReview, located: str, window: int, attributes: Ta
         "details": {"threads_hit": [match["thread"] for match in matches], "matches": matches, "locations": located},
         "errors": [],
     }
-    result = {**who, "family": "review", "score_task": True}
+    details = {finding.number: finding.details for finding in review.findings if finding.details != BARE}
+    result = {**who, "family": "review", "score_task": True, **_given(agent=review.spent)}
     result["grade"] = {"status": "graded", "success": None, "score": recall, "score_only": True}
     return {
         "task.json": task_file(review.task, window, attributes, gold_name(review)),
         "meta.json": _dump(who),
         "answer.txt": answer,
+        DETAILS: stored.as_line(CellDetails(details)) if details else None,
         "grade.json": _dump(grade),
         "result.json": _dump(result),
     }

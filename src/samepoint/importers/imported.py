@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from samepoint.records import Row, Span, Thread
+from samepoint.records import BARE, Details, Row, Span, Thread
 from samepoint.storage.tabular import Reading
 
 
@@ -16,6 +16,7 @@ class Comment:
     message: str
     spans: tuple[Span, ...] = ()
     number: int = 0  # within its review; it is part of a pair's id, so it outlives the order of the rows
+    details: Details = BARE
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class ImportedReview:
     label: str | None = None
     # Another judge's decisions: for each thread's text, the findings' texts that make its point, with the reason.
     decided: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    spent: Mapping[str, float] = field(default_factory=dict)  # cost_usd and seconds
 
 
 @dataclass

@@ -1,18 +1,18 @@
 """From what a source read to a batch, and the account of it."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from samepoint.batch.marker import Marker
 from samepoint.batch.matching import stranger_warnings
 from samepoint.errors import Refusal
-from samepoint.importers.imported import Imported
+from samepoint.importers.imported import Imported, ImportedReview
 from samepoint.importers.paths import map_paths
 from samepoint.importers.texts import edit_texts
 from samepoint.importers.writer import Written, read_marker, write_batch
-from samepoint.wording import count, some
+from samepoint.wording import beside, count, some
 
 MOST_NAMED = 40
 
@@ -41,7 +41,7 @@ def make_batch(imported: Imported, options: Options, program: str) -> list[str]:
         imported.notes.append("Texts stay raw, as this batch was imported, so its labels stand. --clean cleans them.")
     map_paths(imported, options.roots)
     if not imported.reviews:
-        raise Refusal(f"No review has a person's thread to compare with. Check the files. {_left_out(imported)}")
+        raise Refusal(f"There is no review to import. Check the files. {_left_out(imported)}")
     written = write_batch(options.out, imported, options.window, raw, split, options.processes)
     return _account(imported, written, options.out, program)
 
@@ -51,6 +51,21 @@ def _left_out(imported: Imported) -> str:
     parts = [f"{what}: {number:,}" for what, number in counted.items()]
     parts += [f"{what}: {some(sorted(names), MOST_NAMED)}" for what, names in imported.unused.items() if names]
     return f"Left out: {'; '.join(parts) or 'nothing'}."
+
+
+def _about_findings(reviews: Sequence[ImportedReview]) -> Iterator[str]:
+    details = [finding.details for review in reviews for finding in review.findings]
+    if attributes := {name for known in details for name, _ in known.attributes}:
+        yield f"Kept as the findings' attributes, in findings.tsv: {some(sorted(attributes), MOST_NAMED)}."
+    if rated := sum(known.rating is not None for known in details):
+        yield f"The source rates {rated:,} of {count(len(details), 'finding')}. Those are opinions, and no audit."
+    tasks = {review.task for review in reviews}
+    without_threads = sorted(tasks - {review.task for review in reviews if review.threads})
+    if len(without_threads) == len(tasks):
+        yield "With no person's comment there is no recall. The findings can be audited."
+    elif without_threads:
+        named = some(without_threads, MOST_NAMED)
+        yield f"Kept for the audit, with no thread and so no recall: {count(len(without_threads), 'task')}: {named}."
 
 
 def _account(imported: Imported, written: Written, out: Path, program: str) -> list[str]:
@@ -72,6 +87,7 @@ def _account(imported: Imported, written: Written, out: Path, program: str) -> l
             f"{path} is not Unicode, and was read as {name}. If it is in another encoding, give that with --encoding."
             for path, name in imported.reading.assumed.items()
         ),
+        *_about_findings(reviews),
         *imported.notes,
         *stranger_warnings(reviews),
         *(
@@ -83,6 +99,8 @@ def _account(imported: Imported, written: Written, out: Path, program: str) -> l
     if written.labels_copy:
         lines.append(f"The labels file had been edited. It is kept as {written.labels_copy}.")
     settings = [f"batch={out}"]
+    if not amounts["thread"]:
+        return [*lines, f"Next: {shlex.join([beside(program, 'samepoint'), 'audit', str(out)])}"]
     comments = [*(one for _, found in threads for one in found), *(one for r in reviews for one in r.findings)]
     if written.unlocated:
         lines.append(

@@ -62,7 +62,10 @@ def _number_findings(findings: Sequence[Comment], earlier: Cell | None) -> tuple
     old = [(_place_and_text(one.file, one.line, one.text), one.number) for one in (earlier and earlier.findings) or ()]
     new = [_place_and_text(one.file, one.line, one.message) for one in findings] if old else [()] * len(findings)
     numbered = zip(_numbers(_inherited(new, old), 0), findings, strict=True)
-    return tuple(Comment(one.file, one.line, one.message, one.spans, n) for n, one in sorted(numbered))
+    return tuple(
+        Comment(finding.file, finding.line, finding.message, finding.spans, number, finding.details)
+        for number, finding in sorted(numbered)
+    )
 
 
 def _with_reps(reviews: Sequence[ImportedReview], earlier: Sequence[Cell]) -> list[ImportedReview]:

@@ -1,10 +1,13 @@
 """One review in reviewdog's diagnostic format."""
 
 from pathlib import Path
+from typing import Any
 
 from samepoint.errors import Refusal
+from samepoint.importers.details import attributes_of
 from samepoint.importers.documents import Part, checked
 from samepoint.importers.imported import Comment, Imported, plain_text, span_between
+from samepoint.records import Details
 from samepoint.storage import files
 from samepoint.storage.tabular import read_text
 
@@ -27,18 +30,21 @@ class _FileRange(Part):
 class _Diagnostic(Part):
     message: str
     location: _FileRange = _FileRange()
+    severity: Any = None
+    code: Any = None  # its `value` names the rule
 
 
 class _Report(Part):
     diagnostics: list[_Diagnostic] = []
+    severity: Any = None  # of those that give none
 
 
 def read(path: Path, imported: Imported) -> list[Comment]:
     report = checked(_Report, files.parse_json(path, read_text(path, imported.reading)), path, "reviewdog's rdjson")
     # An empty list may be left out, so any other object would read as a review that found nothing.
-    if not report.diagnostics and (strange := sorted(report.unread - {"source", "severity", "$schema"})):
+    if not report.diagnostics and (strange := sorted(report.unread - {"source", "$schema"})):
         raise Refusal(f"{path}: has {strange[0]} at its top, and no diagnostics. Give reviewdog's rdjson.")
-    return _findings(report.diagnostics, imported)
+    return _findings(report.diagnostics, imported, report.severity)
 
 
 def read_lines(path: Path, imported: Imported) -> list[Comment]:
@@ -52,16 +58,21 @@ def read_lines(path: Path, imported: Imported) -> list[Comment]:
     return _findings(diagnostics, imported)
 
 
-def _findings(diagnostics: list[_Diagnostic], imported: Imported) -> list[Comment]:
+def _findings(diagnostics: list[_Diagnostic], imported: Imported, severity: object = None) -> list[Comment]:
     findings = []
-    for one in diagnostics:
-        imported.did_not_use("fields of rdjson diagnostics", one.unread)
-        start, end = one.location.range.start, one.location.range.end
+    for diagnostic in diagnostics:
+        imported.did_not_use("fields of rdjson diagnostics", diagnostic.unread)
+        start, end = diagnostic.location.range.start, diagnostic.location.range.end
         first = max(start.line, 0)
         ends_before_its_line = end.column <= 1 and (start.column or end.column)  # with columns, the end is exclusive
         last = max(first, end.line - 1 if ends_before_its_line else end.line)
-        if message := plain_text(one.message):
-            findings.append(Comment(one.location.path, first or None, message, span_between(first, last)))
+        if message := plain_text(diagnostic.message):
+            rule = diagnostic.code.get("value") if isinstance(diagnostic.code, dict) else diagnostic.code
+            said = {"rule": str(rule or ""), "severity": str(diagnostic.severity or severity or "")}
+            details = Details(attributes=attributes_of(said))
+            findings.append(
+                Comment(diagnostic.location.path, first or None, message, span_between(first, last), details=details)
+            )
         else:
             imported.left_out["findings with no message"] += 1
     return findings

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 from urllib.parse import unquote
 
 from samepoint.errors import Refusal
+from samepoint.importers.details import attributes_of
 from samepoint.importers.documents import Part, checked
 from samepoint.importers.imported import Comment, Imported, plain_text, span_between
+from samepoint.records import Details
 from samepoint.storage import files
 from samepoint.storage.tabular import read_text
 
@@ -81,6 +83,7 @@ class _Result(Part):
     message: _Message
     locations: list[_Location] = []
     kind: str = "fail"
+    level: Any = None
     baseline_state: str = ""
     suppressions: list[_Suppression] = []
     rule_id: str = ""
@@ -170,13 +173,15 @@ def _text(result: _Result, tool: _Tool) -> str:
 
 
 def _finding(text: str, result: _Result, run: _ToolRun) -> Comment:
+    said = {"rule": result.rule_id or result.rule.id, "severity": str(result.level or "")}
+    details = Details(attributes=attributes_of(said))
     if not result.locations:
-        return Comment("", None, text)
+        return Comment("", None, text, details=details)
     place = result.locations[0].physical_location
     artifact, listed = place.artifact_location, _at(run.artifacts, place.artifact_location.index)
     first = max(place.region.start_line, 0)
     file = _path(listed.location if listed and not artifact.uri else artifact, run)
-    return Comment(file, first or None, text, span_between(first, place.region.end_line))
+    return Comment(file, first or None, text, span_between(first, place.region.end_line), details=details)
 
 
 def _path(artifact: _Artifact, run: _ToolRun) -> str:

@@ -5,12 +5,13 @@ import itertools
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from pathlib import Path
 
 from samepoint.batch.layout import slug
 from samepoint.errors import Refusal
 from samepoint.importers import rdjson, sarif
+from samepoint.importers.details import BLANKS, DETAIL_COLUMNS, DetailReader
 from samepoint.importers.imported import Comment, Imported, ImportedReview, plain_text, span_between
 from samepoint.records import UNSPECIFIED, Row, Span, Thread
 from samepoint.storage.tabular import Frame, TableRow, TableSource, read_table
@@ -21,34 +22,38 @@ THREAD_COLUMNS = ("task", "comment", "id", *_PLACE, "diff_hunk")
 FINDING_COLUMNS = ("task", "message", "arm", "model", "rep", *_PLACE)
 ONE_REVIEW = {".sarif": sarif.read, ".rdjson": rdjson.read, ".rdjsonl": rdjson.read_lines}
 
-_BLANKS = ("", "-", "na", "n/a", "nan", "null", "none")
 _RANGE = re.compile(r"L?(\d{1,9})(?:\s*(?:[-\u2013\u2014]|\.\.|to)\s*L?(\d{1,9}))?", re.IGNORECASE)
 
 FindingsByReview = dict[tuple[str, Row, int], list[Comment]]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    several = {"type": Path, "required": True, "nargs": "+", "action": "extend", "metavar": "FILE"}
-    for flag, columns in (("--threads", THREAD_COLUMNS), ("--findings", FINDING_COLUMNS)):
+    several = {"type": Path, "nargs": "+", "action": "extend", "default": [], "metavar": "FILE"}
+    for flag, columns in (("--threads", THREAD_COLUMNS), ("--findings", (*FINDING_COLUMNS, *DETAIL_COLUMNS))):
         description = f"columns: {', '.join(columns[:2])}; optional: {', '.join(columns[2:])}"
-        parser.add_argument(flag, help=description, **several)  # type: ignore[arg-type]
+        parser.add_argument(flag, help=description, required=flag == "--findings", **several)  # type: ignore[arg-type]
     parser.add_argument(
         "--column", action="append", default=[], metavar="OURS=THEIRS", help="a column's name in your files"
+    )
+    parser.add_argument(
+        "--useful", action="append", default=[], metavar="VALUE", help="a value of the column rating that means useful"
     )
 
 
 def read(args: argparse.Namespace, imported: Imported) -> None:
-    read_tables(args.threads, args.findings, [given.partition("=")[::2] for given in args.column], imported)
+    renames = [given.partition("=")[::2] for given in args.column]
+    read_tables(args.threads, args.findings, renames, args.useful, imported)
 
 
 def read_tables(
     threads_at: Sequence[TableSource],
     findings_at: Sequence[TableSource],
     renames: Sequence[tuple[str, str]],
+    useful: Sequence[str],
     imported: Imported,
 ) -> None:
-    tables = _Tables(renames, imported)
-    threads = _threads(tables, _each_once(threads_at))
+    tables = _Tables(renames, useful, imported)
+    threads = _threads(tables, _each_once(threads_at)) if threads_at else {}
     reviews = _reviews(
         tables, _each_once(findings_at), {slug(task): task for task in threads} | {t: t for t in threads}
     )
@@ -57,16 +62,15 @@ def read_tables(
             near = did_you_mean(theirs, tables.seen) or "Check its name."
             raise Refusal(f"--column {ours}={theirs}: no file has a column named {theirs}. {near}")
 
+    tables.details.check_useful()
+
     tasks, rows = {task for task, _, _ in reviews}, {row for _, row, _ in reviews}
     imported.arms.update(row.arm for row in rows)
-    if not tasks & threads.keys():
+    if threads and not tasks & threads.keys():
         raise Refusal(f"{findings_at[0]}: none of its tasks is in {threads_at[0]}. Spell the tasks alike in both.")
     for (task, row, rep), findings in reviews.items():
-        if task in threads:
-            imported.reviews.append(ImportedReview(task, row, rep, threads[task], tuple(findings)))
-        else:
-            imported.left_out["findings in tasks with no thread"] += len(findings)
-    imported.did_not_use("tasks with findings and no thread", tasks - threads.keys())
+        spent = tables.details.spent.get((task, row, rep), {})
+        imported.reviews.append(ImportedReview(task, row, rep, threads.get(task, ()), tuple(findings), spent=spent))
     imported.did_not_use("tasks with threads and no review", threads.keys() - tasks)
     for kind, names in (
         ("arms", {row.arm for row in rows}),
@@ -77,7 +81,7 @@ def read_tables(
             f"Warning: the {kind} {' and '.join(alike)} count as different. If they are one, spell them alike."
             for alike in _lookalikes(names)[:3]
         ]
-    if absent := len(tasks & threads.keys()) * len(rows) - len({(r.task, r.row) for r in imported.reviews}):
+    if absent := len(tasks) * len(rows) - len({(r.task, r.row) for r in imported.reviews}):
         imported.notes.append(
             f"In {count(absent, 'case')} an arm has no row for a task, which is then not measured for that arm. "
             "If it reviewed the task and found nothing, add a row with no message."
@@ -94,11 +98,12 @@ def _lookalikes(names: Iterable[str]) -> list[list[str]]:
 class _Tables:
     """Reads tables under the user's names for our columns."""
 
-    def __init__(self, renames: Sequence[tuple[str, str]], imported: Imported) -> None:
+    def __init__(self, renames: Sequence[tuple[str, str]], useful: Sequence[str], imported: Imported) -> None:
+        self.details = DetailReader(useful, imported)
         self.renames = [(ours.strip().lower(), theirs.strip().lower()) for ours, theirs in renames]
         self.imported = imported
         self.seen: set[str] = set()
-        known = dict.fromkeys((*THREAD_COLUMNS, *FINDING_COLUMNS))
+        known = dict.fromkeys((*THREAD_COLUMNS, *FINDING_COLUMNS, *DETAIL_COLUMNS))
         for ours, theirs in self.renames:
             if ours not in known or not theirs:
                 raise Refusal(f"--column {ours}={theirs}: write OURS=THEIRS, where OURS is one of {', '.join(known)}.")
@@ -173,22 +178,28 @@ def _findings(
             imported.arms.add(row.arm)
             if (findings := reader(source, imported)) is not None:
                 yield (tasks.get(name.stem, name.stem), row, 1), findings, False
-            elif name.stem in tasks:
-                imported.failed.add((tasks[name.stem], row.arm))
+            else:
+                imported.failed.add((tasks.get(name.stem, name.stem), row.arm))
             return
-    for line in (lines := tables.lines(source, FINDING_COLUMNS)):
-        is_named = "arm" in imported.reading.columns_in_use
-        arm = _required(line, "arm") if is_named else source.stem
-        model = _required(line, "model") if "model" in imported.reading.columns_in_use else UNSPECIFIED
-        rep, message = _whole_number(line, "rep"), plain_text(line["message"])
-        number, spans = _lines_of(line)
+    lines = tables.lines(source, (*FINDING_COLUMNS, *DETAIL_COLUMNS))
+    columns = imported.reading.columns_in_use
+    reviews = [_review_of(line, source, columns) for line in lines]
+    details = tables.details.read(source, lines, reviews, columns - {"", *FINDING_COLUMNS})
+    for line, review, known in zip(lines, reviews, details, strict=True):
+        message, (number, spans) = plain_text(line["message"]), _lines_of(line)
         imported.left_out["findings with a file and no message"] += bool(line["file"] and not message)
-        key = _required(line, "task"), Row(arm, model), 1 if rep is None else rep
-        yield key, [Comment(line["file"], number, message, spans)] if message else [], is_named
+        findings = [Comment(line["file"], number, message, spans, details=known)] if message else []
+        yield review, findings, "arm" in columns
     if not lines:
         imported.arms.add(source.stem)
         imported.did_not_use("files with no rows", [str(source)])
-    imported.did_not_use("columns of the findings", imported.reading.columns_in_use - {"", *FINDING_COLUMNS})
+
+
+def _review_of(line: TableRow, source: TableSource, columns: Set[str]) -> tuple[str, Row, int]:
+    arm = _required(line, "arm") if "arm" in columns else source.stem
+    model = _required(line, "model") if "model" in columns else UNSPECIFIED
+    rep = _whole_number(line, "rep")
+    return _required(line, "task"), Row(arm, model), 1 if rep is None else rep
 
 
 def _required(line: TableRow, column: str) -> str:
@@ -208,7 +219,7 @@ def _lines_of(line: TableRow) -> tuple[int | None, tuple[Span, ...]]:
 
 
 def _whole_number(line: TableRow, column: str) -> int | None:
-    if line[column].lower() in _BLANKS:
+    if line[column].lower() in BLANKS:
         return None
     # 12.0 is what a column with blanks becomes in pandas; 1.000 could be one or a thousand.
     if match := re.fullmatch(r"(\d{1,9})(?:[.,]00?)?", line[column]):

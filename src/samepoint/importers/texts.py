@@ -10,6 +10,7 @@ from samepoint.importers.cleaning import clean
 from samepoint.importers.dressing import raises_nothing
 from samepoint.importers.imported import Comment, Imported, ImportedReview
 from samepoint.importers.processes import map_in_processes
+from samepoint.importers.replies import with_masked_replies
 from samepoint.importers.splitting import split
 from samepoint.records import Thread
 from samepoint.wording import count
@@ -59,7 +60,7 @@ class _Editor:
             )
         return self._threads[id(threads)]
 
-    def findings(self, comment: Comment, may_split: bool) -> list[Comment]:
+    def findings(self, comment: Comment, arm: str, may_split: bool) -> list[Comment]:
         edit = self._measured(comment.message)
         if not edit.is_review:
             self.left_out["reviewers' comments with no review in them"] += 1
@@ -68,10 +69,11 @@ class _Editor:
         if issues:
             self.seen.update(lists=1, issues=len(issues))
         texts = issues if self.splits and issues else [edit.text]
-        return [Comment(comment.file, comment.line, _bounded(one), comment.spans, comment.number) for one in texts]
+        details = with_masked_replies(comment.details, arm)
+        return [Comment(comment.file, comment.line, _bounded(text), comment.spans, details=details) for text in texts]
 
     def review(self, review: ImportedReview) -> ImportedReview:
-        made = [(one.message, self.findings(one, not review.listed)) for one in review.findings]
+        made = [(one.message, self.findings(one, review.row.arm, not review.listed)) for one in review.findings]
         decided = {
             _bounded(self.edits[thread].text): {
                 new.message: why[old] for old, parts in made if old in why for new in parts
@@ -90,8 +92,8 @@ def _bounded(text: str) -> str:
 def edit_texts(imported: Imported, raw: bool, splits: bool, processes: int) -> None:
     editor = _Editor(imported, raw, splits, processes)
     edited = [editor.review(review) for review in imported.reviews]
-    imported.reviews = [one for one in edited if one.threads and (one.findings or not one.listed)]
-    imported.did_not_use("tasks with no thread left", {r.task for r in edited} - {r.task for r in imported.reviews})
+    imported.reviews = [review for review in edited if not review.listed or (review.threads and review.findings)]
+    imported.did_not_use("tasks with no pair left", {r.task for r in edited} - {r.task for r in imported.reviews})
     seen = editor.seen
     if seen["cleaned"]:
         imported.notes.append(

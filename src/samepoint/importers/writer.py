@@ -77,7 +77,9 @@ def write_batch(out: Path, imported: Imported, window: int, raw: bool, split: bo
             files.write(recorded_file(out, imported.recorded_judge), verdicts)
         labels, copy = _write_labels(out / LABELS_FILE, cells, marker.labels)
         stored.write(out / MARKER, replace(marker, cells=frozenset(cells), labels=labels))
-    return Written(cells, changed, len(gone), sum(job.located != "lines" for job in jobs), copy)
+    return Written(
+        cells, changed, len(gone), sum(job.located != "lines" and bool(job.review.threads) for job in jobs), copy
+    )
 
 
 def read_marker(out: Path) -> Marker | None:
@@ -93,11 +95,16 @@ def _write_cell(out: Path, window: int, job: _CellJob) -> bool:
     return _write_changed(out / job.name, grading.cell_files(job.review, job.located, window, job.attributes))
 
 
-def _write_changed(folder: Path, contents: dict[str, str]) -> bool:
-    changed = [name for name, text in contents.items() if not files.holds(folder / name, text)]
-    for name in changed:
-        files.write(folder / name, contents[name])
-    return bool(changed)
+def _write_changed(folder: Path, contents: Mapping[str, str | None]) -> bool:
+    changed = False
+    for name, text in contents.items():
+        if text is None and (folder / name).exists():
+            (folder / name).unlink()
+            changed = True
+        elif text is not None and not files.holds(folder / name, text):
+            files.write(folder / name, text)
+            changed = True
+    return changed
 
 
 def _write_tasks(out: Path, cells: Cells, window: int, attributes: Mapping[str, Mapping[str, str]]) -> None:

@@ -13,8 +13,12 @@ from samepoint.storage import tabular
 
 TABLE_SUFFIXES = (".tsv", ".txt", ".csv", ".xlsx")
 
-_MODEL = r"model[- ]labell?ed"
+_MODEL = r"model[- ](labell?ed|rated)"
 _SAYS_MODEL = re.compile(rf"((this|it)('s| is| was) |(all|auto|invented( and)?) )?{_MODEL}( (by|with|using|on) .*)?")
+# Claude is also a person's name, so this only draws a warning.
+_MAY_NAME_A_MODEL = re.compile(
+    rf"{_MODEL}|(rated|labell?ed) by (an? )?(gpt|chatgpt|claude|gemini|llm|model|ai\b)", re.I
+)
 _CLAUSE_ENDS = re.compile(r"[,;:/|()\[\]\n!]|\.(?!\w)|\s[-\u2013\u2014]+\s")
 
 
@@ -29,6 +33,7 @@ class FileRow:
     note: str
     time: str = ""
     seen: Seen | None = None
+    text: str = ""
 
 
 @dataclass(frozen=True)
@@ -52,7 +57,7 @@ def marks_a_model(note: str) -> bool:
 
 
 def mentions_a_model(note: str) -> bool:
-    return bool(note) and re.search(_MODEL, note, re.IGNORECASE) is not None
+    return bool(note) and _MAY_NAME_A_MODEL.search(note) is not None
 
 
 def as_noted(voice: Voice, note: str) -> Voice:
@@ -75,7 +80,7 @@ def read_file(path: Path, form: Form, is_sheet: bool = False) -> list[Answer]:
             item=entry.item,
             value=entry.value,
             note=entry.note,
-            origin=Origin(path, entry.where, entry.name, is_sheet),
+            origin=Origin(path, entry.where, entry.name, is_sheet, entry.text),
             time=read_time(entry.time),
             seen=entry.seen,
             takes_back=entry.value is None and bool(entry.time),
@@ -90,12 +95,14 @@ def _from_table(path: Path, form: Form) -> Iterator[FileRow]:
         if seen_at := read_time(row["sheet_time"]):
             seen = Seen(form.parse(row[f"sheet_{form.column}"], row.where), seen_at)
         value = form.parse(row[form.column], row.where)
-        yield FileRow(row.where, row["id"], row["id"].lower(), value, _note_of(row), row["time"], seen)
+        yield FileRow(row.where, row["id"], row["id"].lower(), value, _note_of(row), row["time"], seen, row["text"])
 
 
 def _note_of(row: tabular.TableRow) -> str:
     """A model's mark counts under any heading, such as `labeller`."""
     note = tabular.unguard(row["note"] or row["notes"])
+    if mentions_a_model(credit := f"rated by {row['rated_by']}"):
+        note = joined_notes([note, credit])
     marks = [
         text.strip() for text in row.values.values() if len(text) < 100 and _SAYS_MODEL.fullmatch(text.strip().lower())
     ]

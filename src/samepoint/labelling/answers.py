@@ -45,6 +45,7 @@ class Origin(NamedTuple):
     where: str  # the file and the row
     item: str  # as the file names it
     is_sheet: bool = False  # the one that the pages read
+    text: str = ""  # the item's, if the row has that too
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import io
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
@@ -17,7 +17,7 @@ COLUMNS = {"id": 19, "label": 13, "note": 22, "task": 20, "thread": 10, "thread_
 COLUMNS |= {"file": 22, "line": 7, "comment": 70, "finding_text": 70}
 
 _WORKBOOK_CELL = 32_000  # Excel holds 32,767 characters in a cell
-_CUT = " [cut: read the rest in label.html]"
+_CUT = " [cut: read the rest in the page]"
 
 
 class SheetRow(NamedTuple):
@@ -32,9 +32,20 @@ class SheetRow(NamedTuple):
         return {name: own[name] if name in own else getattr(self.pair, name) for name in COLUMNS}
 
 
-def _separated(separator: str) -> Callable[[Sequence[SheetRow]], bytes]:
+class Layout(NamedTuple):
+    """Of a sheet whose second column is filled in."""
+
+    title: str
+    widths: Mapping[str, int]  # of each column, in a workbook
+    choices: Sequence[str]
+
+
+TableWriter = Callable[[Sequence[Json], Layout], bytes]
+
+
+def _separated(separator: str) -> TableWriter:
     # The byte order mark is how Excel knows UTF-8.
-    return lambda rows: tabular.format_table([row.blind for row in rows], list(COLUMNS), separator).encode("utf-8-sig")
+    return lambda rows, layout: tabular.format_table(rows, list(layout.widths), separator).encode("utf-8-sig")
 
 
 @dataclass(frozen=True)
@@ -81,7 +92,7 @@ def _dokimi(rows: Sequence[SheetRow]) -> bytes:
     return json.dumps(stored.plain([entry(*row) for row in rows]), indent=2).encode() + b"\n"
 
 
-def _workbook(rows: Sequence[SheetRow]) -> bytes:
+def _workbook(rows: Sequence[Json], layout: Layout) -> bytes:
     import openpyxl
     from openpyxl.styles import Alignment, Font
     from openpyxl.utils import get_column_letter
@@ -89,13 +100,13 @@ def _workbook(rows: Sequence[SheetRow]) -> bytes:
 
     book = openpyxl.Workbook()
     sheet = book.worksheets[0]
-    sheet.title, sheet.freeze_panes = "labels", "C2"
+    sheet.title, sheet.freeze_panes = layout.title, "C2"
     wrapped = Alignment(wrap_text=True, vertical="top")
-    for column, (name, width) in enumerate(COLUMNS.items(), 1):
+    for column, (name, width) in enumerate(layout.widths.items(), 1):
         sheet.cell(1, column, name).font = Font(bold=True)
         sheet.column_dimensions[get_column_letter(column)].width = width
     for number, row in enumerate(rows, 2):
-        for column, value in enumerate(row.blind.values(), 1):
+        for column, value in enumerate(map(row.get, layout.widths), 1):
             cell = sheet.cell(number, column)
             cell.alignment = wrapped
             if value is None or (isinstance(value, int | float) and abs(value) < 1e15):
@@ -105,7 +116,7 @@ def _workbook(rows: Sequence[SheetRow]) -> bytes:
                 cell.value = text if len(text) <= _WORKBOOK_CELL else text[:_WORKBOOK_CELL] + _CUT
                 cell.data_type = "s"  # never a formula, whatever it starts with
     choices = DataValidation(
-        type="list", formula1=f'"{",".join((*LABELS, NOT_SAME))}"', allow_blank=True, showErrorMessage=True
+        type="list", formula1=f'"{",".join(layout.choices)}"', allow_blank=True, showErrorMessage=True
     )
     choices.add(f"B2:B{max(len(rows) + 1, 2)}")
     sheet.add_data_validation(choices)
@@ -114,16 +125,18 @@ def _workbook(rows: Sequence[SheetRow]) -> bytes:
     return data.getvalue()
 
 
-_FORMATS = {
-    ".tsv": _separated("\t"),
-    ".txt": _separated("\t"),
-    ".csv": _separated(","),
-    ".xlsx": _workbook,
-    ".json": _dokimi,
-}
+_TABLES = {".tsv": _separated("\t"), ".txt": _separated("\t"), ".csv": _separated(","), ".xlsx": _workbook}
+
+
+def table_format(path: Path, *others: str) -> TableWriter:
+    """`others` are further extensions that the caller takes."""
+    if path.suffix.lower() not in _TABLES:
+        raise Refusal(f"{path}: the extension chooses a sheet's format. End it in {', '.join((*_TABLES, *others))}.")
+    return _TABLES[path.suffix.lower()]
 
 
 def sheet_format(path: Path) -> Callable[[Sequence[SheetRow]], bytes]:
-    if path.suffix.lower() not in _FORMATS:
-        raise Refusal(f"{path}: the extension chooses a sheet's format. End it in {', '.join(_FORMATS)}.")
-    return _FORMATS[path.suffix.lower()]
+    if path.suffix.lower() == ".json":
+        return _dokimi
+    write = table_format(path, ".json")
+    return lambda rows: write([row.blind for row in rows], Layout("labels", COLUMNS, (*LABELS, NOT_SAME)))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from samepoint.report import differences, screen, sentences
+from samepoint.report import audit, differences, screen, sentences
 from samepoint.report.reasons import namer
 from samepoint.report.summary import Summary
 from samepoint.report.worded_table import WordedTable
@@ -21,7 +21,7 @@ def _code(text: str, most: int) -> str:
 
 
 def _cell(text: str) -> str:
-    is_figure = re.fullmatch(r"[\d.,()\u2013 +-]*(?:(?:to|of) [\d.,)+-]+)?", text)
+    is_figure = re.fullmatch(r"[\d.,()%\u2013 +-]*(?:(?:to|of) [\d.,)+-]+)?", text)
     name = text if len(text) <= 40 else f"{text[:19]}…{text[-20:]}"
     return text if is_figure else _code(name.replace("\\", "/").replace("|", "¦"), 80)
 
@@ -51,7 +51,11 @@ def _parts(summary: Summary) -> list[str | WordedTable | None]:
         *differences.slice_lines(measured, name),
         *sentences.about_ranking(summary),
         None if summary.ranking else sentences.uncalibrated(summary),
+        *sentences.about_audit(summary),
         screen.main_grid(summary),
+        audit.table(summary.audit.figures, name) if summary.audit else None,
+        audit.rest_table(summary.audit.figures, name) if summary.audit else None,
+        *(audit.remarks(summary.audit.figures, name) if summary.audit else ()),
     ]
 
 
@@ -62,7 +66,7 @@ def _footer(summary: Summary) -> list[str]:
     doubts += run.warnings[:2]
     judge = "Screening judge" if run.screening_judge else "Judge"
     spend = f"{judge}: {_code(str(run.judge), 120)}. This run: {sentences.spend(run.spend)}."
-    return [*(_code(doubt, 300) for doubt in doubts), spend]
+    return [*(_code(doubt, 300) for doubt in doubts), *([spend] if summary.figures.has_threads else [])]
 
 
 def markdown(summary: Summary) -> str:

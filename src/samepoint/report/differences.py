@@ -20,6 +20,7 @@ _BLANKS = {
     Blank.UNJUDGED_REVIEW: ("review", "{some} not fully judged"),
     Blank.UNLOCATED_REVIEW: ("review", "{some} with no locations, which only scope=all can read"),
     Blank.UNLOCATED_THREAD: ("comment", "{some} with no location, which only scope=all can read"),
+    Blank.UNREADABLE_REVIEW: ("review", "{some} whose findings cannot be read"),
     Blank.SKIPPED_REVIEW: ("review", "{some} with no usable grade"),
     Blank.UNFINISHED_REVIEW: ("review", "{some} left unfinished"),
     Blank.TASK: ("task", "{treatment} lacks {some} that {baseline} has"),
@@ -45,13 +46,15 @@ def _finding(difference: Difference) -> str:
     treatment, baseline = difference.sides.treatment, difference.sides.baseline
     measure = measure_of(difference.criterion)
     shift, direction = difference.shift, difference.direction()
-    if shift is None or difference.by_judge is None:
+    if shift is None:
         return f"{treatment} is not measured against {baseline} in {measure}: {why_no_interval(difference)}."
     measured = f"{amount(shift.estimate)}, {basis(difference)}"
-    if direction is Direction.BELOW_BY_JUDGE and not difference.unseen:
+    if direction is Direction.BELOW_UNCORRECTED and difference.uncorrected and not difference.unseen:
+        alone, check = terms(difference)
         return (
-            f"{treatment} is below {baseline} in {measure} on the judge alone: {amount(difference.by_judge.estimate)}. "
-            f"The labels do not overturn that: with them it is {amount(shift.estimate)}."
+            f"{treatment} is below {baseline} in {measure} on {alone} alone: "
+            f"{amount(difference.uncorrected.estimate)}. "
+            f"The {check} do not overturn that: with them it is {amount(shift.estimate)}."
         )
     if difference.unseen or direction is Direction.UNKNOWN:
         return f"{treatment} less {baseline} in {measure} is {measured}."
@@ -65,10 +68,18 @@ def _finding(difference: Difference) -> str:
     return f"{treatment} is {side} {baseline} in {measure}: {measured}."
 
 
+def terms(difference: Difference) -> tuple[str, str]:
+    """What reads everything, and what people check that with."""
+    return ("the opinions", "ratings") if difference.criterion.rests_on_ratings else ("the judge", "labels")
+
+
 def basis(difference: Difference) -> str:
-    if difference.basis is Basis.JUDGE:
-        idle = ", since its labels do not count yet" if difference.has_idle_labels else ""
-        return f"on the judge alone{idle}"
+    alone, check = terms(difference)
+    if difference.corrected is None:
+        idle = f", since its {check} do not count yet" if difference.has_idle_labels else ""
+        return f"on {alone} alone{idle}"
+    if difference.basis is Basis.AUDIT:
+        return "by the audit"
     whose = "the labels" if difference.by_a_person else "a model's labels, and by no person's"
     assumed = "; they come from no recorded draw and are taken as random" if difference.taken_as_random else ""
     return f"corrected by {whose}{assumed}"
@@ -77,6 +88,10 @@ def basis(difference: Difference) -> str:
 def why_no_interval(difference: Difference) -> str:
     if difference.awaits:
         return "pairs still await a call"
+    if difference.lacks_ratings:
+        return "too few of their findings are rated; see `samepoint audit`"
+    if difference.n_tasks == 0 and difference.criterion.rests_on_ratings:
+        return "they have no task in common"
     if difference.n_tasks == 0:
         return "they have no fully judged task in common that holds such a comment"
     if difference.shift is None:
@@ -84,7 +99,7 @@ def why_no_interval(difference: Difference) -> str:
     if difference.n_tasks == 1:
         return "they have only one such task in common"
     if difference.shift.estimate.variance is None:
-        return "one label is too few"
+        return f"one of the {terms(difference)[1]} is too few"
     return "the baseline caught nothing, and every task differs alike"
 
 
@@ -114,6 +129,8 @@ def unseen(difference: Difference) -> str:
                 f"labels that do not count yet, and show that the judge favours {difference.sides.treatment} "
                 "(label what the run asks for, or give labels=none)"
             )
+        if blank is Blank.RATINGS:
+            return f"ratings that do not count yet, and show that the opinions favour {difference.sides.treatment}"
         noun, words = _BLANKS[blank]
         sides = difference.sides
         said = words.format(some=count(len(names[blank]), noun), treatment=sides.treatment, baseline=sides.baseline)
@@ -158,8 +175,9 @@ def lead(differences: Sequence[Difference]) -> list[str]:
 
 def overall(differences: Sequence[Difference]) -> list[Difference]:
     """For each treatment, a difference that counts all the comments, or else those of its slices."""
-    whole = {difference.sides: difference for difference in differences if not difference.criterion.attribute}
-    return list(whole.values()) or list(differences)
+    counted = [difference for difference in differences if difference.losses]
+    whole = {difference.sides: difference for difference in counted if not difference.criterion.attribute}
+    return list(whole.values()) or counted
 
 
 def slice_lines(differences: Sequence[Difference], name: Namer) -> list[str]:

@@ -49,9 +49,10 @@ def _about(check: Check, gate: Gate, treatment: str) -> str:
 def _worse(check: Check, estimate: Estimate, gate: Gate) -> str:
     difference = check.difference
     against = f"{difference.sides.baseline} in {differences.measure_of(difference.criterion)}"
-    if difference.direction(gate.alpha) is Direction.BELOW_BY_JUDGE:
+    if difference.direction(gate.alpha) is Direction.BELOW_UNCORRECTED:
         measured = amount(estimate, gate.alpha)
-        return f"is worse than {against}: {measured}, on the judge alone, and the labels do not overturn that."
+        alone, checks = differences.terms(difference)
+        return f"is worse than {against}: {measured}, on {alone} alone, and the {checks} do not overturn that."
     measured = f"{amount(estimate, gate.alpha)}, {differences.basis(difference)}"
     if check.fault:
         return f"is worse than {against}: {measured}."
@@ -62,7 +63,7 @@ def _worse(check: Check, estimate: Estimate, gate: Gate) -> str:
 def _tasks_needed(check: Check) -> str:
     if check.tasks_needed is None:
         return "At this difference, more tasks would not bring a pass."
-    labelled = ", with as large a share labelled" if check.difference.by_labels else ""
+    labelled = ", with as large a share checked by people" if check.difference.corrected else ""
     return f"At this difference and spread, a pass needs about {count(check.tasks_needed, 'task')}{labelled}."
 
 

@@ -5,7 +5,7 @@ from functools import cache
 import jinja2
 
 from samepoint import wording
-from samepoint.records import DEFINITIONS
+from samepoint.records import DEFINITIONS, RATING_MEANINGS
 
 
 def template(name: str) -> jinja2.Template:
@@ -24,4 +24,5 @@ def _environment() -> jinja2.Environment:
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     environment.globals |= {"figure": wording.figure, "count": wording.count, "some": wording.some}
     environment.globals |= {"with_interval": wording.with_interval, "usd": wording.usd, "definitions": DEFINITIONS}
+    environment.globals["rating_meanings"] = RATING_MEANINGS
     return environment

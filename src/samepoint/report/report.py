@@ -9,6 +9,7 @@ from samepoint import measures
 from samepoint.analysis.by_location.comparison import Comparison
 from samepoint.analysis.by_matching.ranking import Ranking
 from samepoint.analysis.by_matching.slices import Slice
+from samepoint.analysis.by_rating.audit import Audit
 from samepoint.analysis.difference.losses import ThreadKey
 from samepoint.analysis.difference.record import Difference
 from samepoint.analysis.listings import TaskLine, ThreadLine
@@ -17,7 +18,7 @@ from samepoint.analysis.results import Analysis
 from samepoint.batch.pairs import MAX_TEXT
 from samepoint.measures import RECALL, RECALL_FOUND, RECALL_JUDGED, Measure, Use
 from samepoint.records import SAME, Json, Row
-from samepoint.report import differences, screen, sentences, standings
+from samepoint.report import audit, differences, screen, sentences, standings
 from samepoint.report.pages import template
 from samepoint.report.reasons import namer
 from samepoint.report.summary import Summary, WordedConclusion
@@ -69,6 +70,8 @@ def report_page(summary: Summary) -> str:
         measures=measures,
         ranked_measures=standings.shown_measures(ranking) if ranking else [],
         differences=differences,
+        audit_words=audit,
+        audit_reach=_audit_reach(figures.audit) if figures.audit else None,
         exchanges=_exchanges(figures),
         duels=[duel for duel in ranking.contrasts if baseline not in (duel.row.arm, duel.other_arm)] if ranking else [],
         awaits=awaits,
@@ -93,6 +96,14 @@ def _reach(figures: Analysis, measure: Measure) -> float:
     rows = figures.ranking.rows if figures.ranking else []
     furthest = max((score.hi or score.value or 0 for score in (row.figures[measure] for row in rows)), default=1)
     return max(math.ceil(5 * furthest), 1) / 5
+
+
+def _audit_reach(figures: Audit) -> float:
+    """Where the axis of useful findings a review ends."""
+    counts = [worth.useful_per_review for worth in figures.rows]
+    furthest = max(count.hi or count.value or 0 for count in counts)
+    step = 0.2 if furthest < 1 else 1 if furthest < 4 else 4
+    return step * max(math.ceil(furthest / step), 1)
 
 
 def _beats(ranking: Ranking) -> dict[Row, set[Row]]:

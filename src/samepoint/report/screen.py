@@ -10,7 +10,7 @@ from samepoint.analysis.results import Analysis
 from samepoint.batch.layout import REPORT, RESULTS
 from samepoint.measures import RECALL, RECALL_FOUND, RECALL_JUDGED
 from samepoint.records import SAME
-from samepoint.report import differences, sentences, standings
+from samepoint.report import audit, differences, sentences, standings
 from samepoint.report.reasons import Namer, namer
 from samepoint.report.summary import CostEstimate, OtherWay, Summary
 from samepoint.report.worded_table import WordedTable
@@ -42,13 +42,18 @@ def summary_lines(summary: Summary) -> list[str]:
     name = namer(entry.row for entry in figures.coverage)
     cells = f"{count(run.written, 'cell')}, {run.stale_cells:,} rebuilt"
     total = "" if run.spent_usd_total == run.spend.spent_usd else f" ({usd(run.spent_usd_total)} over all runs)"
+    opening = f"{run.judge}: {cells}; {sentences.spend(run.spend)}{total}."
     blocks: list[Sequence[str | None]] = [
-        [f"{run.judge}: {cells}; {sentences.spend(run.spend)}{total}.", sentences.selection(run.settings)],
+        [
+            opening if figures.has_threads else f"{cells}. With no person's comment, nothing is judged.",
+            sentences.selection(run.settings),
+        ],
         [summary.gate.sentence] if summary.gate and summary.gate.passed else [],  # a failure is the run's last line
         *([] if run.stop else _differences(summary, name)),
         [*_table(main_grid(summary)), sentences.ranges(figures)],
         sentences.about_ranking(summary),
         _calibration(summary, name),
+        *_audit(summary, name),
         [*(standings.left_out(ranking, name) if ranking else ()), *_left_out(summary)],
         [*(standings.labelling(ranking, name) if ranking else [sentences.uncalibrated(summary)]), *run.notes],
         [f"Report: {run.batch / RESULTS / REPORT}", *(f"{step.why}: {step.command}" for step in run.next)],
@@ -66,8 +71,22 @@ def _differences(summary: Summary, name: Namer) -> list[list[str]]:
     ]
 
 
+def _audit(summary: Summary, name: Namer) -> list[list[str]]:
+    figures = summary.figures.audit
+    if figures is None:
+        return [sentences.about_audit(summary)]
+    return [
+        _table(audit.table(figures, name)),
+        sentences.about_audit(summary),
+        _table(audit.rest_table(figures, name)),
+        audit.remarks(figures, name),
+    ]
+
+
 def main_grid(summary: Summary) -> WordedTable:
     figures, name = summary.figures, namer(entry.row for entry in summary.figures.coverage)
+    if not figures.has_threads:
+        return WordedTable([], []) if figures.audit else _volume_grid(figures, name)
     if not figures.ranking:
         return credited_grid(figures)
     if figures.ranking.rows:
@@ -77,6 +96,13 @@ def main_grid(summary: Summary) -> WordedTable:
         for means in figures.rows
     ]
     return WordedTable(["Reviewer", "Reviews read", RECALL_FOUND.title], rows)
+
+
+def _volume_grid(figures: Analysis, name: Namer) -> WordedTable:
+    rows = [
+        [name(means.row), f"{means.cells:,}", f"{len(figures.findings.by_row[means.row]):,}"] for means in figures.rows
+    ]
+    return WordedTable(["Reviewer", "Reviews", "Findings"], rows)
 
 
 def _ranking_grid(ranking: Ranking, name: Namer) -> WordedTable:

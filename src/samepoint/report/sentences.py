@@ -10,7 +10,7 @@ from samepoint.analysis.rows import Coverage, Fate, RowMeans
 from samepoint.judging.spend import Spend
 from samepoint.measures import RECALL, RECALL_FOUND, RECALL_JUDGED
 from samepoint.records import SAME
-from samepoint.report import standings
+from samepoint.report import audit, standings
 from samepoint.report.reasons import namer, shortfalls
 from samepoint.report.summary import Shaping, Summary
 from samepoint.wording import count, figure, some, usd, with_interval
@@ -67,14 +67,15 @@ def gaps(figures: Analysis) -> list[str]:
             lines.append(
                 f"{name(entry.row)} has no review of {count(len(lacking), 'task')} that others have: {some(lacking)}."
             )
-        if unread := _unread(entry, figures.wide):
+        if unread := _unread(entry, figures.wide, figures.has_threads):
             lines.append(f"{name(entry.row)} has cells that were not read: {unread}.")
     return lines
 
 
-def _unread(entry: Coverage, wide: bool) -> str:
+def _unread(entry: Coverage, wide: bool, has_threads: bool) -> str:
     needs_no_word = wide or not entry.fates[Fate.READ]  # a wider scope reads them, or a note says it once for all
-    fates = [fate for fate in _FATES if entry.fates[fate] and not (fate is Fate.NO_LOCATIONS and needs_no_word)]
+    unsaid = {Fate.NO_LOCATIONS: needs_no_word, Fate.NO_GOLD_THREAD: not has_threads}
+    fates = [fate for fate in _FATES if entry.fates[fate] and not unsaid.get(fate)]
     return ", ".join(f"{entry.fates[fate]:,} {_FATES[fate]}" for fate in fates)
 
 
@@ -136,6 +137,12 @@ def about_ranking(summary: Summary) -> list[str]:
     ranking = summary.ranking.figures
     certainty = None if summary.differences else standings.certainty(ranking)
     return [line for line in (summary.ranking.sentence, certainty, standings.basis(ranking)) if line]
+
+
+def about_audit(summary: Summary) -> list[str]:
+    if summary.audit:
+        return [summary.audit.sentence, audit.basis(summary.audit.figures)]
+    return [] if summary.figures.has_threads else [audit.NOTHING_RATED]
 
 
 def caveats(summary: Summary) -> list[str]:

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 from samepoint.analysis.by_location.calibration import Calibration
 from samepoint.analysis.by_location.conclusion import Conclusion, Decision, Ground, Prospect
 from samepoint.analysis.by_matching.ranking import Ranking
+from samepoint.analysis.by_rating.audit import Audit
 from samepoint.analysis.difference.losses import SliceLosses
 from samepoint.analysis.difference.record import Difference
 from samepoint.analysis.evidence import Basis
@@ -15,6 +16,7 @@ from samepoint.analysis.pairing import Sides
 from samepoint.analysis.results import Analysis
 from samepoint.judging.spend import Spend
 from samepoint.records import JudgeName, Row
+from samepoint.report import audit as audit_words
 from samepoint.report import differences, reasons, standings
 from samepoint.report.gate import gate_sentence
 from samepoint.report.reasons import namer
@@ -79,6 +81,7 @@ class Shaping:
     scope: str
     labels: Path | None
     label_files: list[Path]
+    rating_files: list[Path]
     rank_by: str
     by: tuple[str, ...]
     gate: str | float | None
@@ -172,7 +175,7 @@ class WordedDifference:
             delta=delta,
             lo=lo,
             hi=hi,
-            uncorrected_delta=difference.by_judge.estimate.value if difference.by_judge else None,
+            uncorrected_delta=difference.uncorrected.estimate.value if difference.uncorrected else None,
             lost=len(losses.lost) if losses else None,
             gained=len(losses.gained) if losses else None,
             by=losses.slices if losses else [],
@@ -194,6 +197,12 @@ class WordedRanking:
 
 
 @dataclass(frozen=True)
+class WordedAudit:
+    sentence: str
+    figures: Annotated[Audit, SPLICED]
+
+
+@dataclass(frozen=True)
 class WordedGate:
     passed: bool
     basis: Basis
@@ -210,6 +219,7 @@ class Summary:
     differences: list[WordedDifference]
     conclusions: list[WordedConclusion]
     ranking: WordedRanking | None
+    audit: WordedAudit | None
     gate: WordedGate | None
     schema_version: Literal["samepoint_summary.v1"] = "samepoint_summary.v1"
 
@@ -224,6 +234,10 @@ class Summary:
             unranked = [WordedUnranked(entry.row, standings.why_unranked(entry)) for entry in figures.ranking.unranked]
             headline = standings.headline(figures.ranking, name, run.settings.baseline)
             ranking = WordedRanking(headline, figures.ranking, unranked)
+        audit = None
+        if figures.audit:
+            is_compared = any(difference.criterion.rests_on_ratings for difference in figures.differences)
+            audit = WordedAudit(audit_words.headline(figures.audit, name, not is_compared), figures.audit)
         if figures.gate:
             gate = WordedGate(figures.gate.passed, figures.gate.basis, gate_sentence(figures.gate, name))
         return cls(
@@ -233,6 +247,7 @@ class Summary:
             differences=list(map(WordedDifference.of, figures.differences)),
             conclusions=[_worded_conclusion(entry, figures.differences) for entry in figures.conclusions],
             ranking=ranking,
+            audit=audit,
             gate=gate,
         )
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from samepoint.analysis.quality import JudgeComparison
 from samepoint.measures import Use, names
 from samepoint.records import Json
+from samepoint.report.findings_table import FINDING_COLUMNS, NUMERIC_COLUMNS, attribute_columns, finding_rows
 from samepoint.report.summary import Summary
 from samepoint.storage import tabular
 from samepoint.storage.stored import BOUNDS, plain
@@ -31,12 +32,12 @@ class TableFormat:
     columns: str
     wide_columns: str = ""  # added under a wider scope
     later_columns: str = ""  # after those, so that no released column moves
-    with_votes: bool = False  # a column for each judge
+    own_columns: Callable[[Summary], list[str]] | None = None  # those that only this run knows
 
     def render(self, summary: Summary) -> str:
         columns = f"{self.columns} {self.wide_columns}" if summary.figures.wide else self.columns
-        votes = summary.run.judges if self.with_votes else []
-        return tabular.format_table(self.lines(summary), columns.split() + self.later_columns.split() + votes)
+        own = self.own_columns(summary) if self.own_columns else []
+        return tabular.format_table(self.lines(summary), columns.split() + self.later_columns.split() + own)
 
 
 # In the order of the rules that write them, so that Snakemake finds none older than its inputs.
@@ -54,6 +55,7 @@ TABLES = {
         lambda summary: map(plain, summary.figures.cells),
         f"{_WHOSE} rep n_threads {_ALWAYS} n_findings",
         f"found matched {_WIDE}",
+        "cost_usd seconds",
     ),
     "pairs.tsv": TableFormat(
         lambda summary: (pair._asdict() for pair in summary.figures.pairs),
@@ -66,8 +68,9 @@ TABLES = {
             if pair.votes
         ),
         "id",
-        with_votes=True,
+        own_columns=lambda summary: summary.run.judges,
     ),
+    "findings.tsv": TableFormat(finding_rows, " ".join(FINDING_COLUMNS), own_columns=attribute_columns),
     "reviews.tsv": TableFormat(
         lambda summary: map(plain, summary.figures.reviews), "cell arm model order disputed inclusion counts"
     ),
@@ -94,6 +97,15 @@ TABLES = {
     "slices.tsv": TableFormat(
         lambda summary: map(plain, summary.figures.slices),
         "by value arm model threads found recall_found lo hi n_tasks",
+    ),
+    "audit.tsv": TableFormat(
+        lambda summary: (
+            plain(worth) | {kind.replace(" ", "_"): share for kind, share in plain(worth.ratings, ".4f").items()}
+            for worth in (summary.audit.figures.rows if summary.audit else ())
+        ),
+        "arm model n_tasks findings findings_per_review audited ratings_needed opinions opinions_useful "
+        + " ".join(f"{_bounded(name)} {name}_rank_lo {name}_rank_hi" for name in names(Use.AUDIT))
+        + " useful_share_min useful_share_max trivial wrong repeat unsure not_useful unmatched unmatched_useful",
     ),
     "differences.tsv": TableFormat(
         lambda summary: (plain(entry) | {"n_unseen": len(entry.unseen)} for entry in summary.differences),
@@ -123,4 +135,6 @@ def judges_table(comparison: JudgeComparison) -> str:
 
 def is_text(table: str, column: str) -> bool:
     """Whether a column holds names or texts, even where they look like numbers."""
+    if table == "findings":
+        return column not in NUMERIC_COLUMNS
     return column in _TEXT_COLUMNS or "/" in column or f"{table}.tsv" not in (*TABLES, "judges.tsv")

@@ -22,11 +22,17 @@ class Estimate:
     value: float
     variance: float | None
     n_tasks: int
+    sampled: int | None = None  # the things that it rests on, where those are fewer than the tasks
+
+    @property
+    def size(self) -> int:
+        """One more than t's degrees of freedom."""
+        return self.sampled or self.n_tasks
 
     def interval(self, alpha: float = 0.05) -> tuple[float, float] | tuple[None, None]:
         if self.variance is None:
             return None, None
-        half = t_quantile(1 - alpha / 2, self.n_tasks) * math.sqrt(self.variance)
+        half = t_quantile(1 - alpha / 2, self.size) * math.sqrt(self.variance)
         return self.value - half, self.value + half
 
     @property
@@ -43,7 +49,7 @@ class Estimate:
 
         if self.variance is None or not self.has_spread:
             return None
-        return float(2 * stdtr(self.n_tasks - 1, -abs(self.value) / math.sqrt(self.variance)))
+        return float(2 * stdtr(self.size - 1, -abs(self.value) / math.sqrt(self.variance)))
 
     def share_interval(self, counted: float = math.inf) -> tuple[float, float] | tuple[None, None]:
         """For a value between 0 and 1: Wilson's interval at the effective sample size (Korn and Graubard, 1998).
@@ -81,7 +87,8 @@ class Shift:
         n_tasks = n_tasks or own
         if variance is None:
             return self.estimate
-        return Estimate(value, variance * own / n_tasks + 2 * self.at_stake / n_tasks**2, n_tasks)
+        sampled = max(round(self.estimate.size * n_tasks / own), 2)
+        return Estimate(value, variance * own / n_tasks + 2 * self.at_stake / n_tasks**2, n_tasks, sampled)
 
 
 def t_quantile(level: float, n_tasks: int) -> float:

@@ -73,6 +73,7 @@ class Ratios:
     parts: Array
     wholes: Array
     padding: Array
+    sizes: Sequence[int] | None = None  # what each row rests on, where that is not the number of tasks
 
     @cached_property
     def _totals(self) -> Array:
@@ -96,18 +97,20 @@ class Ratios:
     def _extra(self) -> Array:
         return self.scaled(self.padding)
 
-    def _estimate(self, value: float, residuals: Array, extra: float) -> Estimate:
+    def _estimate(self, value: float, residuals: Array, rows: list[int]) -> Estimate:
         tasks = len(residuals)
-        return Estimate(float(value), float(residuals.var(ddof=1) / tasks + extra) if tasks > 1 else None, tasks)
+        size = min(self.sizes[row] for row in rows) if self.sizes else tasks
+        variance = float(residuals.var(ddof=1) / tasks + self._extra[rows].sum()) if size > 1 else None
+        return Estimate(float(value), variance, tasks, size)
 
     def estimate(self, row: int) -> Estimate | None:
         """None for a row with nothing to divide by."""
         value = self.values[row]
-        return None if np.isnan(value) else self._estimate(value, self._residuals[row], self._extra[row])
+        return None if np.isnan(value) else self._estimate(value, self._residuals[row], [row])
 
     def difference(self, first: int, second: int) -> Estimate:
         residuals = self._residuals[first] - self._residuals[second]
-        return self._estimate(self.values[first] - self.values[second], residuals, self._extra[[first, second]].sum())
+        return self._estimate(self.values[first] - self.values[second], residuals, [first, second])
 
     def shift(self, treatment: int, baseline: int) -> Shift:
         at_stake = np.mean((self.parts[baseline] / self.wholes[baseline].mean()) ** 2)

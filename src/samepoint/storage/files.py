@@ -127,7 +127,7 @@ def check_writable(path: Path) -> None:
 
 def keep_dated_copy(path: Path, folder: Path | None = None) -> Path:
     stamp, base = time.strftime("%Y-%m-%d-%H%M%S"), (folder or path.parent) / path.name
-    base.parent.mkdir(exist_ok=True)
+    base.parent.mkdir(parents=True, exist_ok=True)
     copy, number = base.with_stem(f"{path.stem}.{stamp}"), 1
     while copy.exists():
         number += 1

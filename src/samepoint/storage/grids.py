@@ -21,12 +21,16 @@ WORKBOOK_ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 class Nested(str):
     """The text of a list or a mapping, which a frame or JSON can hold where one value belongs."""
 
+    values: tuple[object, ...]
+
 
 def as_text(value: object) -> str:
     if isinstance(value, str):
         return value
     if isinstance(value, Collection) and not isinstance(value, bytes):
-        return Nested(value)
+        nested = Nested(value)
+        nested.values = tuple(value)
+        return nested
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     return "" if value is None else str(value)

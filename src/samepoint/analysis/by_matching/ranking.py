@@ -1,7 +1,7 @@
 """Every row against every other, on the tasks that all of them have."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Annotated
@@ -10,12 +10,13 @@ import numpy as np
 
 from samepoint.analysis.by_matching.ratios import Lineup
 from samepoint.analysis.by_matching.sample import Progress, Sample
+from samepoint.analysis.duels import Duel, as_duel
 from samepoint.analysis.evidence import Basis, Evidence, Reviews, whole_tasks
-from samepoint.measures import RANKED_RECALL, Measure, Use, measures, names, ranked_measure
+from samepoint.measures import RANKED_RECALL, Measure, Use, measure_named, measures, names
 from samepoint.records import Row
 from samepoint.stats.paired import t_quantile
-from samepoint.stats.ranking import Contrast, Correction, Ratios
-from samepoint.storage.stored import FOUR_PLACES, HIDDEN, SPLICED, Bounded, Count, Figure, PValue, Stored
+from samepoint.stats.ranking import Correction, Ratios
+from samepoint.storage.stored import FOUR_PLACES, HIDDEN, SPLICED, Bounded, Count, Figure, Stored
 
 Amount = Annotated[float, FOUR_PLACES]  # a count, unless reps were averaged or labels corrected it
 
@@ -48,24 +49,6 @@ class Standing:
     reviews_labelled: Count
     reviews_needed: Count
     progress: Annotated[Progress, HIDDEN]
-
-
-@dataclass(frozen=True)
-class Duel:
-    row: Annotated[Row, SPLICED]  # the better
-    other_arm: str
-    other_model: str
-    delta: Figure
-    lo: Figure
-    hi: Figure
-    p: PValue
-    p_holm: PValue
-    separated: bool
-    differing_tasks: Count
-
-    @property
-    def other(self) -> Row:
-        return Row(self.other_arm, self.other_model)
 
 
 @dataclass(frozen=True)
@@ -102,7 +85,7 @@ def as_amount(value: float) -> float:
 
 
 def rank(evidence: Evidence, sample: Sample) -> Ranking:
-    measure = ranked_measure(evidence.settings.rank_by)
+    measure = measure_named(evidence.settings.rank_by, Use.RANKING)
     if awaited := sum(scored.awaited for scored in evidence.cells):
         return Ranking(measure, awaited=awaited)
     reviews, unranked = _entrants(evidence, measure)
@@ -119,7 +102,7 @@ def rank(evidence: Evidence, sample: Sample) -> Ranking:
         basis=basis,
         n_tasks=len(tasks),
         rows=_standings(lineup, ratios, measure),
-        contrasts=[_duel(contrast, list(reviews)) for contrast in ratios[measure].contrasts],
+        contrasts=[as_duel(contrast, list(reviews)) for contrast in ratios[measure].contrasts],
         tasks_left_out=left_out,
         outlook=_widths(ratios[measure], lineup.correction(measure, basis), basis),
         unranked=unranked,
@@ -184,22 +167,6 @@ def _standings(lineup: Lineup, ratios: Mapping[Measure, Ratios], order_by: Measu
         )
 
     return [standing(index) for index in ratios[order_by].order]
-
-
-def _duel(contrast: Contrast, rows: Sequence[Row]) -> Duel:
-    delta, lo, hi = contrast.difference.bounded()
-    return Duel(
-        row=rows[contrast.better],
-        other_arm=rows[contrast.worse].arm,
-        other_model=rows[contrast.worse].model,
-        delta=delta,
-        lo=lo,
-        hi=hi,
-        p=contrast.p,
-        p_holm=contrast.p_holm,
-        separated=contrast.separated,
-        differing_tasks=contrast.differing_tasks,
-    )
 
 
 def _widths(ratios: Ratios, correction: Correction, basis: Basis) -> Widths | None:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Set
 from typing import NamedTuple
 
 from samepoint.errors import Refusal
-from samepoint.measures import RANKED_RECALL, SLICE_RECALL, Measure, Use, names, ranked_measure
+from samepoint.measures import RANKED_RECALL, SLICE_RECALL, CorrectedBy, Measure, Use, measure_named, names
 from samepoint.settings import Settings
 from samepoint.wording import way_to_name
 
@@ -14,22 +14,30 @@ class Criterion(NamedTuple):
     attribute: str | None = None
     value: str = ""
 
+    @property
+    def rests_on_ratings(self) -> bool:
+        return self.measure.corrected_by is CorrectedBy.RATINGS
+
     def __str__(self) -> str:
         return f"{self.attribute}:{self.value}" if self.attribute else self.measure.name
 
 
-def read_criteria(settings: Settings, values: Mapping[str, Set[str]]) -> list[Criterion]:
+def read_criteria(settings: Settings, values: Mapping[str, Set[str]], has_threads: bool = True) -> list[Criterion]:
     """`values` holds what the batch has of each attribute."""
-    items = settings.gate_on or [settings.rank_by if settings.wide else RANKED_RECALL.name]
-    return list(dict.fromkeys(_slice(item, values) if ":" in item else _measure(item, settings) for item in items))
+    default = settings.rank_by if settings.wide else RANKED_RECALL.name
+    items = settings.gate_on or ([default] if has_threads else names(Use.AUDIT))
+    criteria = (_slice(item, values) if ":" in item else _measure(item, settings, has_threads) for item in items)
+    return list(dict.fromkeys(criteria))
 
 
-def _measure(item: str, settings: Settings) -> Criterion:
-    if item.lower() not in names(Use.RANKING):
-        way_out = way_to_name(item, [*names(Use.RANKING), "ATTRIBUTE:VALUE"])
-        raise Refusal(f"gate_on={item}: is not a measure. {way_out}")
-    measure = ranked_measure(item.lower())
-    if not settings.wide and measure is not RANKED_RECALL:
+def _measure(item: str, settings: Settings, has_threads: bool) -> Criterion:
+    known = names(Use.RANKING, Use.AUDIT)
+    if item.lower() not in known:
+        raise Refusal(f"gate_on={item}: is not a measure. {way_to_name(item, [*known, 'ATTRIBUTE:VALUE'])}")
+    measure = measure_named(item.lower(), Use.RANKING, Use.AUDIT)
+    if measure.use is Use.RANKING and not has_threads:
+        raise Refusal(f"gate_on={item}: the batch has no person's comment. Give {' or '.join(names(Use.AUDIT))}.")
+    if measure.use is Use.RANKING and not settings.wide and measure is not RANKED_RECALL:
         raise Refusal(f"gate_on={item}: credited pairs give only recall. Add scope=all.")
     return Criterion(measure)
 

@@ -1,9 +1,11 @@
-"""Labels that correct nothing, as when there are too few or the batch has grown. They can still stop a pass."""
+"""Labels or ratings that correct nothing, as when too few are left in a grown batch. They can still stop a pass."""
 
+from collections.abc import Sequence
 from enum import Enum, auto
 
+from samepoint.analysis.by_rating.findings import RatedFinding
 from samepoint.analysis.evidence import Reviews
-from samepoint.records import SAME
+from samepoint.records import SAME, USEFUL
 from samepoint.stats.paired import Estimate, mean_of_errors
 
 
@@ -14,7 +16,18 @@ class IdleLabels(Enum):
 
 
 def weigh_idle_labels(baseline: Reviews, treatment: Reviews) -> IdleLabels:
-    ours, theirs = _errors(baseline), _errors(treatment)
+    return _weigh(_errors(baseline), _errors(treatment))
+
+
+def weigh_idle_ratings(baseline: Sequence[RatedFinding], treatment: Sequence[RatedFinding]) -> IdleLabels:
+    def errors(findings: Sequence[RatedFinding]) -> list[float]:
+        rated = {finding.id: finding for finding in findings if finding.votes and finding.opinion}
+        return [(finding.audited or 0) - (finding.opinion == USEFUL) for finding in rated.values()]
+
+    return _weigh(errors(baseline), errors(treatment))
+
+
+def _weigh(ours: Sequence[float], theirs: Sequence[float]) -> IdleLabels:
     if len(ours) < 2 or len(theirs) < 2:
         return IdleLabels.SOME if ours or theirs else IdleLabels.NONE
     before, after = mean_of_errors(ours), mean_of_errors(theirs)

@@ -1,19 +1,22 @@
-"""Each treatment's differences: by matching under a wider scope, and by location under `credited`."""
+"""Each treatment's differences: by ratings, or by verdicts: matched under a wider scope, and else by location."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from samepoint.analysis.attributes import value_of
 from samepoint.analysis.by_location import shift as by_location
 from samepoint.analysis.by_matching import ratios as by_matching
 from samepoint.analysis.by_matching.sample import Sample
+from samepoint.analysis.by_rating import survey as by_rating
+from samepoint.analysis.by_rating.findings import Findings
 from samepoint.analysis.difference.criterion import Criterion
-from samepoint.analysis.difference.idle_labels import IdleLabels, weigh_idle_labels
+from samepoint.analysis.difference.idle_labels import IdleLabels, weigh_idle_labels, weigh_idle_ratings
 from samepoint.analysis.difference.losses import count_losses
 from samepoint.analysis.difference.record import Difference
-from samepoint.analysis.difference.unseen import Blank, Unseen, find_unseen, is_beyond
-from samepoint.analysis.evidence import Evidence, Reviews, whole_tasks
+from samepoint.analysis.difference.unseen import Blank, Unseen, is_beyond, unseen_by_ratings, unseen_by_verdicts
+from samepoint.analysis.evidence import Basis, Evidence, Reviews, Scored, whole_tasks
 from samepoint.analysis.pairing import Sides, counterpart
 from samepoint.batch.gold import by_id
 from samepoint.measures import RANKED_RECALL, RECALL_JUDGED
@@ -21,28 +24,65 @@ from samepoint.records import Row, Thread
 
 
 def measure_differences(
-    evidence: Evidence, sample: Sample, baseline: str, criteria: Sequence[Criterion]
+    evidence: Evidence, sample: Sample, findings: Findings, baseline: str, criteria: Sequence[Criterion]
 ) -> list[Difference]:
     differences = []
     for treatment in (row for row in evidence.rows if row.arm != baseline):
         other = counterpart(treatment, baseline, evidence.rows) or Row(baseline, treatment.model)
-        differences += _of_two_rows(evidence, sample, Sides.of(other, treatment), criteria)
+        sides = Sides.of(other, treatment)
+        differences += [
+            _by_ratings(evidence, findings, sides, criterion)
+            if criterion.rests_on_ratings
+            else _by_verdicts(evidence, sample, sides, criterion)
+            for criterion in criteria
+        ]
     return differences
 
 
-def _of_two_rows(evidence: Evidence, sample: Sample, sides: Sides, criteria: Sequence[Criterion]) -> list[Difference]:
-    needed = RANKED_RECALL if evidence.wide else RECALL_JUDGED
-    unseen = find_unseen(evidence, sides, needed)
+def _shared(evidence: Evidence, sides: Sides, read: Callable[[list[Scored]], Reviews]) -> tuple[Reviews, Reviews, int]:
+    """Each row's reviews of the tasks that both can be read in, and the number of tasks that only the treatment has."""
     cells = [evidence.by_row.get(row, []) for row in (sides.baseline_row, sides.treatment_row)]
-    # Reviews with no pair are finished for free, so until the others are, a figure on the finished ones misleads.
-    if any(scored.awaited for side in cells for scored in side):
-        return [Difference(sides, criterion, unseen, awaits=True) for criterion in criteria]
-    ours, theirs = (whole_tasks(side, needed) for side in cells)
+    ours, theirs = map(read, cells)
     baseline = {task: reps for task, reps in ours.items() if task in theirs}
-    treatment = {task: theirs[task] for task in baseline}
     extra_tasks = len(theirs.keys() - {scored.cell.task for scored in cells[0]})
-    unmeasured = [Difference(sides, criterion, unseen, extra_tasks=extra_tasks) for criterion in criteria]
-    return [_measured(difference, baseline, treatment, evidence, sample) for difference in unmeasured]
+    return baseline, {task: theirs[task] for task in baseline}, extra_tasks
+
+
+def _by_ratings(evidence: Evidence, findings: Findings, sides: Sides, criterion: Criterion) -> Difference:
+    baseline, treatment, extra_tasks = _shared(evidence, sides, by_rating.readable_reviews)
+    unseen = unseen_by_ratings(evidence, sides)
+    if not baseline:
+        return Difference(sides, criterion, unseen, extra_tasks=extra_tasks)
+    survey = by_rating.Survey({sides.baseline_row: baseline, sides.treatment_row: treatment}, findings.by_row)
+    uncorrected, corrected = by_rating.shifts(survey, criterion.measure)
+    idle = IdleLabels.NONE if corrected else weigh_idle_ratings(*survey.findings.values())
+    if idle is IdleLabels.AGAINST_TREATMENT:
+        unseen.append(Unseen(Blank.RATINGS, "ratings"))
+    return Difference(
+        sides=sides,
+        criterion=criterion,
+        unseen=unseen,
+        n_tasks=len(baseline),
+        uncorrected=uncorrected,
+        corrected=corrected,
+        has_idle_labels=idle is not IdleLabels.NONE,
+        lacks_ratings=survey.basis is Basis.NONE,
+        extra_tasks=extra_tasks,
+    )
+
+
+def _by_verdicts(evidence: Evidence, sample: Sample, sides: Sides, criterion: Criterion) -> Difference:
+    needed = RANKED_RECALL if evidence.wide else RECALL_JUDGED
+    unseen = unseen_by_verdicts(evidence, sides, needed)
+    # Reviews with no pair are finished for free, so until the others are, a figure on the finished ones misleads.
+    if any(
+        scored.awaited for row in (sides.baseline_row, sides.treatment_row) for scored in evidence.by_row.get(row, ())
+    ):
+        return Difference(sides, criterion, unseen, awaits=True)
+    baseline, treatment, extra_tasks = _shared(evidence, sides, partial(whole_tasks, measure=needed))
+    return _measured(
+        Difference(sides, criterion, unseen, extra_tasks=extra_tasks), baseline, treatment, evidence, sample
+    )
 
 
 def _measured(
@@ -60,19 +100,21 @@ def _measured(
         return difference
     if evidence.wide:
         reviews = {sides.baseline_row: baseline, sides.treatment_row: treatment}
-        by_judge, by_labels = by_matching.shifts(by_matching.Lineup(reviews, sample, settings.scope), criterion.measure)
+        uncorrected, corrected = by_matching.shifts(
+            by_matching.Lineup(reviews, sample, settings.scope), criterion.measure
+        )
     else:
-        by_judge, by_labels = by_location.shifts(baseline, treatment, pooled=criterion.attribute is not None)
-    idle = IdleLabels.NONE if by_labels else weigh_idle_labels(baseline, treatment)
+        uncorrected, corrected = by_location.shifts(baseline, treatment, pooled=criterion.attribute is not None)
+    idle = IdleLabels.NONE if corrected else weigh_idle_labels(baseline, treatment)
     if idle is IdleLabels.AGAINST_TREATMENT:
         difference = replace(difference, unseen=[*difference.unseen, Unseen(Blank.LABELS, "labels")])
-    labelled = [scored for side in (baseline, treatment) for reps in side.values() for scored in reps if by_labels]
+    labelled = [scored for side in (baseline, treatment) for reps in side.values() for scored in reps if corrected]
     return replace(
         difference,
         has_idle_labels=idle is not IdleLabels.NONE,
         n_tasks=len(baseline),
-        by_judge=by_judge,
-        by_labels=by_labels,
+        uncorrected=uncorrected,
+        corrected=corrected,
         losses=count_losses(baseline, treatment, settings.attributes),
         taken_as_random=not evidence.wide and any(scored.source.taken_as_random for scored in labelled),
         by_a_person=any(scored.was_read_by_a_person for scored in labelled),

@@ -14,7 +14,7 @@ from samepoint.stats.paired import TIE, Estimate, Shift
 class Direction(Enum):
     UNKNOWN = auto()  # there is no interval
     BELOW = auto()
-    BELOW_BY_JUDGE = auto()  # and the labels neither confirm nor overturn it
+    BELOW_UNCORRECTED = auto()  # and the labels neither confirm nor overturn it
     ABOVE = auto()
     NOT_SHOWN = auto()
 
@@ -27,34 +27,40 @@ class Difference:
     criterion: Criterion
     unseen: list[Unseen]
     n_tasks: int = 0
-    by_judge: Shift | None = None
-    by_labels: Shift | None = None
+    uncorrected: Shift | None = None  # by the judge, or by the opinions
+    corrected: Shift | None = None  # by people's labels, or by their audit
     losses: Losses | None = None
     taken_as_random: bool = False  # its labels come from no recorded draw
     has_idle_labels: bool = False  # its reviews have labels, and those do not correct it
     awaits: bool = False  # a call, for some pair of the two rows
+    lacks_ratings: bool = False
     extra_tasks: int = 0  # that only the treatment has
     by_a_person: bool = False  # some label of its reviews is a person's
 
     @property
     def shift(self) -> Shift | None:
-        return self.by_labels or self.by_judge
+        return self.corrected or self.uncorrected
 
     @property
     def basis(self) -> Basis:
-        return Basis.LABELS if self.by_labels else Basis.JUDGE
+        if not self.criterion.rests_on_ratings:
+            return Basis.LABELS if self.corrected else Basis.JUDGE
+        if self.corrected:
+            return Basis.AUDIT
+        return Basis.OPINION if self.uncorrected else Basis.NONE
 
     def direction(self, alpha: float = 0.05) -> Direction:
         """Labels widen an interval, so that alone must not undo a loss: they have to exclude the judge's figure."""
-        if self.by_judge is None or self.shift is None:
+        if self.shift is None:
             return Direction.UNKNOWN
         lo, hi = self.shift.estimate.interval(alpha)
         if lo is None or hi is None:
             return Direction.UNKNOWN
         if hi < -TIE:
             return Direction.BELOW
-        if _is_below_zero(self.by_judge.estimate, alpha) and lo - TIE <= self.by_judge.estimate.value <= hi + TIE:
-            return Direction.BELOW_BY_JUDGE
+        alone = (self.uncorrected or self.shift).estimate
+        if _is_below_zero(alone, alpha) and lo - TIE <= alone.value <= hi + TIE:
+            return Direction.BELOW_UNCORRECTED
         return Direction.ABOVE if lo > TIE else Direction.NOT_SHOWN
 
 

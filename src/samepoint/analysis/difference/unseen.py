@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
+from samepoint.analysis.by_rating.survey import is_readable
 from samepoint.analysis.evidence import Evidence, Scored, Source
 from samepoint.analysis.pairing import Sides, counterpart
 from samepoint.measures import Measure
@@ -15,6 +16,7 @@ class Blank(Enum):
     UNJUDGED_REVIEW = auto()
     UNLOCATED_REVIEW = auto()  # this and the next are beyond the scope
     UNLOCATED_THREAD = auto()
+    UNREADABLE_REVIEW = auto()
     SKIPPED_REVIEW = auto()
     UNFINISHED_REVIEW = auto()
     TASK = auto()  # this and the next two are what the treatment lacks
@@ -22,6 +24,7 @@ class Blank(Enum):
     MODEL = auto()
     BASELINE_MODEL = auto()  # the baseline has no row to meet the treatment's
     LABELS = auto()  # they do not count, and they show that the judge favours the treatment
+    RATINGS = auto()  # the same, of the opinions
 
 
 _BEYOND = {"credited": ("files", "none"), "file": ("none",), "all": ()}  # the locations that a scope cannot pair
@@ -32,15 +35,35 @@ class Unseen(NamedTuple):
     name: str
 
 
-def find_unseen(evidence: Evidence, sides: Sides, needed: Measure) -> list[Unseen]:
-    """A review was read if it reports the numerator of `needed`."""
-    rows = sides.baseline_row, sides.treatment_row
-    baseline, treatment = (evidence.by_row.get(row, []) for row in rows)
-    unread = [review for review in evidence.unread if review.row in rows]
+def unseen_by_verdicts(evidence: Evidence, sides: Sides, needed: Measure) -> list[Unseen]:
+    """A review was read if it reports the numerator of `needed`. One with nothing to catch cannot be missed."""
+    baseline, treatment = _reviews(evidence, sides)
+    baseline = [scored for scored in baseline if _has_something_to_catch(scored)]
+    unjudged = [
+        Unseen(Blank.UNLOCATED_REVIEW if _is_unlocated(scored, evidence) else Blank.UNJUDGED_REVIEW, scored.name)
+        for scored in filter(_has_something_to_catch, (*baseline, *treatment))
+        if needed.numerator(scored.tally) is None or not scored.tally.threads
+    ]
+    return [*unjudged, *_absent(evidence, sides, baseline, treatment)]
+
+
+def unseen_by_ratings(evidence: Evidence, sides: Sides) -> list[Unseen]:
+    baseline, treatment = _reviews(evidence, sides)
+    unreadable = [
+        Unseen(Blank.UNREADABLE_REVIEW, scored.name) for scored in (*baseline, *treatment) if not is_readable(scored)
+    ]
+    return [*unreadable, *_absent(evidence, sides, baseline, treatment)]
+
+
+def _reviews(evidence: Evidence, sides: Sides) -> tuple[list[Scored], list[Scored]]:
+    return evidence.by_row.get(sides.baseline_row, []), evidence.by_row.get(sides.treatment_row, [])
+
+
+def _absent(evidence: Evidence, sides: Sides, baseline: Sequence[Scored], treatment: Sequence[Scored]) -> list[Unseen]:
+    unread = [review for review in evidence.unread if review.row in (sides.baseline_row, sides.treatment_row)]
     named_already = {review.task for review in unread if review.row == sides.treatment_row}
     tasks = sorted({scored.cell.task for scored in baseline} - named_already)
     return [
-        *_unmeasured([*baseline, *treatment], needed, evidence.settings.scope),
         *(Unseen(Blank.SKIPPED_REVIEW, review.name) for review in unread if review.is_finished),
         *(Unseen(Blank.UNFINISHED_REVIEW, review.name) for review in unread if not review.is_finished),
         *_tasks_and_reps(tasks, treatment),
@@ -52,12 +75,12 @@ def is_beyond(thread: Thread, scope: str) -> bool:
     return ("none" if not thread.file else "files" if thread.line is None else "lines") in _BEYOND[scope]
 
 
-def _unmeasured(reviews: Sequence[Scored], needed: Measure, scope: str) -> Iterator[Unseen]:
-    for scored in reviews:
-        has_nothing_to_catch = scored.cell.n_threads == 0 and not scored.cell.threads
-        if not has_nothing_to_catch and (needed.numerator(scored.tally) is None or not scored.tally.threads):
-            is_unlocated = scored.cell.locations in _BEYOND[scope]
-            yield Unseen(Blank.UNLOCATED_REVIEW if is_unlocated else Blank.UNJUDGED_REVIEW, scored.name)
+def _has_something_to_catch(scored: Scored) -> bool:
+    return scored.cell.n_threads != 0 or bool(scored.cell.threads)
+
+
+def _is_unlocated(scored: Scored, evidence: Evidence) -> bool:
+    return scored.cell.locations in _BEYOND[evidence.settings.scope]
 
 
 def _tasks_and_reps(tasks: Sequence[str], treatment: Sequence[Scored]) -> Iterator[Unseen]:

@@ -15,7 +15,7 @@ const NO_ANSWER = { label: null, note: "" };
 const SETTLING_MS = 300; // nobody reads an item in less, so a press that soon was meant for the last one
 const AFTERTHOUGHT_MS = 1500; // a note that is begun so soon after an answer is about that answer
 
-const given = { answers: {}, settlements: {} };
+const given = { answers: {}, settlements: {}, byModel: new Set() };
 const readings = new Map();
 const undoable = [];
 let at = 0; // items.length is the closing screen
@@ -51,7 +51,8 @@ function showProgress() {
   const item = items[at];
   const openTies = ties.filter((tie) => !isDone(tie));
   const tied = new Set(openTies.flatMap((tie) => tie.ids));
-  const isAnswered = (other) => (isDone(other) || other.covered) && !other.ids.some((id) => tied.has(id));
+  const isOwn = (other) => isDone(other) && (content.counts_models || !other.ids.some((id) => given.byModel.has(id)));
+  const isAnswered = (other) => (isOwn(other) || other.covered) && !other.ids.some((id) => tied.has(id));
   const { counts, needed } = tally(asked, isAnswered, content.enough);
   const done = asked.filter(isDone);
   const counting = done.filter(counts).length;
@@ -72,7 +73,7 @@ function showProgress() {
 
 function outlook(heldBack, needed, openTies) {
   const isShallow = content.has_more && asked.every((item) => item.turns.every(({ position }) => position < content.enough - 1));
-  if (heldBack) return `${heldBack} ${heldBack === 1 ? "waits" : "wait"} behind one that is skipped${openTies ? " or tied" : ""}.`;
+  if (heldBack) return `${heldBack} ${heldBack === 1 ? "waits" : "wait"} behind one that is ${["skipped", openTies && "tied", !content.counts_models && given.byModel.size && "a model's"].filter(Boolean).join(" or ")}.`;
   if (isShallow) return `The figures need ${content.enough} of each reviewer, and this page has fewer.`;
   return needed ? `The figures need ${needed} more.` : "";
 }

@@ -7,7 +7,7 @@ function destination(item) {
 }
 
 function takeIn(state) {
-  Object.assign(given, { answers: state.answers, settlements: state.settlements });
+  Object.assign(given, { answers: state.answers, settlements: state.settlements, byModel: new Set(state.by_model) });
   byId("notice").textContent = state.notice ?? "";
 }
 

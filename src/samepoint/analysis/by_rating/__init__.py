@@ -1,0 +1,1 @@
+"""Estimates from the ratings of findings: the audit."""

@@ -1,0 +1,225 @@
+"""What each row's findings were worth, and how sure that is."""
+
+import itertools
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Annotated, NamedTuple
+
+import numpy as np
+
+from samepoint.analysis.by_rating.findings import Findings, RatedFinding
+from samepoint.analysis.by_rating.survey import Survey, readable_reviews
+from samepoint.analysis.duels import Duel, as_duel
+from samepoint.analysis.evidence import Basis, Evidence
+from samepoint.labelling.ratings import ENOUGH_RATINGS
+from samepoint.measures import USEFUL_PER_REVIEW, USEFUL_SHARE, Measure, Use, measures
+from samepoint.records import RATINGS, USEFUL, Row
+from samepoint.stats.agreement import agreement, kappa
+from samepoint.stats.audit import as_count, as_share
+from samepoint.stats.paired import wilson
+from samepoint.storage.stored import FOUR_PLACES, HIDDEN, SPLICED, THREE_PLACES, Bounded, Count, Figure
+
+
+class Placing(NamedTuple):
+    """A row's figure in one measure, and the ranks that it could have."""
+
+    figure: Bounded = Bounded()
+    best: int | None = None
+    worst: int | None = None
+
+
+@dataclass(frozen=True)
+class Worth:
+    row: Annotated[Row, SPLICED]
+    n_tasks: Count
+    findings: Count
+    findings_per_review: Figure
+    audited: Count  # those that count
+    ratings_needed: Count
+    opinions: Count
+    opinions_useful: Count
+    useful_share: Annotated[Bounded, FOUR_PLACES]
+    useful_share_rank_lo: Count | None
+    useful_share_rank_hi: Count | None
+    useful_per_review: Annotated[Bounded, FOUR_PLACES]
+    useful_per_review_rank_lo: Count | None
+    useful_per_review_rank_hi: Count | None
+    useful_share_min: Figure
+    useful_share_max: Figure
+    ratings: Annotated[dict[str, float], FOUR_PLACES]  # the share of each, among those that the figures rest on
+    unmatched: Count | None  # of those, the findings that make no comment's point
+    unmatched_useful: Figure
+    placings: Annotated[dict[Measure, Placing], HIDDEN]
+    past_gap: Annotated[int, HIDDEN]  # rated findings that count for no row yet
+
+
+@dataclass(frozen=True)
+class MeasuredDuel:
+    measure: Measure
+    duel: Annotated[Duel, SPLICED]
+
+
+@dataclass(frozen=True)
+class Concord:
+    """On `useful` against the rest."""
+
+    findings: Count
+    agreement: Annotated[Bounded, THREE_PLACES]
+    kappa: Annotated[float | None, THREE_PLACES]
+
+
+@dataclass(frozen=True)
+class AuditOutlook:
+    """The width of a useful share's interval, on average."""
+
+    width: Figure
+    width_twice_ratings: Figure
+
+
+@dataclass(frozen=True)
+class Audit:
+    basis: Basis
+    rows: list[Worth]
+    contrasts: list[MeasuredDuel]
+    same_tasks: bool
+    findings_audited: Count  # those that count; one that several reviews share is counted once
+    people: list[str]
+    rated_by: list[str]  # what the source's column of that name says of its ratings
+    opinions_against_people: Concord | None
+    people_against_each_other: Concord | None
+    outlook: AuditOutlook | None
+
+
+def take_audit(evidence: Evidence, findings: Findings) -> Audit | None:
+    """None while no finding has an opinion or a rating."""
+    every = [finding for own in findings.by_row.values() for finding in own]
+    if not any(finding.opinion or finding.votes for finding in every):
+        return None
+    reviews = {row: tasks for row, cells in evidence.by_row.items() if (tasks := readable_reviews(cells))}
+    survey = Survey(reviews, findings.by_row)
+    placings: dict[Row, dict[Measure, Placing]] = {
+        row: dict.fromkeys(measures(Use.AUDIT), Placing()) for row in reviews
+    }
+    contrasts = []
+    for measure in measures(Use.AUDIT) if survey.basis is not Basis.NONE else ():
+        rows, ratios = survey.ratios(measure, survey.basis)
+        bounded = as_share if measure is USEFUL_SHARE else as_count
+        for index, row in enumerate(rows):
+            if estimate := ratios.estimate(index):
+                placings[row][measure] = Placing(bounded(estimate), *ratios.ranks(index))
+        contrasts += [MeasuredDuel(measure, as_duel(contrast, rows)) for contrast in ratios.contrasts]
+    worths = [_worth(row, survey, placings[row]) for row in reviews]
+    sampled = [finding for sample in survey.samples.values() for finding in sample]
+    return Audit(
+        basis=survey.basis,
+        rows=sorted(worths, key=_highest_share_first),
+        contrasts=contrasts,
+        same_tasks=all(len(tasks) == len(survey.tasks) for tasks in reviews.values()),
+        findings_audited=len(survey.sampled_ids),
+        people=sorted({person for finding in every for person in finding.votes}),
+        rated_by=sorted({dict(finding.finding.details.attributes).get("rated_by", "") for finding in every} - {""}),
+        opinions_against_people=_opinions_against_people(sampled),
+        people_against_each_other=_people_against_each_other(every),
+        outlook=_outlook(survey) if survey.basis is Basis.AUDIT else None,
+    )
+
+
+def _highest_share_first(worth: Worth) -> tuple[bool, float]:
+    share = worth.useful_share_min if worth.useful_share.value is None else worth.useful_share.value
+    return share is None, -round(share or 0, 12)
+
+
+def _worth(row: Row, survey: Survey, placings: dict[Measure, Placing]) -> Worth:
+    findings, sample = survey.findings[row], survey.samples[row]
+    share, per_review = placings[USEFUL_SHARE], placings[USEFUL_PER_REVIEW]
+    total = sum(survey.share_of(row, finding) for finding in findings)
+
+    def share_with(*opinions: str | None) -> float | None:
+        among = sum(survey.share_of(row, finding) for finding in findings if finding.opinion in opinions)
+        return among / total if total else None
+
+    read = _ratings_read(findings, sample, survey.basis)
+    unmatched = [ratings for finding, ratings in read if finding.same_point is False]
+    is_judged = bool(read) and all(finding.same_point is not None for finding, _ in read)
+    first = findings[:ENOUGH_RATINGS]
+    return Worth(
+        row=row,
+        n_tasks=len(survey.reviews[row]),
+        findings=len(findings),
+        findings_per_review=total / len(survey.reviews[row]),
+        audited=len(sample),
+        ratings_needed=len({finding.id for finding in first if not finding.votes}),
+        opinions=sum(finding.opinion is not None for finding in findings),
+        opinions_useful=sum(finding.opinion == USEFUL for finding in findings),
+        useful_share=share.figure,
+        useful_share_rank_lo=share.best,
+        useful_share_rank_hi=share.worst,
+        useful_per_review=per_review.figure,
+        useful_per_review_rank_lo=per_review.best,
+        useful_per_review_rank_hi=per_review.worst,
+        useful_share_min=share_with(USEFUL),
+        useful_share_max=share_with(USEFUL, None),
+        ratings={rating: fmean(ratings.get(rating, 0) for _, ratings in read) for rating in RATINGS if read},
+        unmatched=len(unmatched) if is_judged else None,
+        unmatched_useful=fmean(ratings.get(USEFUL, 0) for ratings in unmatched) if is_judged and unmatched else None,
+        placings=placings,
+        past_gap=len({finding.id for finding in findings if finding.votes} - survey.sampled_ids),
+    )
+
+
+def _ratings_read(
+    findings: Sequence[RatedFinding], sample: Sequence[RatedFinding], basis: Basis
+) -> list[tuple[RatedFinding, Mapping[str, float]]]:
+    """The findings that the figures rest on, each with the share of its ratings that are of each kind."""
+    if basis is Basis.OPINION:
+        return [(finding, {finding.opinion or "": 1.0}) for finding in findings]
+    return [
+        (finding, {rating: times / len(finding.votes) for rating, times in Counter(finding.votes.values()).items()})
+        for finding in (sample if basis is Basis.AUDIT else ())
+    ]
+
+
+def _concord(judgements: Sequence[tuple[str, str, str]]) -> Concord | None:
+    """Each is a finding's id and two ratings of it. Those of one finding are not independent, so it is counted once."""
+    if not judgements:
+        return None
+    first, second = ([judgement[side] == USEFUL for judgement in judgements] for side in (1, 2))
+    findings = len({judgement[0] for judgement in judgements})
+    share = agreement(first, second).value or 0.0
+    return Concord(findings, Bounded(share, *wilson(share, findings)), kappa(first, second))
+
+
+def _opinions_against_people(sampled: Sequence[RatedFinding]) -> Concord | None:
+    distinct = {finding.id: finding for finding in sampled}.values()
+    return _concord(
+        [
+            (finding.id, finding.opinion, vote)
+            for finding in distinct
+            if finding.opinion
+            for vote in finding.votes.values()
+        ]
+    )
+
+
+def _people_against_each_other(findings: Sequence[RatedFinding]) -> Concord | None:
+    votes = {finding.id: finding.votes for finding in findings if len(finding.votes) > 1}
+    return _concord([(name, *two) for name, cast in votes.items() for two in itertools.combinations(cast.values(), 2)])
+
+
+def _outlook(survey: Survey) -> AuditOutlook | None:
+    rows, ratios = survey.ratios(USEFUL_SHARE, Basis.AUDIT)
+    fits = survey.fits(Basis.AUDIT)
+    now, doubled = (ratios.scaled(np.array([fits[row].from_sampling(times) for row in rows])) for times in (1, 2))
+    widths = []
+    for index in range(len(rows)):
+        estimate = ratios.estimate(index)
+        if estimate and estimate.variance and estimate.has_spread:
+            _, lo, hi = as_share(estimate)
+            # By noise, the ratings' part can exceed the whole. It is then all of it.
+            part = min(now[index] / estimate.variance, 1.0)
+            left = doubled[index] / now[index] if now[index] else 0.0
+            widths.append([((hi or 0) - (lo or 0)) * math.sqrt(1 - part + part * kept) for kept in (1, left)])
+    return AuditOutlook(*map(fmean, zip(*widths, strict=True))) if widths else None

@@ -1,0 +1,140 @@
+"""The findings' further columns: a rating, the code and what followed, the review's cost, and attributes.
+
+None of them is ever a reason to refuse a file. A column that does not hold what its name promises is an attribute.
+"""
+
+import contextlib
+import json
+import re
+from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
+
+from samepoint.errors import Refusal
+from samepoint.importers.imported import Imported, plain_text
+from samepoint.records import BARE, NOT_USEFUL, RATINGS, USEFUL, Attributes, Details, as_typed
+from samepoint.storage.grids import Nested
+from samepoint.storage.tabular import TableRow
+from samepoint.wording import some, way_to_name
+
+SPENT_COLUMNS = ("cost_usd", "seconds")
+DETAIL_COLUMNS = ("rating", "diff_hunk", "replies", "later_diff", *SPENT_COLUMNS)
+BLANKS = ("", "-", "na", "n/a", "nan", "null", "none")
+
+MAX_CODE, MAX_REPLY, MAX_REPLIES, MAX_ATTRIBUTE = 4000, 2000, 10, 1000
+CUT = "[cut]"
+
+# 1,000 could be one or a thousand.
+_AMOUNT = re.compile(r"\$?\s*(\d{1,9}(\.\d*|,\d{1,2}|,\d{4,})?|0,\d{3}|\.\d+|\d(\.\d+)?[eE][-+]?0?\d)")
+
+
+def start_of(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[:most]} {CUT}"
+
+
+def attributes_of(values: Mapping[str, str]) -> Attributes:
+    return tuple((name, start_of(value.strip(), MAX_ATTRIBUTE)) for name, value in values.items() if value.strip())
+
+
+def _text(row: TableRow, column: str) -> str:
+    return row.values.get(column, "").strip()
+
+
+def _folded(value: str) -> str:
+    """pandas writes 1 as 1.0 in a column that has a blank."""
+    return re.sub(r"^([-+]?\d+)[.,]0*$", r"\1", value.strip()).casefold()
+
+
+def _code(text: str) -> str | None:
+    """A hunk ends at the commented line, so its end is what matters."""
+    if len(text) > MAX_CODE:
+        return f"{CUT}\n{text[-MAX_CODE:]}"
+    return text or None
+
+
+def _replies(value: str) -> tuple[str, ...]:
+    """One reply, or a list of them as a frame or JSON holds it."""
+    replies: Iterable[object] = value.values if isinstance(value, Nested) else [value]
+    if not isinstance(value, Nested) and re.match(r'\s*\[\s*["{\]]', value):
+        with contextlib.suppress(ValueError, RecursionError):
+            replies = json.loads(value)
+    bodies = (reply.get("body") or reply.get("text") if isinstance(reply, Mapping) else reply for reply in replies)
+    texts = [start_of(text, MAX_REPLY) for body in bodies if body and (text := plain_text(str(body)))]
+    return (*texts[:MAX_REPLIES], CUT) if len(texts) > MAX_REPLIES else tuple(texts)
+
+
+def _amounts(rows: Sequence[TableRow], reviews: Sequence[Hashable], column: str) -> dict[Hashable, float] | None:
+    """By review. None unless each review's rows repeat one number, or leave it blank."""
+    amounts: dict[Hashable, float] = {}
+    for row, review in zip(rows, reviews, strict=True):
+        if (text := _text(row, column)).lower() not in BLANKS:
+            written = _AMOUNT.fullmatch(text)
+            amount = float(written[1].replace(",", ".")) if written else None
+            if amount is None or amounts.setdefault(review, amount) != amount:
+                return None
+    return amounts
+
+
+class DetailReader:
+    def __init__(self, useful: Sequence[str], imported: Imported) -> None:
+        self._useful, self._imported = {_folded(value): value for value in useful}, imported
+        self._seen_ratings: set[str] = set()
+        self.spent: dict[Hashable, dict[str, float]] = {}  # by review
+
+    def read(
+        self, source: object, rows: Sequence[TableRow], reviews: Sequence[Hashable], others: Set[str]
+    ) -> list[Details]:
+        """For each row of one table. `reviews` says whose each is, and `others` are the columns with no meaning yet."""
+        columns = set(others).difference(DETAIL_COLUMNS)
+        if not self._are_ratings(source, rows):
+            columns.add("rating")
+        for column in others & set(SPENT_COLUMNS):
+            if (amounts := _amounts(rows, reviews, column)) is None:
+                columns.add(column)
+                self._note(f"{source}: {column} is not one number for each review, and is kept as an attribute.")
+            for review, amount in (amounts or {}).items():
+                self.spent.setdefault(review, {}).setdefault(column, amount)
+        attributes = sorted(columns)
+        return [self._details(row, attributes) if others else BARE for row in rows]
+
+    def _note(self, note: str) -> None:
+        self._imported.notes.append(note)
+
+    def _are_ratings(self, source: object, rows: Sequence[TableRow]) -> bool:
+        values = {_text(row, "rating") for row in rows} - {""}
+        self._seen_ratings |= values
+        strange = sorted(value[:40] for value in values if as_typed(value) not in RATINGS)
+        if strange and not self._useful:
+            self._note(
+                f"{source}: its rating holds {some(strange)}, so it is kept as an attribute. "
+                "To use it, name the values that mean useful with --useful."
+            )
+        if self._useful and (rest := sorted(value[:40] for value in values if _folded(value) not in self._useful)):
+            is_doubtful = len(rest) == len(values) or USEFUL in map(as_typed, rest)
+            warning, way_out = ("Warning: ", " If one means useful, add it to --useful.") if is_doubtful else ("", "")
+            self._note(f"{warning}{source}: taken as not useful: {some(rest, 10)}.{way_out}")
+        return bool(self._useful) or not strange
+
+    def _details(self, row: TableRow, attributes: Sequence[str]) -> Details:
+        written, rating = _text(row, "rating"), None
+        if written and self._useful:
+            rating = USEFUL if _folded(written) in self._useful else NOT_USEFUL
+        elif written and "rating" not in attributes:
+            rating = as_typed(written)
+        return Details(
+            rating=rating,
+            code=_code(plain_text(_text(row, "diff_hunk"))),
+            replies=_replies(row.values.get("replies", "")),
+            later_diff=start_of(plain_text(_text(row, "later_diff")), MAX_CODE) or None,
+            attributes=attributes_of({name: _text(row, name) for name in attributes}),
+        )
+
+    def check_useful(self) -> None:
+        """A misspelt value would rate every finding `not useful`."""
+        seen = set(map(_folded, self._seen_ratings))
+        absent = [given for value, given in self._useful.items() if value not in seen]
+        if absent and not seen:
+            raise Refusal("--useful: no finding has a rating. Name its column with --column rating=NAME.")
+        if absent and len(absent) == len(self._useful):
+            way_out = way_to_name(absent[0], sorted(value[:40] for value in self._seen_ratings))
+            raise Refusal(f"--useful {absent[0]}: no finding has that rating. {way_out}")
+        if absent:
+            self._note(f"Warning: no finding is rated {some(absent)}, which --useful names.")

@@ -1,0 +1,64 @@
+"""People's ratings of findings. A model's are kept apart, and enter no figure."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from samepoint.batch.finding_ids import identified
+from samepoint.batch.layout import RATINGS_FOLDER
+from samepoint.batch.scan import Batch
+from samepoint.errors import Refusal
+from samepoint.labelling.answer_files import Form
+from samepoint.labelling.answers import Answer, Decided
+from samepoint.labelling.cautions import cautions
+from samepoint.labelling.store import Store
+from samepoint.records import parse_rating
+from samepoint.storage.tabular import unguard
+
+ENOUGH_RATINGS = 20
+ASKED_BY_DEFAULT = 30
+
+RATING_FORM = Form("rating", parse_rating)
+
+
+@dataclass(frozen=True)
+class Ratings:
+    votes: dict[str, dict[str, str]] = field(default_factory=dict)  # by finding id, and then by person
+    by_model: int = 0
+    files: Sequence[Path] = ()
+    warnings: Sequence[str] = ()
+
+
+def rating_store(root: Path) -> Store:
+    return Store(root / RATINGS_FOLDER, RATING_FORM)
+
+
+def read_ratings(batch: Batch) -> Ratings:
+    store = rating_store(batch.root)
+    paths = store.files()
+    answers = store.read(paths)
+    _refuse_crossed_rows(batch, [answer for answer in answers.standing if answer.origin.text])
+    votes: dict[str, dict[str, str]] = defaultdict(dict)
+    for person, own in answers.people.items():
+        for finding, rating in own.items():
+            votes[finding][person] = rating
+    by_model = sum(answer.voice.by_model for answer in answers.standing)
+    return Ratings(dict(votes), by_model, paths, cautions(answers, Decided()))
+
+
+def _refuse_crossed_rows(batch: Batch, answers: Sequence[Answer]) -> None:
+    """As after sorting one column of a sheet. A text that was edited or mangled is no other finding's, and passes."""
+    texts = {name: _words(finding.text) for cell in batch.cells if answers for name, finding in identified(cell)}
+    every_text = set(texts.values())
+    for answer in answers:
+        beside_it = _words(unguard(answer.origin.text))
+        if beside_it in every_text and beside_it != texts.get(answer.item, beside_it):
+            raise Refusal(
+                f"{answer.origin.where}: its text is another finding's than {answer.origin.item}, as when one column "
+                "was sorted alone. Restore the rows."
+            )
+
+
+def _words(text: str) -> str:
+    return " ".join(text.split())
