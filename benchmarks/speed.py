@@ -1,6 +1,6 @@
 """Time samepoint's whole default target beside Inspect AI and a bare SDK loop, against a provider on loopback.
 
-    python benchmarks/speed.py --peer-python PYTHON [--parts small medium large reviews ranking audited]
+    python benchmarks/speed.py --peer-python PYTHON [--parts small medium large reviews rated ranking audited]
     python benchmarks/speed.py --against CHECKOUT [--parts ...]
 
 PYTHON is an interpreter that has inspect-ai and anthropic. With --against, the same work is timed beside another
@@ -120,6 +120,13 @@ def reviews(bench):
     show("600 cells by review", ours, bench.peer("sdk", calls, "none"), f"the bare SDK on {calls} calls", "1.4")
 
 
+def rated(bench):
+    batch, _, reviews = benchmark_shaped(bench.scratch / "rated")
+    calls = 2 * reviews  # the judge's and the rater's
+    ours = bench.ours(batch, calls, "scope=all", "ask=review", "rater=anthropic/claude-haiku-4-5")
+    show("600 cells, judged and rated", ours, bench.peer("sdk", calls, "none"), f"the bare SDK on {calls} calls", "1.3")
+
+
 def ranking(_):
     from simulate_ranking import Case, evidence, ranked
 
@@ -187,7 +194,7 @@ def against(bench, parts, other):
 
 
 def main():
-    parts = {part.__name__: part for part in (small, medium, large, reviews, ranking, audited)}
+    parts = {part.__name__: part for part in (small, medium, large, reviews, rated, ranking, audited)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--peer-python", default=sys.executable)
     parser.add_argument("--against", type=Path, metavar="CHECKOUT")

@@ -7,6 +7,9 @@ batch: null
 # recorded/NAME. Several, comma-separated, are a panel.
 judge: local/minilm
 
+# A hosted model that rates every finding, named as a judge is. `none` drops the one that a batch was rated by.
+rater: null
+
 # pair, or review to ask about all of a review's pairs in one call.
 ask: pair
 
@@ -19,8 +22,8 @@ context: none
 # The provider's address; null or `default` is the SDK's. Keys come from the SDK's usual variables.
 base_url: null
 
-# Most tokens in one reply, thinking included.
-max_tokens: 2048
+# Most tokens in one reply, thinking included. Null is 2048 for a pair, and up to 16000 for a whole review.
+max_tokens: null
 
 # The request field that carries max_tokens to an openai/ judge. Some servers know only `max_tokens`.
 max_tokens_field: max_completion_tokens
@@ -31,7 +34,7 @@ effort: null
 # Seconds to wait for one reply.
 timeout: 300
 
-# Ask again what gave no verdict in two runs.
+# Ask again what gave no verdict or rating in two runs.
 retry: false
 
 # A folder that holds local/minilm's model; null downloads it into the Hugging Face cache.
@@ -55,7 +58,7 @@ price_in: null
 # USD per million tokens written.
 price_out: null
 
-# Verdicts shared by all batches; null is the user's cache directory.
+# Replies shared by all batches; null is the user's cache directory.
 cache_dir: null
 
 # credited; file adds every pair on one file; all adds every pair of the review.

@@ -1,7 +1,8 @@
 """A provider on loopback for the real SDKs: Anthropic's and OpenAI's calls and batches, Bedrock and Vertex.
 
 It gives the verdict that a finding's text asks for: `[same 3]` is the same point as a thread with `[topic 3]`,
-`[near 3]` is related to it, and all else is unrelated. A test spoils replies by setting `script`.
+`[near 3]` is related to it, and all else is unrelated. A finding is rated as its tag says, such as `[useful]`, or else
+wrong. A test spoils replies by setting `script`.
 """
 
 import email
@@ -46,8 +47,15 @@ def verdict(prompt):
     return "related" if any(f"[near {topic}]" in prompt for topic in topics) else "unrelated"
 
 
+def rating(text):
+    return [*re.findall(r"\[(useful|trivial|repeat|unsure)\]", text), "wrong"][0]
+
+
 def right_reply(prompt):
     lines = [(line, *json.loads(line).popitem()) for line in prompt.split("\n")]
+    if all(side != "thread" for _, side, _ in lines):
+        findings = [one for _, side, one in lines if side == "finding"]
+        return {"findings": [{"n": one["n"], "reason": "Scripted.", "rating": rating(one["text"])} for one in findings]}
     if "n" not in lines[0][2]:
         return {"reason": "Scripted.", "label": verdict(prompt)}
     threads, findings = (
@@ -213,8 +221,9 @@ class _Handler(BaseHTTPRequestHandler):
             action, body = self.server.respond(line["body"], discount=0.5)
             if isinstance(action, Says):
                 result = {"response": {"status_code": 200, "body": _as_chat(body, action)}}
-            elif action.kind == "expired":
-                status, result = "expired", {"response": None, "error": {"code": "batch_expired", "message": "late"}}
+            elif action.kind in ("expired", "canceled"):
+                status = action.kind.replace("canceled", "cancelled")
+                result = {"response": None, "error": {"code": f"batch_{status}", "message": "not run"}}
             else:
                 result = {"response": {"status_code": action.status, "body": body}}
             files["output_file_id" if isinstance(action, Says) else "error_file_id"].append({**line, **result})
@@ -245,9 +254,17 @@ class _Handler(BaseHTTPRequestHandler):
             action, body = server.respond(one["params"], discount=0.5)
             result = {"type": "succeeded", "message": body}
             if isinstance(action, Fails):
-                result = {"type": "expired"} if action.kind == "expired" else {"type": "errored", "error": body}
+                result = (
+                    {"type": action.kind}
+                    if action.kind in ("expired", "canceled")
+                    else {"type": "errored", "error": body}
+                )
             results.append({"custom_id": one["custom_id"], "result": result})
         self._made(results)
+
+    def do_DELETE(self):
+        name = self.path.rpartition("/")[2]
+        self._send({"id": name, "deleted": bool(self.server.files.pop(name))})
 
     def do_GET(self):
         server = self.server

@@ -1,7 +1,11 @@
 # Fails a pull request whose review bot is shown to be worse than the last release. Copy it to .github/workflows/.
 name: review-gate
 
-on: pull_request
+on:
+  pull_request:
+  # A pull request can read the default branch's caches, and no other pull request's. So this run pays for the baseline.
+  push:
+    branches: [main]
 
 permissions:
   contents: read
@@ -18,14 +22,14 @@ jobs:
   gate:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
       - id: install
         run: pip install "$SAMEPOINT"
 
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
         with:
           path: verdict-cache
           key: verdicts-${{ github.run_id }}-${{ github.run_attempt }}
@@ -46,7 +50,7 @@ jobs:
             baseline=released gate=worse max_usd="$MAX_USD" cache_dir=verdict-cache
 
       # Also after a failure, since those replies were paid for too.
-      - uses: actions/cache/save@v4
+      - uses: actions/cache/save@v5
         if: always()
         with:
           path: verdict-cache
@@ -56,7 +60,7 @@ jobs:
         if: always()
         run: cat releases/_judged/summary.md >> "$GITHUB_STEP_SUMMARY" || true
 
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: always()
         with:
           name: report

@@ -12,6 +12,7 @@ from pydantic import ValidationError
 
 from samepoint.batch.layout import RESULTS, SUMMARY
 from samepoint.core.complete import run_to_the_end
+from samepoint.core.estimate import estimate_of
 from samepoint.core.run import Run
 from samepoint.errors import Refusal, describe
 from samepoint.records import Json
@@ -78,7 +79,7 @@ def _open(batch: Place, settings: Mapping[str, object]) -> Run:
 def plan(batch: Place, **settings: object) -> CostEstimate:
     """The work and its price, as `-n` gives them. It makes no call and writes nothing."""
     with _refusing(), _open(batch, settings) as opened:
-        return opened.make_plan(writes=False).estimate()
+        return estimate_of(opened.make_plan(writes=False))
 
 
 def run(batch: Place, **settings: object) -> Results:

@@ -13,6 +13,7 @@ from samepoint.batch.details import CellDetails
 from samepoint.batch.hits import Hits
 from samepoint.batch.marker import Marker
 from samepoint.core.cells import JudgedLine, Rebuild, StoredPair
+from samepoint.core.last_rater import RaterChoice
 from samepoint.core.state import State
 from samepoint.judging.identity import JudgeFile
 from samepoint.judging.journal import Entry, Header, Submission
@@ -41,6 +42,7 @@ FORMATS: dict[str, Any] = {
     "order": Order,
     "pairs": StoredPair,
     "plan": Rebuild,
+    "rater": RaterChoice,
     "receipt": Receipt,
     "sheet": list[DokimiEntry],
     "sheet_result": SheetResult,

@@ -36,14 +36,15 @@ def parse_label(text: str, where: str) -> str | None:
     return label or None
 
 
-USEFUL, NOT_USEFUL = "useful", "not useful"
+USEFUL, UNSURE, NOT_USEFUL = "useful", "unsure", "not useful"
 RATING_MEANINGS = {
     USEFUL: "True, and worth changing the code for.",
     "trivial": "True, but not worth the author's time.",
     "wrong": "False, or not about this code.",
     "repeat": "An earlier finding of the same review says it.",
-    "unsure": "It cannot be told from what is shown.",
+    UNSURE: "It cannot be told from what is shown.",
 }
+RatersRating = Annotated[str, Field(pattern=f"^({'|'.join(RATING_MEANINGS)})$")]
 RATINGS = (*RATING_MEANINGS, NOT_USEFUL)  # the last is any of the four before it, from a source with only yes and no
 
 
@@ -118,6 +119,13 @@ class Finding:
     details: Details = BARE
 
 
+class FindingPlace(NamedTuple):
+    """Where a finding stands in its batch."""
+
+    cell: str
+    number: int
+
+
 @dataclass(frozen=True, slots=True)
 class Pair:
     """A thread and a finding. With a `problem` it cannot be judged, and its texts may be missing."""
@@ -139,7 +147,7 @@ class Pair:
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    """A verdict, or with `label` None the reason that there is none."""
+    """A verdict or a rater's rating, or with `label` None the reason that there is none."""
 
     label: Verdict | None = None
     reason: str | None = None

@@ -58,6 +58,12 @@ class Settings:
         "PROVIDER/MODEL, such as local/minilm",
         joined=True,
     )
+    rater: Annotated[str, Field(pattern=r"^[^/\s,]+/[^\s,]+$")] | None = _setting(
+        None,
+        "A hosted model that rates every finding, named as a judge is. `none` drops the one that a batch was rated by.",
+        "one PROVIDER/MODEL, or none",
+        off="none",
+    )
     ask: Literal["pair", "review"] = _setting(
         "pair", "pair, or review to ask about all of a review's pairs in one call.", "pair or review"
     )
@@ -73,8 +79,10 @@ class Settings:
         "an address that starts with http:// or https://",
         off="default",
     )
-    max_tokens: Annotated[int, Field(ge=1, le=1_000_000)] = _setting(
-        2048, "Most tokens in one reply, thinking included.", "a whole number from 1 to 1000000"
+    max_tokens: Annotated[int, Field(ge=1, le=1_000_000)] | None = _setting(
+        None,
+        "Most tokens in one reply, thinking included. Null is 2048 for a pair, and up to 16000 for a whole review.",
+        "a whole number from 1 to 1000000",
     )
     max_tokens_field: Literal["max_completion_tokens", "max_tokens"] = _setting(
         "max_completion_tokens",
@@ -90,7 +98,7 @@ class Settings:
     timeout: Annotated[float, Field(gt=0)] = _setting(
         300, "Seconds to wait for one reply.", "a number of seconds above 0"
     )
-    retry: bool = _setting(False, "Ask again what gave no verdict in two runs.", "true or false")
+    retry: bool = _setting(False, "Ask again what gave no verdict or rating in two runs.", "true or false")
     model_dir: Path | None = _setting(
         None,
         "A folder that holds local/minilm's model; null downloads it into the Hugging Face cache.",
@@ -110,7 +118,7 @@ class Settings:
     )
     price_out: Dollars = _setting(None, "USD per million tokens written.", _AMOUNT, off="none")
     cache_dir: Path | None = _setting(
-        None, "Verdicts shared by all batches; null is the user's cache directory.", "a directory", path=True
+        None, "Replies shared by all batches; null is the user's cache directory.", "a directory", path=True
     )
     scope: Scope = _setting(
         "credited",
@@ -176,6 +184,14 @@ class Settings:
     @property
     def judges(self) -> list[JudgeName]:
         return [JudgeName(*name.strip().partition("/")[::2]) for name in self.judge.split(",")]
+
+    @property
+    def rater_name(self) -> JudgeName | None:
+        return JudgeName(*self.rater.partition("/")[::2]) if self.rater else None
+
+    @property
+    def model_names(self) -> list[JudgeName]:
+        return [*self.judges, *filter(None, [self.rater_name])]
 
     @property
     def wide(self) -> bool:

@@ -106,7 +106,7 @@ def test_an_audit_counts_from_the_twentieth_rating_of_each_row(judge, tmp_path, 
 def test_a_gap_ends_the_sample_and_the_run_says_what_waits(judge, run, tmp_path):
     batch = imported(tmp_path / "b", None, tagged({"a": 0.5}))
     rate(judge, batch, 30, lambda line: None if line["order"] == 5 else "trivial")
-    assert "is rated: 25 ratings" in run(batch).stdout
+    assert "are rated: 25 ratings" in run(batch).stdout
     assert [rows_of(batch.summary)["a"][key] for key in ("audited", "ratings_needed", "useful_share")] == [4, 1, None]
 
 
@@ -269,7 +269,7 @@ def test_a_figure_that_falls_back_on_the_opinions_says_what_people_had_rated(jud
     batch = imported(tmp_path / "b", None, rows)
     rate(judge, batch, 30)
     judge(imported(batch.root, None, rows + tagged({"b": 0.5}, tasks=40, opinion=truly)))
-    assert "which do not count yet, and differ from these ratings on" in (batch.out / "summary.md").read_text()
+    assert "do not count yet. They differ from these on" in (batch.out / "summary.md").read_text()
     judge(imported(batch.root, None, [row | {"message": row["message"] + "."} for row in rows]))
     assert "30 findings that the batch no longer has" in (batch.out / "summary.md").read_text()
 

@@ -143,7 +143,7 @@ def test_what_can_change_a_reply_asks_again_and_nothing_else_does(judge, small, 
     assert judge(small, effort="low")["calls"] == 4 and provider.requests[-1]["output_config"]["effort"] == "low"
     assert judge(small, effort="default", base_url=provider.url + "/")["calls"] == 0
     assert judge(small, base_url=provider.url + "/other")["calls"] == 4
-    monkeypatch.setattr("samepoint.judging.prompt._CRITERIA", "Other words.")
+    monkeypatch.setattr("samepoint.judging.instructions.Instructions.text", lambda *_: "Other words.")
     assert judge(small)["calls"] == 4
 
 

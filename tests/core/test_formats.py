@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import tomllib
 
 import pytest
 from batches import NEW, OLD, get
@@ -37,7 +38,7 @@ WHERE = {
     "order": "_judged/run/*/orders.jsonl",
     "plan": "_judged/run/plan.json",
     "receipt": "_judged/run/*/receipt-*.json",
-    **{name: f"_judged/{name}.json" for name in ("summary", "draw", "state", "judges", "sheet")},
+    **{name: f"_judged/{name}.json" for name in ("summary", "draw", "state", "judges", "rater", "sheet")},
 }
 
 
@@ -50,7 +51,7 @@ def test_every_file_fits_its_schema(run, judge, batch, provider, tmp_path):
     validator("sheet_result").validate(plain(judge.target(draw_sheet, batch, sheet=batch.out / "sheet.json")))
     batch.label(lambda _: "same point")
     validator("estimate").validate(run.estimate(batch))
-    run(batch, scope="all")
+    run(batch, scope="all", rater="anthropic/house")
     judge.target(compare_judges, batch)
     for name, pattern in WHERE.items():
         paths = list(batch.root.glob(pattern))
@@ -86,3 +87,10 @@ def test_links_in_the_docs_lead_somewhere():
     for page in [ROOT / "README.md", ROOT / "examples/README.md", *ROOT.glob("docs/*.md")]:
         for target in re.findall(r"\]\((?!https:|#)([^)#]+)", page.read_text()):
             assert (page.parent / target).exists(), f"{page.name}: {target}"
+
+
+def test_the_python_versions_are_those_of_pyproject():
+    allowed = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["requires-python"]
+    first, beyond = map(int, re.findall(r"3\.(\d+)", allowed))
+    assert f"Python 3.{first} to 3.{beyond - 1} " in (ROOT / "README.md").read_text()
+    assert f"- python{allowed}\n" in (ROOT / "environment.yml").read_text()

@@ -51,8 +51,8 @@ def disturbed_run(root, config, environment, disk_fills_after):
 def recorded_prompts(batch, config):
     """Those whose replies are in a journal, in the cache or among the rescued."""
     with Run(load_settings({"batch": batch.root, **config}, Path.cwd()), "") as run:
-        (member,) = run.make_plan(writes=False).panel.asked
-    return {member.judge.prompt.message(member.requests[key]) for key in member.history.verdicts}
+        asked = run.make_plan(writes=False).inputs.asked
+    return {member.judge.prompt.message(member.requests[key]) for member in asked for key in member.history.verdicts}
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("FAULT_ROUNDS", "5"))))
@@ -68,6 +68,7 @@ def test_no_mix_of_faults_changes_a_result_repeats_a_reply_or_passes_the_cap(
     config = defaults | PRICES | {"max_tokens": 100, "concurrency": 4, "shards": rng.choice([1, 2])}
     config |= {"ask": rng.choice(["pair", "review"]), "delivery": rng.choice(["live", "batch"])}
     config["judge"] = rng.choice(["anthropic/house", "openai/house"])
+    config["rater"] = "none" if seed % 3 == 2 else f"{config['judge']}-rater"
     judge(calm, **config | {"cache_dir": tmp_path / "calm-cache"})
     faults = [Fails(500), Fails(429), Says(drop=True, tokens=100), Says("", "max_tokens", 100), *[None] * 16]
     chance, answered = random.Random(seed), Counter()
@@ -82,7 +83,7 @@ def test_no_mix_of_faults_changes_a_result_repeats_a_reply_or_passes_the_cap(
     for _ in range(3):
         recorded, billed, cap = recorded_prompts(batch, config), provider.billed, rng.choice([0.02, 0.04, 1])
         provider.take()
-        fills_after, killed_at = rng.choice([rng.randrange(8), 999]), rng.choice([rng.randrange(1, 10), 999])
+        fills_after, killed_at = rng.choice([rng.randrange(12), 999]), rng.choice([rng.randrange(1, 15), 999])
         arguments = batch.root, config | {"max_usd": cap}, dict(os.environ), fills_after
         process = PROCESSES.Process(target=disturbed_run, args=arguments)
         process.start()
@@ -100,6 +101,6 @@ def test_no_mix_of_faults_changes_a_result_repeats_a_reply_or_passes_the_cap(
     assert recorded.isdisjoint(provider.take())
     if config["delivery"] == "batch":  # the provider keeps a batch's replies, so not even a kill may repeat one
         assert max(answered.values()) == 1
-    for name in ("judged.jsonl", "hits_judged.json", "pairs.tsv", "summary.tsv", "compare.tsv"):
+    for name in ("judged.jsonl", "hits_judged.json", "pairs.tsv", "summary.tsv", "compare.tsv", "findings.tsv"):
         ours, theirs = ({p.parent.name: p.read_bytes() for p in one.root.glob(f"*/{name}")} for one in (batch, calm))
         assert ours == theirs != {}

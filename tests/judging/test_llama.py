@@ -1,4 +1,4 @@
-"""The openai/ judge against a real llama.cpp server. Skipped without it; docs/development.md says how to run this."""
+"""A judge and a rater on a real llama.cpp server. Skipped without it; docs/development.md says how to run this."""
 
 import json
 import os
@@ -9,7 +9,7 @@ import urllib.request
 import pytest
 from conftest import wait_until
 
-from samepoint.records import LABELS
+from samepoint.records import LABELS, RATING_MEANINGS
 
 SERVER, MODEL = os.environ.get("LLAMA_SERVER"), os.environ.get("LLAMA_MODEL")
 pytestmark = pytest.mark.skipif(not (SERVER and MODEL), reason="needs LLAMA_SERVER and LLAMA_MODEL")
@@ -63,3 +63,14 @@ def test_replies_have_the_shape_and_the_usage_that_the_server_counted(judge, sma
     assert summary["spent_usd"] == pytest.approx(sum(r["input_tokens"] + 2 * r["output_tokens"] for r in replies) / 1e6)
     metrics = dict(line.split() for line in fetch(f"{address}/metrics").splitlines() if not line.startswith("#"))
     assert sum(reply["output_tokens"] for reply in replies) == float(metrics["llamacpp:tokens_predicted_total"])
+
+
+def test_it_takes_the_raters_request_and_schema(judge, small, address, monkeypatch):
+    monkeypatch.delenv("OPENAI_API_KEY")
+    judge(small, judge="local/words", rater="openai/smol", base_url=f"{address}/v1", max_tokens=400, concurrency=1)
+    (rater,) = [path.parent for path in small.out.glob("verdicts/*/judge.json") if "rating" in path.read_text()]
+    replies = [json.loads(line) for line in next(rater.glob("*shard0.jsonl")).read_text().splitlines()[1:]]
+    assert len(replies) >= 2 and all(reply["kind"] == "reply" and "without_schema" not in reply for reply in replies)
+    whole = [reply for reply in replies if "cut off" not in reply.get("error", "")]
+    answers = [answer for reply in whole for answer in reply.get("answers") or json.loads(reply["text"])["findings"]]
+    assert answers and all(answer["rating"] in RATING_MEANINGS for answer in answers)

@@ -1,10 +1,14 @@
 """The replies that real servers are reported to send, and the routes to them. All run against the loopback provider."""
 
+import itertools
+
 import pytest
-from batches import OLD
+from batches import OLD, imported, people, reviewed, sized_batch
 from provider import PRICES, Fails, Says
 
 from samepoint import Refusal
+from samepoint.judging import batched
+from samepoint.judging.control import Control
 from samepoint.judging.judges.hosted import Sdk
 from samepoint.judging.live import THROTTLED_ATTEMPTS
 from samepoint.judging.pacing import backoff
@@ -42,7 +46,8 @@ def test_the_advice_fits_the_reply(judge, small, provider, says, advice):
 def test_a_server_that_takes_no_schema_is_asked_without(judge, small, provider, name, field, delivery):
     refusal = Fails(400, "invalid_request_error", f"{field}.format: Extra inputs are not permitted")
     provider.script = lambda *_: refusal if field in provider.requests[-1] else None
-    assert judge(small, judge=name, concurrency=1, delivery=delivery)["unjudged_cells"] == []
+    summary = judge(small, judge=name, concurrency=1, delivery=delivery)
+    assert summary["unjudged_cells"] == [] and any("refused the JSON schema" in note for note in summary["notes"])
     assert len(provider.requests) == (5 if delivery == "live" else 8)
 
 
@@ -142,9 +147,65 @@ def test_an_openai_batch_that_fails_validation_stops_the_run_and_costs_nothing(j
     assert "no such model" in summary["stop"] and (len(provider.batches), summary["spent_usd"]) == (1, 0)
 
 
-def test_an_openai_batch_too_large_for_the_queue_is_halved(judge, small, provider):
+def test_an_openai_batch_too_large_for_the_queue_is_halved(judge, small, provider, monkeypatch):
+    monkeypatch.setattr(batched, "FIRST_POLL", 0.001)
     provider.on_validate = lambda lines: len(lines) > 1 and {"code": "token_limit_exceeded", "message": "full"}
     assert judge(small, delivery="batch", **COMPATIBLE)["unjudged_cells"] == [] and len(provider.requests) == 4
+
+
+def test_a_queue_that_is_full_for_a_while_is_waited_for_and_no_file_stays(judge, tmp_path, provider, monkeypatch):
+    waits, turns = [], itertools.count()
+
+    async def wait(_control, seconds):
+        waits.append(seconds)
+
+    monkeypatch.setattr(Control, "wait", wait)
+    provider.on_validate = lambda _: next(turns) < 7 and {"code": "token_limit_exceeded", "message": "full"}
+    assert judge(sized_batch(tmp_path / "many", 60, 120), delivery="batch", **COMPATIBLE)["unjudged_cells"] == []
+    assert len(waits) == 7 and waits == sorted(set(waits))
+    assert len(provider.batches) <= 14 and len(provider.requests) == 120 and provider.files == {}
+
+
+def test_a_queue_that_stays_full_stops_the_run(judge, small, provider, monkeypatch):
+    monkeypatch.setattr(batched, "FIRST_POLL", 0.00001)
+    provider.on_validate = lambda _: {"code": "token_limit_exceeded", "message": "full"}
+    assert "when its queue has room" in judge(small, delivery="batch", **COMPATIBLE)["stop"]
+
+
+@pytest.mark.parametrize("name", ["anthropic/house", "openai/house"])
+def test_a_cancelled_batch_stops_the_run_and_keeps_its_replies(judge, small, provider, name):
+    provider.script = lambda _, number: Fails(400, "canceled") if number in (2, 3) else None
+    assert "was cancelled" in judge(small, judge=name, delivery="batch")["stop"] and len(provider.batches) == 1
+    assert judge(small, judge=name, delivery="batch")["calls"] == 2
+
+
+def test_a_reply_that_broke_its_schema_is_no_verdict(judge, small, provider):
+    provider.script = lambda prompt, _: Says(stop="schema_enforcement_failed") if "[same 1]" in prompt else None
+    assert judge(small)["unjudged_cells"] == [small.new.name]
+
+
+@pytest.mark.parametrize("cached, is_kept", [(0, False), (9000, True)])
+def test_a_verdict_on_a_prompt_that_was_cut_is_not_kept(judge, batch, provider, cached, is_kept):
+    def counted(body):
+        body["usage"] = {"prompt_tokens": 2050, "completion_tokens": 9}
+        body["usage"]["prompt_tokens_details"] = {"cached_tokens": cached}
+
+    batch.pattern("a", OLD, "s", note=" the sum is wrong here" * 1900)
+    provider.script = lambda *_: Says(edit=counted)
+    summary = judge(batch, **COMPATIBLE)
+    assert (summary["calls"], summary["unjudged_cells"] == []) == (1, is_kept)
+    assert any("Raise the server's context length" in note for note in summary["notes"]) != is_kept
+    provider.script = lambda *_: None
+    assert judge(batch, **COMPATIBLE)["calls"] == (not is_kept)
+
+
+def test_the_default_limit_grows_with_the_request(judge, small, provider, tmp_path):
+    findings = reviewed(0, "a", [], noise=40)
+    large = imported(tmp_path / "large", people(1, each=10), findings)
+    judge(small)
+    judge(large, scope="all", ask="review")
+    judge(large, scope="all", ask="review", effort="low", max_tokens=999)
+    assert [request["max_tokens"] for request in provider.requests] == [*[2048] * 4, 12_728, 999]
 
 
 def test_an_openai_batch_whose_answer_was_lost_is_found_by_its_token(judge, small, provider):

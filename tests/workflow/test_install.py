@@ -97,6 +97,7 @@ def test_the_example_workflows_shell_steps_gate_a_release_and_pay_once(provider,
     }
     env = os.environ | workflow["env"] | {name: str(path) for name, path in paths.items()}
     env |= {"PATH": f"{BIN}:{env['PATH']}", "ANTHROPIC_BASE_URL": provider.url, "GITHUB_STEP_SUMMARY": "job.md"}
+    assert workflow[True].keys() == {"pull_request", "push"}  # YAML reads `on` as true
     calls = []
     for _ in range(2):
         shutil.rmtree(tmp_path / "releases", ignore_errors=True)

@@ -11,13 +11,16 @@ from typing import NamedTuple
 from samepoint.batch.cells import OTHER_GRADER
 from samepoint.batch.pairs import scope_problem
 from samepoint.batch.scan import Batch
+from samepoint.judging.requests import Subject
 from samepoint.labelling.draw import Draw
 from samepoint.labelling.labels import Labels
 from samepoint.labelling.ratings import Ratings
 from samepoint.measures import Measure, Tally, Use, measures
-from samepoint.records import SAME, UNSPECIFIED, Cell, JudgedCell, Outcome, Pair, Row, Thread
+from samepoint.records import SAME, UNSPECIFIED, Cell, Finding, FindingPlace, JudgedCell, Outcome, Pair, Row, Thread
 from samepoint.settings import Settings
 from samepoint.stats.assignment import largest_matching
+
+_NOT_RATED = Outcome()
 
 
 class Basis(StrEnum):
@@ -40,6 +43,7 @@ class Source:
     draw: Draw | None
     prefix: str = ""  # tells another batch's cell names from this run's
     ratings: Ratings = field(default_factory=Ratings)
+    rated: Mapping[Subject, Outcome] = field(default_factory=dict)  # by the rater
 
     @property
     def labels(self) -> dict[str, str]:
@@ -93,6 +97,9 @@ class Scored:
     def found(self) -> set[str]:
         """The threads whose point, says the judge, some finding in scope makes."""
         return {repr(pair.thread) for pair, outcome in self.judged.pairs if outcome.label == SAME}
+
+    def raters_answer(self, finding: Finding) -> Outcome:
+        return self.source.rated.get(FindingPlace(self.cell.name, finding.number), _NOT_RATED)
 
     @property
     def was_read_by_a_person(self) -> bool:

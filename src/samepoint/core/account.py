@@ -14,25 +14,28 @@ from samepoint.batch.layout import LABELLERS
 from samepoint.batch.matching import stranger_warnings
 from samepoint.core.asking import cap_that_would_do
 from samepoint.core.inputs import unread_sheet
-from samepoint.core.pending import Pending
+from samepoint.core.pending import Pending, in_words
 from samepoint.core.run import Run
+from samepoint.judging.asked import Asked
 from samepoint.judging.judges.lexical import looks_english
+from samepoint.judging.limits import TOKENS_FOR_A_PAIR
 from samepoint.judging.panel import Recorded
 from samepoint.judging.replies import advice
 from samepoint.judging.spend import Spend
 from samepoint.labelling.labels import label_store
 from samepoint.labelling.priority import ENOUGH_REVIEWS
 from samepoint.labelling.ratings import ASKED_BY_DEFAULT, ENOUGH_RATINGS
-from samepoint.report.summary import Account, NextStep, Shaping
+from samepoint.report.summary import Account, NextStep, RaterAccount, Shaping
 from samepoint.wording import beside, count, some
 
 
 def give_account(run: Run, analysis: Analysis) -> Account:
     plan, inputs, settings = run.plan, run.plan.inputs, run.settings
     panel, capped = plan.panel, run.stop is not None and run.stop.kind == "cap"
-    entries = [entry for member in panel.asked for entry in member.history.entries(run.id)]
+    entries = [entry for member in inputs.asked for entry in member.history.entries(run.id)]
     total = Spend.of(entry for history in inputs.histories.values() for entry in history.entries())
     first = max(panel.judges, key=lambda judge: judge.hosted)  # hosted members are all asked alike
+    reached = first if first.hosted or not inputs.rater else inputs.rater.judge
     warnings = _warnings(run, analysis)
     return Account(
         samepoint_version=__version__,
@@ -41,13 +44,14 @@ def give_account(run: Run, analysis: Analysis) -> Account:
         judges=[str(judge.name) for judge in panel.judges],
         prompt_version=panel.prompt_version,
         screening_judge=any(judge.embedded for judge in panel.judges),
+        rater=_rater_account(inputs.rater, run.id) if inputs.rater else None,
         settings=Shaping(
-            base_url=first.address,
-            effort=first.effort,
+            base_url=reached.address,
+            effort=reached.effort,
             ask=first.prompt.ask,
             rubric=first.rubric,
             context=first.context or "none",
-            max_tokens=settings.max_tokens,
+            max_tokens=settings.max_tokens or TOKENS_FOR_A_PAIR,
             scope=settings.scope,
             labels=inputs.labels.files[0] if inputs.labels.final else None,
             label_files=list(inputs.labels.files),
@@ -81,25 +85,28 @@ def give_account(run: Run, analysis: Analysis) -> Account:
     )
 
 
+def _rater_account(rater: Asked, run: str) -> RaterAccount:
+    return RaterAccount(rater.judge.name, rater.judge.prompt_version, Spend.of(rater.history.entries(run)))
+
+
 def _unasked_cells(run: Run) -> list[str]:
     plan = run.plan
     unasked = [
         (one.member, one.open_keys() - {e.key for e in one.member.history.entries(run.id)}) for one in plan.pending
     ]
-    return [
-        name for name in plan.stale if any(member.keys_of(plan.inputs.pairs[name]) & keys for member, keys in unasked)
-    ]
+    return [name for name in plan.stale if any(member.keys_of([name]) & keys for member, keys in unasked)]
 
 
-def _no_verdicts(pending: Pending) -> list[str]:
-    """A line for each reason that replies gave no verdict."""
+def _no_answers(pending: Pending) -> list[str]:
+    """A line for each reason that replies gave no answer."""
     blanks, history = defaultdict(list), pending.member.history
     for key in sorted(pending.open_keys() | pending.resting):
         if (entry := history.last_setback(key)) and entry.problem:
             blanks[entry.problem].append(entry.text)
-    judge = pending.member.judge
+    judge, duty = pending.member.judge, pending.member.judge.duty
     return [
-        f"{judge.name} gave no verdict on {count(len(texts), judge.prompt.ask)}: {problem}. {advice(problem, texts[0])}"
+        f"{judge.name} gave no {duty.answer} on {count(len(texts), judge.prompt.way.unit)}: {problem.said_of(duty)}. "
+        f"{advice(problem, texts[0], duty)}"
         for problem, texts in blanks.items()
     ]
 
@@ -124,6 +131,11 @@ def _warnings(run: Run, analysis: Analysis) -> list[str]:
         )
     if analysis.findings.unknown_ids and not _is_audited(analysis):
         warnings.append(f"Warning: {_about_unknown_ids(analysis)} If an import changed their texts, undo it.")
+    if (audit := analysis.audit) and audit.basis is not Basis.AUDIT and audit.from_source and audit.from_rater:
+        warnings.append(
+            f"Warning: the source gave {count(audit.from_source, 'opinion')}, and the rater {audit.from_rater:,}. "
+            "Where reviewers differ in that mix, it may explain a difference. An audit removes the doubt."
+        )
     if doubtful := analysis.findings.doubtful_ids:
         warnings.append(
             f"Warning: {count(len(doubtful), 'rating')} may have been given to the same words about other code, since "
@@ -144,7 +156,12 @@ def _about_unknown_ids(analysis: Analysis) -> str:
 def _notes(run: Run, analysis: Analysis) -> list[str]:
     plan = run.plan
     trouble = [note for one in plan.pending for note in (*one.member.history.damage, *sorted(one.cache.notes))]
-    notes = list(dict.fromkeys([*plan.notes, *trouble, *(note for one in plan.pending for note in _no_verdicts(one))]))
+    notes = list(dict.fromkeys([*plan.notes, *trouble, *(note for one in plan.pending for note in _no_answers(one))]))
+    notes += [
+        f"{member.judge.name} refused the JSON schema, and was asked without it. Its replies are checked all the same."
+        for member in (pending.member for pending in plan.pending)
+        if any(entry.without_schema and entry.source != "cache" for entry in member.history.entries(run.id))
+    ]
     if run.settings.scope != "all" and (unlocated := sum(one.fates[Fate.NO_LOCATIONS] for one in analysis.coverage)):
         notes.append(f"With no locations, recall_judged is not measured in {count(unlocated, 'cell')}. Use scope=all.")
     if analysis.findings.unknown_ids and _is_audited(analysis):
@@ -169,14 +186,15 @@ def _next_steps(run: Run, analysis: Analysis) -> list[NextStep]:
 
     unknown = [one.open_keys() | one.resting for one in plan.pending]
     resting = [
-        {key for key in keys if one.member.history.rests(key, settings.max_tokens)}
+        {key for key in keys if one.member.history.rests(key, one.assignment.prices.limit(key))}
         for one, keys in zip(plan.pending, unknown, strict=True)
     ]
-    if open_pairs := plan.count_pairs([keys - rests for keys, rests in zip(unknown, resting, strict=True)]):
+    if still_open := plan.count([keys - rests for keys, rests in zip(unknown, resting, strict=True)]):
         cap = {"max_usd": f"{enough:.2f}"} if (enough := cap_that_would_do(run)) else {}
-        suggest(f"To ask the {count(open_pairs, 'open pair')}", "", retry=None, **cap)
-    if rested := plan.count_pairs(resting):
-        suggest(f"To ask again the {count(rested, 'pair')} that gave no verdict in two runs", retry="true")
+        suggest(f"To ask the {in_words(still_open, 'open')}", "", retry=None, **cap)
+    if rested := plan.count(resting):
+        answers = " or ".join(duty.answer for duty in rested)
+        suggest(f"To ask again the {in_words(rested)} that gave no {answers} in two runs", retry="true")
     if (
         settings.scope != "all"
         and not analysis.left_out.pairs
@@ -188,7 +206,7 @@ def _next_steps(run: Run, analysis: Analysis) -> list[NextStep]:
         suggest("To rank the arms", scope="all")
         for arm in sorted(arms) if len(arms) == 2 else ():
             suggest(f"To compare them with {arm} as the baseline", baseline=arm)
-    if open_pairs:
+    if still_open:
         return steps
 
     lacks = {entry.caveat.lack for entry in analysis.calibration or () if entry.caveat}

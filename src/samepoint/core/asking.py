@@ -5,6 +5,8 @@ import math
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from samepoint.core.last_rater import save_choice
+from samepoint.core.pending import in_words
 from samepoint.core.run import Run
 from samepoint.errors import Refusal
 from samepoint.judging.history import History
@@ -33,6 +35,8 @@ def give_orders(run: Run, cells: Collection[str], jobs_run_here: bool) -> list[O
         one.cache.return_rescued(one.member.history)
         if has_work:
             one.cache.announce(run.id)
+    if (rater := run.plan.inputs.rater) or run.plan.inputs.last_rater():
+        save_choice(run.settings.batch, rater.judge if rater else None)
     run.has_begun = True
     order = replace(order, assignments=assignments, controller=controller if jobs_run_here else None)
     return split(order, run.plan.shards)
@@ -57,8 +61,7 @@ def store_verdicts(run: Run, receipts: Sequence[Receipt]) -> None:
 
 
 def _rest(run: Run) -> Order:
-    rest = [replace(one.narrowed_to(one.open_keys()), submitted=frozenset()) for one in run.plan.pending]
-    return replace(run.plan.order, assignments=rest)
+    return replace(run.plan.order, assignments=[pending.rest() for pending in run.plan.pending])
 
 
 def cap_that_would_do(run: Run) -> float | None:
@@ -74,14 +77,14 @@ def _cap_to_finish(rest: Order) -> float:
 def _at_the_cap(run: Run) -> str:
     rest, cap = _rest(run), run.settings.max_usd or 0
     (likely, worst), enough = rest.price(), _cap_to_finish(rest)
-    pairs = run.plan.count_pairs([one.open_keys() for one in run.plan.pending])
+    left = in_words(run.plan.count([one.open_keys() for one in run.plan.pending]))
     way_out = "Run again to pay for the rest."
     if cap < rest.dearest_call:
         way_out = f"Run again with a higher cap, such as {enough:.2f}."
     elif cap < enough:
         way_out = f"Run again to pay for more; to finish in one run, give a cap such as {enough:.2f}."
     return (
-        f"Stopped at the cap of {usd(cap)}. The rest, {count(pairs, 'pair')}, would cost about "
+        f"Stopped at the cap of {usd(cap)}. The rest, {left}, would cost about "
         f"{usd(likely)} and at worst {usd(worst)}; one call needs room for {usd(rest.dearest_call)}. {way_out}"
     )
 

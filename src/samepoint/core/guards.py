@@ -12,9 +12,9 @@ from samepoint.batch.models import maker, same_model
 from samepoint.batch.scan import Batch
 from samepoint.core.inputs import Inputs
 from samepoint.errors import Refusal
+from samepoint.judging.asked import Asked
 from samepoint.judging.identity import JudgeId
 from samepoint.judging.meter import own_answers
-from samepoint.judging.panel import Asked
 from samepoint.judging.prices import Prices
 from samepoint.records import LABELS
 from samepoint.settings import Settings
@@ -35,20 +35,36 @@ def refuse_forgotten_judge(settings: Settings, inputs: Inputs) -> None:
                 f"{root}: was judged by {name}. Give judge={name} to go on with it, "
                 f"or judge={now} to replace its results."
             )
-    for earlier, judge in itertools.product(last, inputs.panel.judges):
+    _refuse_forgotten_options(settings, last, inputs.panel.judges)
+
+
+def refuse_forgotten_rater(settings: Settings, inputs: Inputs) -> None:
+    if (last := inputs.last_rater()) is None:
+        return
+    if inputs.rater:
+        _refuse_forgotten_options(settings, [last], [inputs.rater.judge])
+    elif "rater" not in settings.given:
+        raise Refusal(
+            f"{settings.batch}: was rated by {last.name}. Give {last.setting} to go on with it, "
+            "or rater=none to leave its ratings out."
+        )
+
+
+def _refuse_forgotten_options(settings: Settings, last: Sequence[JudgeId], now: Sequence[JudgeId]) -> None:
+    for earlier, judge in itertools.product(last, now):
         for key, before in earlier.options.items():
             if earlier.name == judge.name and before not in (None, judge.options[key]) and key not in settings.given:
-                given = f"{key}={'FILE' if key == 'rubric' else before}"
+                given, duty = f"{key}={'FILE' if key == 'rubric' else before}", judge.duty
                 raise Refusal(
-                    f"{root}: was judged with {given}, and without it every pair is paid for again. "
-                    f"Give {given}, or {key}={_UNDO[key]} to change it."
+                    f"{settings.batch}: was {duty.done} with {given}, and without it every {duty.subject} is paid for "
+                    f"again. Give {given}, or {key}={_UNDO[key]} to change it."
                 )
 
 
 def refuse_unknown_price(settings: Settings, prices: Prices) -> None:
     if settings.max_usd is not None and not prices.known:
         raise Refusal(
-            f"judge={prices.judge.name} has no known price, so max_usd cannot be kept. Check its name, set price_in "
+            f"{prices.judge.setting} has no known price, so max_usd cannot be kept. Check its name, set price_in "
             "and price_out, or for a new model run `pip install --upgrade genai-prices`."
         )
 
@@ -70,8 +86,8 @@ def refuse_own_answers(member: Asked, batch: Batch) -> None:
     for name, cell in batch.answer_models.items():
         if same_model(judge.model, name):
             raise Refusal(
-                f"{batch.root / cell}: was written by {name}, the same model as judge={judge.name}. "
-                "A model favours its own answers: choose another judge."
+                f"{batch.root / cell}: was written by {name}, the same model as {judge.setting}. "
+                f"A model favours its own answers: choose another {judge.duty}."
             )
     for model in {verdicts[key].model for key in member.requests if key in verdicts}:
         if model and any(same_model(model, name) for name in batch.answer_models):
@@ -82,7 +98,9 @@ def vendor_note(judge: JudgeId, batch: Batch) -> str | None:
     vendor = maker(judge.model) if judge.hosted else None
     related = sorted(name for name in batch.answer_models if vendor and maker(name) == vendor)
     return (
-        f"The judge and {some(related)} come from the same vendor, {vendor}, and may share habits." if related else None
+        f"The {judge.duty} and {some(related)} come from the same vendor, {vendor}, and may share habits."
+        if related
+        else None
     )
 
 

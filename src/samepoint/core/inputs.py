@@ -7,16 +7,20 @@ from pathlib import Path
 from samepoint.batch.layout import RESULTS
 from samepoint.batch.pairs import pairs_in_scope
 from samepoint.batch.scan import Batch, scan_batch
+from samepoint.core.last_rater import read_choice
 from samepoint.core.state import State
 from samepoint.errors import Refusal
+from samepoint.judging.asked import Asked, Material
+from samepoint.judging.duties import JUDGE, RATER, Duty
 from samepoint.judging.history import History, read_histories
-from samepoint.judging.identity import JudgeId
+from samepoint.judging.identity import JudgeId, Models
 from samepoint.judging.panel import Panel
+from samepoint.judging.requests import Subject
 from samepoint.labelling.answer_files import TABLE_SUFFIXES
 from samepoint.labelling.draw import Draw, read_draw
 from samepoint.labelling.labels import Labels, find_pairs, label_store, read_labels
 from samepoint.labelling.ratings import Ratings, read_ratings
-from samepoint.records import Cell, JudgedCell, Pair
+from samepoint.records import Cell, JudgedCell, Outcome, Pair
 from samepoint.settings import Settings
 
 
@@ -29,7 +33,20 @@ class Inputs:
     draw: Draw | None
     histories: dict[str, History]
     panel: Panel
+    rater: Asked | None
     state: State
+
+    @property
+    def asked(self) -> tuple[Asked, ...]:
+        return (*self.panel.asked, self.rater) if self.rater else self.panel.asked
+
+    @property
+    def material(self) -> Material:
+        return Material(self.batch.root, self.batch.cells, self.pairs, self.histories)
+
+    def rated(self) -> dict[Subject, Outcome]:
+        """What the rater says of each finding, by its place."""
+        return {place: self.rater.outcome(place) for place in self.rater.slots} if self.rater else {}
 
     def judged(self, cell: Cell) -> JudgedCell:
         return JudgedCell(cell, tuple((pair, self.panel.outcome(pair)) for pair in self.pairs[cell.name]))
@@ -40,37 +57,56 @@ class Inputs:
 
     def last_judges(self) -> list[JudgeId]:
         """Of the judges that gave a verdict, those that wrote the cells' files, or else the latest to be asked."""
-        judged = {digest: one for digest, one in self.histories.items() if one.verdicts and one.journals}
-        latest = sorted(judged.values(), key=lambda history: max(history.journals).name)[-1:]
-        last = [judged[digest] for digest in (self.state.judge or "").split(",") if digest in judged] or latest
-        return [judge for history in last if (judge := history.judge())]
+        return self._last(JUDGE, (self.state.judge or "").split(","))
+
+    def last_rater(self) -> JudgeId | None:
+        """The same of the raters, or None if the latest run dropped its rater."""
+        choice = read_choice(self.batch.root)
+        if choice and choice.rater is None:
+            return None
+        return next(iter(self._last(RATER, [choice.rater] if choice and choice.rater else [])), None)
+
+    def _last(self, duty: Duty, recorded: Sequence[str]) -> list[JudgeId]:
+        answered = {digest: one for digest, one in self.histories.items() if one.verdicts and one.journals}
+        models = {digest: model for digest, one in answered.items() if (model := one.judge()) and model.duty == duty}
+        latest = sorted(models, key=lambda digest: max(answered[digest].journals).name)[-1:]
+        return [models[digest] for digest in [digest for digest in recorded if digest in models] or latest]
 
 
-def read_inputs(root: Path, label_files: Sequence[Path], judges: Sequence[JudgeId], scope: str) -> Inputs:
+def read_inputs(root: Path, label_files: Sequence[Path], models: Models, scope: str) -> Inputs:
     batch = scan_batch(root)
     labels = read_labels(label_files, batch)
     histories = read_histories(root)
     pairs = {cell.name: pairs_in_scope(cell, scope) for cell in batch.cells}
     draw = read_draw(root) if labels.final or scope != "credited" else None
-    panel = Panel.of(judges, root, histories, pairs)
-    return Inputs(batch, pairs, labels, read_ratings(batch), draw, histories, panel, State.read(root))
+    material = Material(root, batch.cells, pairs, histories)
+    panel, rater = Panel.of(models.judges, material), Asked(models.rater, material) if models.rater else None
+    return Inputs(batch, pairs, labels, read_ratings(batch), draw, histories, panel, rater, State.read(root))
 
 
-def read_also(settings: Settings, judges: Sequence[JudgeId]) -> list[Inputs]:
+def read_also(settings: Settings, models: Models) -> list[Inputs]:
     others: list[Inputs] = []
     roots = settings.also or ()
     for root in roots:
         if root == settings.batch or roots.count(root) > 1:
             raise Refusal(f"{root}: is named twice, and its cells would count twice. Name each batch once.")
-        other = read_inputs(root, [] if settings.without_labels else label_store(root).files(), judges, settings.scope)
-        last, asked = other.last_judges(), {member.judge for member in other.panel.asked}
-        if asked and set(last) != asked and (last or any(other.pairs.values())):
-            was = " and ".join(f"{judge} with prompt {judge.prompt_version}" for judge in last)
-            was = f"was judged by {was}" if last else "has not been judged"
-            now = " and ".join(map(str, judges))
-            raise Refusal(f"{root}: {was}, and this run's judge is {now}. Run that judge on it first.")
+        other = read_inputs(root, [] if settings.without_labels else label_store(root).files(), models, settings.scope)
+        _refuse_other_models(root, other.last_judges(), other.panel.asked, any(other.pairs.values()))
+        if other.rater:
+            last = other.last_rater()
+            _refuse_other_models(root, [last] if last else [], [other.rater], bool(other.rater.requests))
         others.append(other)
     return others
+
+
+def _refuse_other_models(root: Path, last: Sequence[JudgeId], asked: Sequence[Asked], has_work: bool) -> None:
+    now = [member.judge for member in asked]
+    if now and set(last) != set(now) and (last or has_work):
+        duty, before = now[0].duty, " and ".join(f"{judge} with prompt {judge.prompt_version}" for judge in last)
+        was = f"was {duty.done} by {before}" if last else f"has not been {duty.done}, or not in its latest run"
+        raise Refusal(
+            f"{root}: {was}, and this run's {duty} is {' and '.join(map(str, now))}. Run that {duty} on it first."
+        )
 
 
 def unread_sheet(inputs: Inputs, settings: Settings) -> Path | None:

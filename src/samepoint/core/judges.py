@@ -9,6 +9,7 @@ from samepoint.batch.layout import RESULTS, recorded_file
 from samepoint.batch.pairs import pairs_in_scope, widest_pairs
 from samepoint.batch.scan import scan_batch
 from samepoint.errors import Refusal
+from samepoint.judging.duties import JUDGE
 from samepoint.judging.history import History, read_histories
 from samepoint.judging.identity import JudgeId
 from samepoint.judging.panel import Recorded
@@ -25,7 +26,8 @@ def compare_judges(settings: Settings) -> tuple[quality.JudgeComparison, list[st
     batch = scan_batch(root)
     labels = read_labels(label_files(settings), batch)
     tasks = {pair.id: cell.task for cell in batch.cells for pair in widest_pairs(cell) if not pair.problem}
-    asked = {judge: one for one in read_histories(root).values() if one.verdicts and (judge := one.judge())}
+    answered = {judge: one for one in read_histories(root).values() if one.verdicts and (judge := one.judge())}
+    asked = {judge: history for judge, history in answered.items() if judge.duty == JUDGE}
     uses, records = Counter(map(str, asked)), {}
     for judge, history in asked.items():
         name = f"{judge} prompt={judge.prompt_version}" if uses[str(judge)] > 1 else str(judge)
@@ -48,7 +50,7 @@ def _verdicts(judge: JudgeId, history: History, cells: Sequence[Cell]) -> dict[s
     for cell in cells:
         for scope in ("credited", "file", "all"):
             with contextlib.suppress(Refusal):  # too many pairs in that scope
-                for pair, _, slot in judge.prompt.place(pairs_in_scope(cell, scope)):
-                    if label := history.outcome(slot).label:
-                        verdicts[pair.id] = label
+                for pair_id, _, slot in judge.prompt.place(cell, pairs_in_scope(cell, scope)):
+                    if label := history.outcome(slot, JUDGE).label:
+                        verdicts[str(pair_id)] = label
     return verdicts

@@ -27,6 +27,7 @@ def summary_of(run: Run) -> Summary:
                 inputs.draw,
                 prefix,
                 inputs.ratings,
+                inputs.rated(),
             )
             for inputs, prefix in [(plan.inputs, ""), *((other, f"{other.batch.root}/") for other in plan.also)]
         ]

@@ -1,14 +1,19 @@
-"""What is still to ask of each judge, once the journals and the cache have been consulted."""
+"""What is still to ask of each model, once the journals and the cache have been consulted."""
 
-from collections.abc import Collection
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
+from samepoint.judging.asked import Asked
 from samepoint.judging.cache import VerdictCache, rescue_folder
+from samepoint.judging.duties import Duty
+from samepoint.judging.identity import has_several_models
 from samepoint.judging.journal import Entry
 from samepoint.judging.order import Assignment
-from samepoint.judging.panel import Asked
 from samepoint.judging.prices import Prices
+from samepoint.judging.requests import Subject
 from samepoint.settings import Settings
+from samepoint.wording import count
 
 
 @dataclass(frozen=True)
@@ -27,12 +32,13 @@ class Pending:
         for entry in from_cache:
             history.add(entry, run)
         unknown = [key for key in member.requests if key not in history.verdicts]
-        resting = {key for key in unknown if not settings.retry and history.rests(key, settings.max_tokens)}
+        prices = Prices(judge, settings.price_in, settings.price_out, settings.max_tokens, has_several_models(settings))
+        resting = {key for key in unknown if not settings.retry and history.rests(key, prices.limit(key))}
         # Requests that went wrong before come last, where they cannot stop the others from being asked.
         unknown.sort(key=lambda key: (history.gave_no_verdict(key), history.had_setback(key)))
         submissions = history.open_submissions()
         assignment = Assignment(
-            prices=Prices(judge, settings.price_in, settings.price_out, settings.max_tokens),
+            prices=_learnt(prices, member) if unknown else prices,
             requests=[member.requests[key] for key in unknown if key not in resting],
             submitted=frozenset(key for submission in submissions for key in submission.keys),
             collect=[submission.token for submission in submissions],
@@ -42,8 +48,35 @@ class Pending:
         return cls(member, cache, from_cache, assignment, resting)
 
     def open_keys(self) -> set[str]:
-        """Those that it was to ask and that have no verdict yet."""
+        """Those that it was to ask and that have no answer yet."""
         return {request.key for request in self.assignment.requests} - self.member.history.verdicts.keys()
+
+    def rest(self) -> Assignment:
+        """What is still open after the jobs, priced by their replies too."""
+        rest = self.narrowed_to(self.open_keys())
+        return replace(rest, submitted=frozenset(), prices=_learnt(rest.prices, self.member))
 
     def narrowed_to(self, keys: Collection[str]) -> Assignment:
         return replace(self.assignment, requests=[one for one in self.assignment.requests if one.key in keys])
+
+
+def _learnt(prices: Prices, member: Asked) -> Prices:
+    return prices.learning_from(member.history.verdicts.values(), member.requests)
+
+
+def count_subjects(pending: Sequence[Pending], keys: Sequence[Collection[str]]) -> Counter[Duty]:
+    """The distinct pairs and findings that these requests would answer. `keys` has a set for each of `pending`."""
+    subjects: dict[Duty, set[Subject]] = defaultdict(set)
+    readers: dict[Duty, Asked] = {}
+    for member, wanted in zip((one.member for one in pending), keys, strict=True):
+        duty = member.judge.duty
+        if wanted:
+            subjects[duty] |= {subject for subject, slot in member.slots.items() if slot.key in wanted}
+        if member.judge.hosted or duty not in readers:  # a hosted judge may be shown more, and so tell more apart
+            readers[duty] = member
+    return +Counter({duty: len(set(map(readers[duty].content_of, own))) for duty, own in subjects.items()})
+
+
+def in_words(subjects: Counter[Duty], adjective: str = "") -> str:
+    """Such as `3 open pairs and 1 open finding`."""
+    return " and ".join(count(number, f"{adjective} {duty.subject}".strip()) for duty, number in subjects.items())

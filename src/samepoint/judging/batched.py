@@ -19,6 +19,7 @@ from samepoint.judging.pacing import ALIKE_IN_A_ROW, backoff
 
 ATTEMPTS = 4
 FIRST_POLL, LONGEST_POLL = 1.0, 60.0
+FULL_QUEUE_ATTEMPTS = 20  # in a row; their waits come to over ten minutes
 
 T = TypeVar("T")
 
@@ -34,6 +35,7 @@ class BatchDelivery:
         self._sent: Counter[str] = Counter()
         self._setbacks: dict[str, Setback] = {}
         self._most_queued = len(self._requests)
+        self._turned_away = 0  # times in a row, by a full queue
 
     async def collect(self, waiting: Sequence[Submission]) -> None:
         """Take in what earlier runs submitted."""
@@ -43,11 +45,14 @@ class BatchDelivery:
                     self._control.budget.commit(self._worst(key))
                 await self._collect(submission)
 
-    async def send_all(self) -> None:
+    async def pass_trial(self) -> None:
         with self._halting():
             async with self._meter.trial():
                 while self._meter.on_trial and await self._round(1):
                     pass
+
+    async def send_all(self) -> None:
+        with self._halting():
             while await self._round(self._most_queued):
                 pass
 
@@ -60,7 +65,9 @@ class BatchDelivery:
             self._control.halt(stop_for(failure, self._meter.judge))
 
     async def _round(self, most: int) -> bool:
-        keys = self._reserve(most) if self._control.may_call() else []
+        if self._turned_away:
+            await self._control.wait(min(FIRST_POLL * 1.5 ** (self._turned_away - 1), LONGEST_POLL))
+        keys = await self._reserve(most)
         if keys:
             self._setbacks.clear()
             for submission in [await self._submit(part) for part in self._parts(keys)]:
@@ -71,16 +78,19 @@ class BatchDelivery:
     def _worst(self, key: str) -> float:
         return self._meter.worst(self._requests.get(key), batched=True)
 
-    def _reserve(self, most: int) -> list[str]:
-        known = self._meter.history.verdicts
+    async def _reserve(self, most: int) -> list[str]:
+        """Another model's batch may hold the cap, and will give back most of it."""
+        budget, known = self._control.budget, self._meter.history.verdicts
         wanted = [key for key in self._requests if key not in known and self._sent[key] < ASKS_FOR_A_VERDICT]
         wanted.sort(key=self._sent.__getitem__)
-        keys = list(
-            itertools.islice((key for key in wanted if self._control.budget.try_reserve(self._worst(key))), most)
-        )
-        self._control.over_cap |= bool(wanted and not keys)
-        self._sent.update(keys)
-        return keys
+        while wanted and self._control.may_call():
+            if keys := list(itertools.islice((key for key in wanted if budget.try_reserve(self._worst(key))), most)):
+                self._sent.update(keys)
+                return keys
+            if not await budget.room_may_have_come():
+                self._control.over_cap = True
+                break
+        return []
 
     def _parts(self, keys: list[str]) -> Iterator[list[str]]:
         part: list[str] = []
@@ -144,16 +154,26 @@ class BatchDelivery:
                 raise
             if not self._control.order.retry:
                 gone = f"The provider no longer has batch {submission.batch_id}. Use the key that submitted it"
-                self._control.halt(Stop("judge", f"{gone}, or pay for its pairs again with retry=true."))
+                self._control.halt(Stop("judge", f"{gone}, or pay for its requests again with retry=true."))
                 raise _Halted from None
         whole = results.get(WHOLE_BATCH)
-        if isinstance(whole, Failure) and whole.too_many and len(submission.keys) > 1:
-            self._most_queued, whole = len(submission.keys) // 2, None
-            self._sent -= Counter(submission.keys)
+        if self._meets_a_full_queue(submission, whole):
+            whole = None
         for key in submission.keys:
             self._record(key, results.get(f"{submission.token}_{key}", whole), submission.token)
         if self._control.stop is None or self._control.stop.kind != "refusal":  # else some may not be journalled
             self._close(submission)
+            if submission.batch_id:
+                await self._judge.tidy(submission.batch_id)
+
+    def _meets_a_full_queue(self, submission: Submission, whole: Reply | Failure | None) -> bool:
+        """Other batches may fill the queue, or this one alone. So the next is both later and smaller."""
+        if not (isinstance(whole, Failure) and whole.too_many):
+            self._most_queued, self._turned_away = min(2 * self._most_queued, len(self._requests)), 0
+            return False
+        self._most_queued, self._turned_away = max(len(submission.keys) // 2, 1), self._turned_away + 1
+        self._sent -= Counter(submission.keys)
+        return self._turned_away < FULL_QUEUE_ATTEMPTS
 
     def _record(self, key: str, result: Reply | Failure | None, token: str) -> None:
         if result is None:
@@ -162,10 +182,12 @@ class BatchDelivery:
             self._meter.record_failure(key, result, self._worst(key), token)
             if not result.flagged:
                 self._setbacks[key] = result
-        elif not (
-            entry := self._meter.record_reply(key, self._requests.get(key), result, self._worst(key), token)
-        ).answered:
-            self._setbacks[key] = entry
+        else:
+            entry = self._meter.record_reply(key, self._requests.get(key), result, self._worst(key), token)
+            if not entry.answered:
+                self._setbacks[key] = entry
+            if entry.is_final and not entry.answered:
+                self._sent[key] = ASKS_FOR_A_VERDICT
 
     def _weigh(self) -> None:
         """Stop if a round went wrong throughout. Errors are free, so they first get their further rounds."""

@@ -1,7 +1,8 @@
-"""What all the judges of one job share: the cap, the reason to stop, and room on the disk."""
+"""What all the models of one job share: the cap, the calls in flight, the reason to stop, and room on the disk."""
 
 import asyncio
 import contextlib
+import heapq
 import tempfile
 from pathlib import Path
 from typing import IO
@@ -17,6 +18,7 @@ class Control:
     def __init__(self, order: Order) -> None:
         self.order = order
         self.budget = Budget(order.max_usd)
+        self.in_flight = asyncio.Semaphore(order.concurrency)
         self.stop: Stop | None = None
         self.over_cap = False
         self._halted = asyncio.Event()
@@ -26,6 +28,7 @@ class Control:
         if self.stop is None or stop.kind == "refusal":
             self.stop = stop
         self._halted.set()
+        self.budget.close()
 
     def may_call(self) -> bool:
         controller = self.order.controller
@@ -41,13 +44,14 @@ class Control:
     def hold_room(self, folder: Path) -> None:
         """Take the space that the replies in flight will need, should the disk fill. The file has no name to leave."""
         replies = [
-            min(len(one.requests), self.order.concurrency) * (1024 + 4 * one.prices.max_tokens)
-            for one in self.order.assignments
-            if one.judge.hosted
+            1024 + 4 * assignment.prices.limit(request.key)
+            for assignment in self.order.assignments
+            if assignment.judge.hosted
+            for request in assignment.requests
         ]
         try:
             self._room = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115 - closed by release_room
-            self._room.write(bytes(min(max(replies, default=0), _MOST_ROOM)))
+            self._room.write(bytes(min(sum(heapq.nlargest(self.order.concurrency, replies)), _MOST_ROOM)))
             self._room.flush()
         except OSError as error:
             raise OSError(error.errno, error.strerror, str(folder)) from None

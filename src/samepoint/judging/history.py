@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from samepoint.judging.duties import Duty
 from samepoint.judging.identity import JudgeId
 from samepoint.judging.journal import (
     JUDGE_FILE,
@@ -19,14 +20,14 @@ from samepoint.judging.journal import (
     verdicts_folder,
 )
 from samepoint.judging.requests import Slot, shape_of
-from samepoint.records import RELATED, SAME, UNRELATED, Outcome
+from samepoint.records import Outcome
 from samepoint.storage import files, stored
 
 RUNS_BEFORE_REST = 2
 
 
 class History:
-    """One judge's journals."""
+    """One judge's or rater's journals."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -77,19 +78,16 @@ class History:
         if damaged:
             self.damage.append(f"{path}: skipped {len(damaged)} damaged line(s), the first being line {damaged[0]}.")
 
-    def outcome(self, slot: Slot) -> Outcome:
+    def outcome(self, slot: Slot, duty: Duty) -> Outcome:
         entry = self.verdicts.get(slot.key)
         if entry and entry.answers:
-            answer = entry.answers[slot.thread - 1]
-            label = (
-                SAME if slot.finding in answer.same_point else RELATED if slot.finding in answer.related else UNRELATED
-            )
-            return Outcome(label, answer.reason, model=entry.model)
+            answer = entry.answers[slot.answer - 1]
+            return Outcome(answer.label_of(slot.choice), answer.reason, model=entry.model)
         if entry:
             return Outcome(entry.label, entry.reason, model=entry.model)
         if setback := self.last_setback(slot.key):
             return Outcome(error=setback.error)
-        return Outcome(error="not judged: no run has asked this pair yet", awaits=True)
+        return Outcome(error=f"not {duty.done}: no run has asked this {duty.subject} yet", awaits=True)
 
     def last_setback(self, key: str) -> Entry | None:
         """A reply with no verdict tells more than a failed call."""

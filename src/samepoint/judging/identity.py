@@ -1,12 +1,13 @@
-"""Which judge: all that can change a reply, and nothing else."""
+"""Which judge or rater: all that can change a reply, and nothing else."""
 
 import os
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple, cast, get_args
 
 from samepoint.errors import Refusal
+from samepoint.judging.duties import JUDGE, RATER, Duty
 from samepoint.judging.judges import JUDGES, HostedKind, LocalKind, kind_of
 from samepoint.judging.prompt import Prompt
 from samepoint.records import JudgeName
@@ -17,6 +18,9 @@ from samepoint.storage.stored import OPTIONAL
 
 MAX_RUBRIC = 20_000
 
+Ask = Literal["review", "rating"]
+JudgeVersion = Literal["samepoint_judge.v1", "samepoint_judge.v2", "samepoint_judge.v3"]
+
 
 @dataclass(frozen=True)
 class JudgeId:
@@ -26,7 +30,7 @@ class JudgeId:
     effort: str | None
     prompt_version: str  # for an embedded judge, the version of its model and coefficients
     # None is the default, and is not stored, so that such a judge keeps the digest that it has always had.
-    ask: Annotated[Literal["review"] | None, OPTIONAL] = None
+    ask: Annotated[Ask | None, OPTIONAL] = None
     rubric: Annotated[str | None, OPTIONAL] = None
     context: Annotated[Literal["code"] | None, OPTIONAL] = None
 
@@ -46,6 +50,14 @@ class JudgeId:
     def prompt(self) -> Prompt:
         return Prompt(self.ask or "pair", self.rubric, self.context == "code")
 
+    @property
+    def duty(self) -> Duty:
+        return self.prompt.way.duty
+
+    @property
+    def setting(self) -> str:
+        return f"{self.duty}={self.name}"
+
     @cached_property
     def digest(self) -> str:
         return digest(stored.plain(self))[:16]
@@ -57,15 +69,15 @@ class JudgeId:
         return {
             "effort": self.effort,
             "base_url": self.address,
-            "ask": self.ask,
+            "ask": self.ask if self.duty == JUDGE else None,
             "rubric": rubric,
             "context": self.context,
         }
 
     @property
-    def is_shaped(self) -> bool:
-        """Whether it needs the second version of the stored formats."""
-        return self.prompt != Prompt()
+    def format_version(self) -> int:
+        """The earliest version of the stored formats that can hold it."""
+        return 3 if self.duty == RATER else 1 if self.prompt == Prompt() else 2
 
     def __str__(self) -> str:
         return " ".join([str(self.name), *(f"{key}={value}" for key, value in self.options.items() if value)])
@@ -75,35 +87,63 @@ class JudgeId:
 class JudgeFile(JudgeId):
     """verdicts/DIGEST/judge.json: all that can change a reply."""
 
-    schema_version: Literal["samepoint_judge.v1", "samepoint_judge.v2"] = "samepoint_judge.v1"
+    schema_version: JudgeVersion = "samepoint_judge.v1"
 
     @classmethod
     def of(cls, judge: JudgeId) -> "JudgeFile":
-        return cls(**asdict(judge), schema_version="samepoint_judge.v2" if judge.is_shaped else "samepoint_judge.v1")
+        return cls(**asdict(judge), schema_version=get_args(JudgeVersion)[judge.format_version - 1])
 
 
-def identify(settings: Settings) -> tuple[JudgeId, ...]:
-    """The judge, or the members of the panel."""
+class Models(NamedTuple):
+    """All that a run may ask."""
+
+    judges: tuple[JudgeId, ...]  # several are a panel
+    rater: JudgeId | None
+
+    @property
+    def hosted(self) -> list[JudgeId]:
+        return [model for model in (*self.judges, self.rater) if model and model.hosted]
+
+
+def identify(settings: Settings) -> Models:
     rubric = _read_rubric(settings.rubric) if settings.rubric else None
-    judges = tuple(_identify(name, settings, rubric) for name in settings.judges)
+    prompt = Prompt(settings.ask, rubric, settings.context == "code")
+    judges = tuple(_judge(name, settings, prompt) for name in settings.judges)
     if len(set(judges)) < len(judges):
         raise Refusal(f"judge={settings.judge} names one judge twice, which would vote twice. Name each once.")
-    providers = sorted({judge.provider for judge in judges if judge.hosted})
+    models = Models(judges, _rater(settings.rater_name, settings) if settings.rater_name else None)
+    providers = sorted({model.provider for model in models.hosted})
     if settings.base_url and len(providers) > 1:
         variables = " and ".join(kind.address_variable for p in providers if isinstance(kind := JUDGES[p], HostedKind))
         raise Refusal(f"base_url cannot be the address of both {' and '.join(providers)}. Set {variables} instead.")
     if settings.delivery == "batch" and not providers:
         raise Refusal(f"delivery=batch needs an anthropic/ or openai/ judge, not {settings.judge}. Leave delivery out.")
-    return judges
+    return models
 
 
-def _identify(name: JudgeName, settings: Settings, rubric: str | None) -> JudgeId:
+def has_several_models(settings: Settings) -> bool:
+    """Of those that have a price."""
+    return len({name for name in settings.model_names if isinstance(kind_of(name), HostedKind)}) > 1
+
+
+def _judge(name: JudgeName, settings: Settings, prompt: Prompt) -> JudgeId:
     kind = kind_of(name)
     if kind is None or not name.model:
         known = ", ".join(one if "/" in one else f"{one}/{JUDGES[one].placeholder}" for one in JUDGES)
         raise Refusal(f"judge={name} is not a judge. Give one of {known}.")
-    if not isinstance(kind, HostedKind):
-        return JudgeId(*name, None, None, kind.load().version() if isinstance(kind, LocalKind) else "recorded")
+    if isinstance(kind, HostedKind):
+        return _hosted(name, kind, settings, prompt)
+    return JudgeId(*name, None, None, kind.load().version() if isinstance(kind, LocalKind) else "recorded")
+
+
+def _rater(name: JudgeName, settings: Settings) -> JudgeId:
+    if not isinstance(kind := kind_of(name), HostedKind):
+        known = ", ".join(f"{provider}/MODEL" for provider in JUDGES if isinstance(JUDGES[provider], HostedKind))
+        raise Refusal(f"rater={name} is not a hosted model, and only those can read code. Give one of {known}.")
+    return _hosted(name, kind, settings, Prompt("rating"))
+
+
+def _hosted(name: JudgeName, kind: HostedKind, settings: Settings, prompt: Prompt) -> JudgeId:
     if settings.delivery == "batch" and not kind.has_batches:
         raise Refusal(f"delivery=batch is not for {name}: the SDK has no Message Batches there. Leave delivery out.")
     address = settings.base_url
@@ -116,10 +156,10 @@ def _identify(name: JudgeName, settings: Settings, rubric: str | None) -> JudgeI
         *name,
         address=None if address in ("", kind.default_address) else address,
         effort=settings.effort,
-        prompt_version=Prompt(settings.ask, rubric, settings.context == "code").version,
-        ask="review" if settings.ask == "review" else None,
-        rubric=rubric,
-        context="code" if settings.context == "code" else None,
+        prompt_version=prompt.version,
+        ask=None if prompt.ask == "pair" else cast(Ask, prompt.ask),
+        rubric=prompt.rubric,
+        context="code" if prompt.with_code else None,
     )
 
 

@@ -93,12 +93,23 @@ async def _ask_everything(control: Control, meters: Sequence[Meter]) -> None:
             tokens, mine = meter.assignment.collect, {request.key for request in meter.assignment.requests}
             submissions = meter.history.open_submissions()
             await delivery.collect([one for one in submissions if one.token in tokens or mine & set(one.keys)])
-        for judge, meter in judges:
-            if control.order.batched and meter.judge.hosted:
-                await batches[meter].send_all()
-            else:
-                rest = [request for request in meter.assignment.requests if request.key not in meter.history.verdicts]
-                await LiveDelivery(judge, meter).ask_all(rest)
+        deliveries = [
+            batches[meter] if control.order.batched and meter.judge.hosted else LiveDelivery(judge, meter)
+            for judge, meter in judges
+        ]
+        for each in deliveries:  # in turn, since a server that ignores the token limit may get only one call
+            await each.pass_trial()
+        async with asyncio.TaskGroup() as together:
+            for each in deliveries:
+                together.create_task(_send_all(each, control))
+
+
+async def _send_all(delivery: BatchDelivery | LiveDelivery, control: Control) -> None:
+    """One model's trouble halts the others, and does not cancel their calls in flight."""
+    try:
+        await delivery.send_all()
+    except (Refusal, OSError) as error:
+        control.halt(Stop("refusal", describe(error)))
 
 
 def _open(meter: Meter) -> Judge:

@@ -3,9 +3,9 @@
 import json
 import os
 import socket
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 
@@ -13,11 +13,13 @@ from samepoint.batch.layout import RESULTS
 from samepoint.batch.lock import is_locked, try_lock
 from samepoint.errors import Refusal
 from samepoint.judging.identity import JudgeFile, JudgeId
-from samepoint.judging.replies import Problem, ThreadVerdicts
+from samepoint.judging.replies import NumberedAnswers, Problem
 from samepoint.judging.requests import shape_of
 from samepoint.records import Json, Verdict
 from samepoint.storage import stored
 from samepoint.storage.stored import OPTIONAL
+
+JournalVersion = Literal["samepoint_journal.v1", "samepoint_journal.v2", "samepoint_journal.v3"]
 
 JUDGE_FILE = "judge.json"
 _TOKENS_OF_SLACK = 16  # some servers count their end marks beyond the limit
@@ -35,7 +37,7 @@ class Header:
     pid: int
     slurm_job: str | None
     kind: Literal["header"] = "header"
-    schema_version: Literal["samepoint_journal.v1", "samepoint_journal.v2"] = "samepoint_journal.v1"
+    schema_version: JournalVersion = "samepoint_journal.v1"
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +49,7 @@ class Entry:
     source: Literal["live", "batch", "cache"]
     label: Annotated[Verdict | None, OPTIONAL] = None
     reason: _OptionalText = None
-    answers: Annotated[tuple[ThreadVerdicts, ...] | None, OPTIONAL] = None  # in place of those two, for a whole review
+    answers: Annotated[NumberedAnswers | None, OPTIONAL] = None  # in place of those two, for a whole review
     error: _OptionalText = None
     problem: Annotated[Problem | None, OPTIONAL] = None
     text: _OptionalText = None  # a reply that gave no verdict
@@ -57,15 +59,21 @@ class Entry:
     output_tokens: _Tokens = None
     usd: Annotated[Annotated[float, Field(ge=0, lt=1e9)] | None, OPTIONAL] = None
     submission: _OptionalText = None
+    without_schema: Annotated[bool | None, OPTIONAL] = None
 
     def __post_init__(self) -> None:
         whole = len(self.answers) == shape_of(self.key)[0] if self.answers else self.error is not None
         if not (self.reason is not None if self.label else whole):
-            raise ValueError("an attempt has a verdict with its reason, an answer for each thread, or an error")
+            raise ValueError("an attempt has a verdict with its reason, an answer for each numbered text, or an error")
 
     @property
     def answered(self) -> bool:
         return bool(self.label or self.answers)
+
+    @property
+    def is_final(self) -> bool:
+        """Whether asking again at once would buy nothing."""
+        return self.answered or self.problem is Problem.PROMPT_CUT
 
     @property
     def overran(self) -> bool:
@@ -108,8 +116,9 @@ class Journal:
             raise Refusal(f"{path}: another job is writing this journal. Wait for it to end.")
         if self._file.tell() and os.pread(self._file.fileno(), 1, self._file.tell() - 1) != b"\n":
             self._file.write(b"\n")  # a restarted job must not append to its own torn line
-        header = Header(judge, settings, socket.gethostname(), os.getpid(), os.getenv("SLURM_JOB_ID"))
-        self._write(replace(header, schema_version="samepoint_journal.v2") if judge.is_shaped else header)
+        version = get_args(JournalVersion)[judge.format_version - 1]
+        process = socket.gethostname(), os.getpid(), os.getenv("SLURM_JOB_ID")
+        self._write(Header(judge, settings, *process, schema_version=version))
 
     def append(self, record: Entry | Submission) -> None:
         self._write(record)

@@ -1,7 +1,7 @@
 """Send requests one call at a time, many in flight."""
 
 import asyncio
-from collections.abc import Iterator, Sequence
+import contextlib
 
 from samepoint.judging.journal import Entry
 from samepoint.judging.judges.base import Failure, Judge
@@ -12,32 +12,36 @@ from samepoint.judging.requests import Request
 FAILED_ATTEMPTS = 4
 THROTTLED_ATTEMPTS = 10  # in a row, while no other call is answered either; their waits come to over a minute
 
-Queue = Iterator[tuple[int, Request]]
-
 
 class LiveDelivery:
     def __init__(self, judge: Judge, meter: Meter) -> None:
         self._judge, self._meter, self._control = judge, meter, meter.control
         self._throttle = Throttle(meter.control.order.concurrency)
         self._breaker = Breaker()
+        rest = [request for request in meter.assignment.requests if request.key not in meter.history.verdicts]
+        self._queue = enumerate(rest)
+        # A local judge computes on this thread. More of it at once would only keep the others from their replies.
+        self._workers = min(meter.control.order.concurrency, len(rest)) if meter.judge.hosted else 1
+        self._shared_slot = meter.control.in_flight if meter.judge.hosted else contextlib.nullcontext()
 
-    async def ask_all(self, requests: Sequence[Request]) -> None:
-        queue = enumerate(requests)
+    async def pass_trial(self) -> None:
         async with self._meter.trial():
-            while self._meter.on_trial and await self._take_one(queue):
+            while self._meter.on_trial and await self._take_one():
                 pass
-        async with asyncio.TaskGroup() as workers:
-            for _ in range(min(self._control.order.concurrency, len(requests))):
-                workers.create_task(self._work(queue))
 
-    async def _work(self, queue: Queue) -> None:
-        while await self._take_one(queue):
+    async def send_all(self) -> None:
+        async with asyncio.TaskGroup() as workers:
+            for _ in range(self._workers):
+                workers.create_task(self._work())
+
+    async def _work(self) -> None:
+        while await self._take_one():
             pass
 
-    async def _take_one(self, queue: Queue) -> bool:
+    async def _take_one(self) -> bool:
         # A request keeps its slot while it waits to retry, so an outage reaches no new ones.
         async with self._throttle.slot("request"):
-            if self._control.stop or (item := next(queue, None)) is None:
+            if self._control.stop or (item := next(self._queue, None)) is None:
                 return False
             self._weigh(*item, await self._ask(item[1]))
             return True
@@ -60,7 +64,7 @@ class LiveDelivery:
                 return None
             if isinstance(result, Entry):
                 blanks += 1
-                if result.answered or blanks == ASKS_FOR_A_VERDICT:
+                if result.is_final or blanks == ASKS_FOR_A_VERDICT:
                     return result
                 continue
             throttles += result.throttled
@@ -74,7 +78,7 @@ class LiveDelivery:
     async def _attempt(self, request: Request, last_throttle: bool) -> Entry | Failure | None:
         meter, budget = self._meter, self._control.budget
         worst = meter.worst(request, batched=False)
-        async with self._throttle.slot("call"):
+        async with self._shared_slot, self._throttle.slot("call"):
             if not await budget.reserve(worst):
                 self._control.over_cap = True
                 return None

@@ -12,6 +12,7 @@ from samepoint.judging.history import History
 from samepoint.judging.identity import JudgeId
 from samepoint.judging.journal import Entry, Journal
 from samepoint.judging.judges.base import Failure, Reply
+from samepoint.judging.limits import was_cut
 from samepoint.judging.order import Assignment, Stop
 from samepoint.judging.replies import ParsedReply, Problem, advice
 from samepoint.judging.requests import Request
@@ -65,8 +66,9 @@ class Meter:
         prices = self.assignment.prices
         cost = prices.cost(reply.usage, batched=token is not None) if reply.usage else None
         self.control.budget.settle(worst, cost)
-        reading = None if reply.problem else self.judge.prompt.read(reply.text, key, request)
-        problem = None if reading else reply.problem or (Problem.NO_VERDICT if reply.text.strip() else Problem.EMPTY)
+        spoilt = Problem.PROMPT_CUT if self._was_cut(request, reply) else reply.problem
+        reading = None if spoilt else self.judge.prompt.read(reply.text, key, request)
+        problem = None if reading else spoilt or (Problem.NO_ANSWER if reply.text.strip() else Problem.EMPTY)
         label, reason, answers = reading or ParsedReply()
         entry = Entry(
             kind="reply",
@@ -75,15 +77,16 @@ class Meter:
             label=label,
             reason=reason,
             answers=answers,
-            error=problem and f"no reply parsed: {problem}",
+            error=problem and f"no reply parsed: {problem.said_of(self.judge.duty)}",
             problem=problem,
             text=None if reading else reply.text,
             model=reply.model,
-            max_tokens=prices.max_tokens,
+            max_tokens=prices.limit(key),
             input_tokens=reply.usage.read if reply.usage else None,
             output_tokens=reply.usage.written if reply.usage else None,
             usd=cost,
             submission=token,
+            without_schema=reply.without_schema or None,
         )
         self._save(entry)
         self.on_trial = False
@@ -92,10 +95,15 @@ class Meter:
         self._check_model(reply.model)
         return entry
 
+    def _was_cut(self, request: Request | None, reply: Reply) -> bool:
+        if not (request and reply.usage and self.judge.hosted):
+            return False
+        return was_cut(self.judge.prompt.message(request), reply.usage.read + reply.usage.maybe_apart)
+
     def record_failure(self, key: str, failure: Failure, worst: float, token: str | None = None) -> None:
         lost = failure.may_be_billed
         self.control.budget.settle(worst, None if lost else 0.0)
-        error, usd = f"judge call failed: {failure}", worst if lost and worst else None
+        error, usd = f"{self.judge.duty} call failed: {failure}", worst if lost and worst else None
         self._save(Entry("lost" if lost else "failure", key, _source(token), error=error, usd=usd, submission=token))
         if failure.way_out:
             self.control.halt(stop_for(failure, self.judge))
@@ -128,22 +136,23 @@ class Meter:
 
 def own_answers(judge: JudgeId, model: str) -> str:
     return (
-        f"judge={judge.name} replies as {model}, the same model that wrote reviews in this batch. Choose another judge."
+        f"{judge.setting} replies as {model}, the same model that wrote reviews in this batch. "
+        f"Choose another {judge.duty}."
     )
 
 
 def stop_for(failure: Failure, judge: JudgeId) -> Stop:
-    return Stop("judge", f"{judge.name}: {failure}. {failure.way_out or 'Run again when the provider is well.'}")
+    way_out = (failure.way_out or "Run again when the provider is well.").format(duty=judge.duty)
+    return Stop("judge", f"{judge.name}: {failure}. {way_out}")
 
 
 def failing_judge(judge: JudgeId, setback: Setback) -> Stop:
     what, way_out = f"failed alike ({setback})", "Check the provider and the settings, then run again."
     if isinstance(setback, Entry):
-        what, way_out = (
-            f"gave no verdict ({setback.problem})",
-            advice(setback.problem or Problem.NO_VERDICT, setback.text),
-        )
-    return Stop("judge", f"{judge.name}: three {judge.prompt.ask}s in a row {what}. {way_out}")
+        problem = setback.problem or Problem.NO_ANSWER
+        what = f"gave no {judge.duty.answer} ({problem.said_of(judge.duty)})"
+        way_out = advice(problem, setback.text, judge.duty)
+    return Stop("judge", f"{judge.name}: three {judge.prompt.way.unit}s in a row {what}. {way_out}")
 
 
 def _source(token: str | None) -> Literal["live", "batch"]:

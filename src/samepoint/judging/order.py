@@ -11,7 +11,7 @@ from samepoint.judging.requests import Request
 
 @dataclass(frozen=True)
 class Assignment:
-    """One judge's part of an order."""
+    """One model's part of an order."""
 
     prices: Prices
     requests: list[Request]
@@ -38,14 +38,14 @@ class Order:
     shard: int
     assignments: list[Assignment]
     answer_models: list[str]
-    max_usd: float | None  # for all of its judges together
+    max_usd: float | None  # for all of its models together
     concurrency: int
     batched: bool
     retry: bool
     timeout: float
     max_tokens_field: str
     controller: Path | None  # a file that is locked while the controller lives; None on a cluster
-    schema_version: Literal["samepoint_order.v2"] = "samepoint_order.v2"
+    schema_version: Literal["samepoint_order.v3"] = "samepoint_order.v3"
 
     @property
     def dearest_call(self) -> float:

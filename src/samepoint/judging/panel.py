@@ -1,40 +1,19 @@
 """What the judges say of a batch's pairs. One judge is a panel of one."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from samepoint.batch.layout import recorded_file
 from samepoint.errors import Refusal
-from samepoint.judging.history import History
+from samepoint.judging.asked import Asked, Material
 from samepoint.judging.identity import JudgeId
-from samepoint.judging.journal import judge_folder
 from samepoint.judging.judges import RecordedKind, kind_of
-from samepoint.judging.requests import Request, Slot
 from samepoint.records import NOT_SAME, RELATED, SAME, UNRELATED, JudgeName, Outcome, Pair, parse_label
 from samepoint.storage import tabular
 from samepoint.storage.files import digest
-
-
-class Asked:
-    """A judge that is asked: its requests for these reviews, and what its journals hold."""
-
-    def __init__(self, judge: JudgeId, history: History, reviews: Iterable[Sequence[Pair]]) -> None:
-        self.judge, self.history = judge, history
-        self.requests: dict[str, Request] = {}
-        self.slots: dict[str, Slot] = {}  # by pair id
-        for pairs in reviews:
-            for pair, request, slot in judge.prompt.place(pairs):
-                self.requests.setdefault(request.key, request)
-                self.slots[pair.id] = slot
-
-    def outcome(self, pair: Pair) -> Outcome:
-        return self.history.outcome(self.slots[pair.id])
-
-    def keys_of(self, pairs: Iterable[Pair]) -> set[str]:
-        return {self.slots[pair.id].key for pair in pairs if pair.id in self.slots}
 
 
 class Recorded:
@@ -52,8 +31,8 @@ class Recorded:
                 if not line["id"] or self.verdicts.setdefault(line["id"].lower(), outcome).label != outcome.label:
                     raise Refusal(f"{line.where}: has no id, or a second verdict for one. Give each pair one verdict.")
 
-    def outcome(self, pair: Pair) -> Outcome:
-        return self.verdicts.get(pair.id) or Outcome(
+    def outcome(self, pair_id: str) -> Outcome:
+        return self.verdicts.get(pair_id) or Outcome(
             error=f"not judged: recorded/{self.path.name} has no verdict for it"
         )
 
@@ -63,17 +42,10 @@ class Panel:
     members: tuple[Asked | Recorded, ...]
 
     @classmethod
-    def of(
-        cls, judges: Sequence[JudgeId], batch: Path, histories: dict[str, History], pairs: Mapping[str, Sequence[Pair]]
-    ) -> "Panel":
-        """A judge that is new to the batch is added to `histories`."""
-
+    def of(cls, judges: Sequence[JudgeId], material: Material) -> "Panel":
         def member(judge: JudgeId) -> Asked | Recorded:
-            if isinstance(kind_of(judge.name), RecordedKind):
-                return Recorded(judge, batch)
-            if judge.digest not in histories:
-                histories[judge.digest] = History(judge_folder(batch, judge))
-            return Asked(judge, histories[judge.digest], pairs.values())
+            is_recorded = isinstance(kind_of(judge.name), RecordedKind)
+            return Recorded(judge, material.root) if is_recorded else Asked(judge, material)
 
         return cls(tuple(map(member, judges)))
 
@@ -109,7 +81,7 @@ class Panel:
     def outcome(self, pair: Pair) -> Outcome:
         if pair.problem:
             return Outcome(error=f"not judged: {pair.problem}")
-        votes = [member.outcome(pair) for member in self.members]
+        votes = [member.outcome(pair.id) for member in self.members]
         return votes[0] if len(votes) == 1 else count_votes(votes)
 
 

@@ -2,17 +2,21 @@
 
 import json
 import math
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from samepoint.judging.identity import JudgeId
+from samepoint.judging.journal import Entry
 from samepoint.judging.judges import HostedKind, kind_of
 from samepoint.judging.judges.base import Usage
-from samepoint.judging.requests import Request
+from samepoint.judging.limits import reply_limit
+from samepoint.judging.requests import Request, shape_of
 
-# Guesses: a verdict and some thinking, and what each further thread of a review adds.
-LIKELY_REPLY_TOKENS, LIKELY_TOKENS_A_THREAD = 250, 100
+# Guesses: a verdict and some thinking, and what each further answer in a reply adds.
+LIKELY_REPLY_TOKENS, LIKELY_TOKENS_AN_ANSWER = 250, 100
 LIKELY_BYTES_PER_TOKEN = 3
+FEWEST_LEARNT_FROM, MOST_LEARNT_FROM = 5, 500  # replies
 FRAMING_TOKENS = 400  # room for what a provider adds around the messages and the schema
 CACHE_WRITE_SURCHARGE = 0.25
 
@@ -22,7 +26,10 @@ class Prices:
     judge: JudgeId
     price_in: float | None
     price_out: float | None
-    max_tokens: int
+    max_tokens: int | None
+    is_one_of_several: bool = False  # the given price may then be meant for another model, and cannot lower this one's
+    read_factor: float = 1.0  # these two correct the guesses, by the replies so far
+    written_factor: float = 1.0
 
     @cached_property
     def _kind(self) -> HostedKind | None:
@@ -33,22 +40,59 @@ class Prices:
     def known(self) -> bool:
         return self.cost(Usage(1000, 1000), batched=False) is not None
 
+    def limit(self, key: str) -> int:
+        return reply_limit(self.max_tokens, key)
+
     def cost(self, usage: Usage, batched: bool) -> float | None:
-        if self._kind is None:
-            return 0.0
         read = usage.read + math.ceil(CACHE_WRITE_SURCHARGE * usage.cache_writes)
+        bill = self._bill(read, usage.written, batched)
+        return None if bill is None else sum(bill)
+
+    def per_million(self) -> tuple[float, float] | None:
+        """Of tokens read and written, in a call of ordinary length."""
+        bill = self._bill(1000, 1000, batched=False)
+        return None if bill is None else (1000 * bill[0], 1000 * bill[1])
+
+    def _bill(self, read: int, written: int, batched: bool) -> tuple[float, float] | None:
+        """For the tokens read, and for those written."""
+        if self._kind is None:
+            return 0.0, 0.0
+        bills = []
         if self.price_in is not None and self.price_out is not None:
-            return (read * self.price_in + usage.written * self.price_out) / (2e6 if batched else 1e6)
-        return _listed(self._kind.price_list, self.judge.model, read, usage.written, batched)
+            million = 2e6 if batched else 1e6
+            bills.append((read * self.price_in / million, written * self.price_out / million))
+        if not bills or self.is_one_of_several:
+            listed = _listed(self._kind.price_list, self.judge.model, read, written, batched)
+            bills += [(self._kind.markup() * listed[0], self._kind.markup() * listed[1])] if listed else []
+        return (max(bill[0] for bill in bills), max(bill[1] for bill in bills)) if bills else None
 
     def worst(self, request: Request, batched: bool) -> float | None:
         """No tokenizer makes more than one token of a byte."""
         read = self._size(request) + FRAMING_TOKENS
-        return self.cost(Usage(read, self.max_tokens, read if self._kind and self._kind.caches_unasked else 0), batched)
+        cache_writes = read if self._kind and self._kind.caches_unasked else 0
+        return self.cost(Usage(read, self.limit(request.key), cache_writes), batched)
 
     def likely(self, request: Request, batched: bool) -> float | None:
-        reply = LIKELY_REPLY_TOKENS + LIKELY_TOKENS_A_THREAD * (len(request.threads) - 1)
-        return self.cost(Usage(self._size(request) // LIKELY_BYTES_PER_TOKEN, min(reply, self.max_tokens)), batched)
+        guess = self._guess(request)
+        written = min(round(guess.written * self.written_factor), self.limit(request.key))
+        return self.cost(Usage(round(guess.read * self.read_factor), written), batched)
+
+    def _guess(self, request: Request) -> Usage:
+        written = LIKELY_REPLY_TOKENS + LIKELY_TOKENS_AN_ANSWER * (shape_of(request.key)[0] - 1)
+        return Usage(self._size(request) // LIKELY_BYTES_PER_TOKEN, written)
+
+    def learning_from(self, entries: Iterable[Entry], requests: Mapping[str, Request]) -> "Prices":
+        """The same prices, with guesses that fit the latest of these replies."""
+        replies = [entry for entry in entries if entry.answered and entry.input_tokens and entry.key in requests]
+        replies = replies[-MOST_LEARNT_FROM:]
+        if len(replies) < FEWEST_LEARNT_FROM:
+            return self
+        guesses = [self._guess(requests[entry.key]) for entry in replies]
+        return replace(
+            self,
+            read_factor=sum(entry.input_tokens or 0 for entry in replies) / sum(guess.read for guess in guesses),
+            written_factor=sum(entry.output_tokens or 0 for entry in replies) / sum(guess.written for guess in guesses),
+        )
 
     @cached_property
     def _fixed_bytes(self) -> int:
@@ -59,7 +103,7 @@ class Prices:
 
 
 @lru_cache(maxsize=8192)
-def _listed(provider: str, model: str, tokens_in: int, tokens_out: int, batched: bool) -> float | None:
+def _listed(provider: str, model: str, tokens_in: int, tokens_out: int, batched: bool) -> tuple[float, float] | None:
     import genai_prices
 
     try:
@@ -71,4 +115,6 @@ def _listed(provider: str, model: str, tokens_in: int, tokens_out: int, batched:
         )
     except LookupError:
         return None
-    return float(price.total_price) or None  # an entry with no prices gives 0, which is not "free"
+    if not price.total_price:  # an entry with no prices gives 0, which is not "free"
+        return None
+    return float(price.total_price - price.output_price), float(price.output_price)

@@ -1,13 +1,15 @@
-"""Reading a reply. A doubtful one gives no verdict, since asking again costs less than a wrong figure."""
+"""Reading a reply. A doubtful one gives no answer, since asking again costs less than a wrong figure."""
 
 import json
 import re
+from collections.abc import Container
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from samepoint.judging.duties import JUDGE, Duty
 from samepoint.judging.requests import shape_of
-from samepoint.records import LABELS, Json
+from samepoint.records import LABELS, RATING_MEANINGS, RELATED, SAME, UNRELATED, Json, RatersRating
 from samepoint.storage.files import too_deep
 
 _THOUGHT = r"(?:think|thinking|thought|reasoning|analysis|reflection)"
@@ -22,17 +24,21 @@ _DISOWNING = re.compile(
     r"instead of|example|(not|never|n't) (say|answer|reply|give|output|return))\b",
     re.I,
 )
-_VERDICT_LIKE = re.compile(r"(label|threads)\W*:", re.I)
 _MOST_OBJECTS_TRIED = 50
 
 
 class Problem(StrEnum):
-    """Why a reply that was paid for gave no verdict."""
+    """Why a reply that was paid for gave no answer. Journals hold these texts."""
 
     CUT_OFF = "the reply was cut off at max_tokens"
     REFUSED = "the judge refused"
     EMPTY = "the reply is empty"
-    NO_VERDICT = "the reply holds no verdict"
+    NO_ANSWER = "the reply holds no verdict"
+    PROMPT_CUT = "the server read only part of the prompt"
+
+    def said_of(self, duty: Duty) -> str:
+        own = {Problem.REFUSED: f"the {duty} refused", Problem.NO_ANSWER: f"the reply holds no {duty.answer}"}
+        return own.get(self, self.value)
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,13 +49,28 @@ class ThreadVerdicts:
     same_point: tuple[int, ...]
     related: tuple[int, ...]
 
+    def label_of(self, finding: int) -> str:
+        return SAME if finding in self.same_point else RELATED if finding in self.related else UNRELATED
+
+
+@dataclass(frozen=True, slots=True)
+class FindingRating:
+    reason: str
+    rating: RatersRating
+
+    def label_of(self, _choice: int) -> str:
+        return self.rating
+
+
+NumberedAnswers = tuple[ThreadVerdicts, ...] | tuple[FindingRating, ...]
+
 
 class ParsedReply(NamedTuple):
-    """A pair's label and reason, or an answer for each of a review's threads, in order."""
+    """A pair's label and reason, or an answer for each numbered text, in order."""
 
     label: str | None = None
     reason: str | None = None
-    answers: tuple[ThreadVerdicts, ...] | None = None
+    answers: NumberedAnswers | None = None
 
 
 def _without_repeats(items: list[tuple[str, Any]]) -> Json:
@@ -61,58 +82,83 @@ def _without_repeats(items: list[tuple[str, Any]]) -> Json:
 _DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats, strict=False)
 
 
-def find_object(reply: str, quotable: str | None) -> Json | None:
-    """The one JSON object that is the judge's answer. `quotable` is what it was shown, or None if that is not known."""
-    if too_deep(reply):
-        return None
-    may_quote = quotable is None or bool(_VERDICT_LIKE.search(quotable))
-    if (whole := _only_object(reply, allow_prose=False)) is not None:
-        return whole
-    *thinking, answer = _END_OF_THINKING.split(reply)
-    if _START_OF_THINKING.match(answer) or (thinking and may_quote and _END_OF_THINKING.search(quotable or "</think>")):
-        return None
-    return _only_object(answer, allow_prose=not may_quote)
+class ReplyFinder:
+    """Finds the one JSON object that is the model's answer. An answer has one of these keys."""
 
+    def __init__(self, *keys: str) -> None:
+        self._keys = set(keys)
+        self._answer_like = re.compile(rf"({'|'.join(keys)})\W*:", re.I)
 
-def _only_object(text: str, allow_prose: bool) -> Json | None:
-    for opening in list(re.finditer(r'\{\s*"', text))[:_MOST_OBJECTS_TRIED]:
-        before = _WRAPPING.sub("", text[: opening.start()]).strip()
-        if before and (not allow_prose or _VERDICT_LIKE.search(before)):
+    def find(self, reply: str, quotable: str | None) -> Json | None:
+        """`quotable` is what the model was shown, or None if that is not known."""
+        if too_deep(reply):
             return None
-        try:
-            found, end = _DECODER.raw_decode(text, opening.start())
-        except ValueError:
-            continue
-        if found.keys() & {"label", "threads"}:
-            # Whatever follows may take the answer back, and so may the sentence that leads up to it.
-            stands = _PLEASANTRY.fullmatch(_WRAPPING.sub("", text[end:]).strip()[:200])
-            return found if stands and not _DISOWNING.search(re.split(r"[.!?]\s", before)[-1]) else None
-    return None
+        if (whole := self._only_object(reply, allow_prose=False)) is not None:
+            return whole
+        may_quote = quotable is None or bool(self._answer_like.search(quotable))
+        *thinking, answer = _END_OF_THINKING.split(reply)
+        if _START_OF_THINKING.match(answer):
+            return None
+        if thinking and may_quote and _END_OF_THINKING.search(quotable or "</think>"):
+            return None
+        return self._only_object(answer, allow_prose=not may_quote)
+
+    def _only_object(self, text: str, allow_prose: bool) -> Json | None:
+        for opening in list(re.finditer(r'\{\s*"', text))[:_MOST_OBJECTS_TRIED]:
+            before = _WRAPPING.sub("", text[: opening.start()]).strip()
+            if before and (not allow_prose or self._answer_like.search(before)):
+                return None
+            try:
+                found, end = _DECODER.raw_decode(text, opening.start())
+            except ValueError:
+                continue
+            if found.keys() & self._keys:
+                # Whatever follows may take the answer back, and so may the sentence that leads up to it.
+                stands = _PLEASANTRY.fullmatch(_WRAPPING.sub("", text[end:]).strip()[:200])
+                return found if stands and not _DISOWNING.search(re.split(r"[.!?]\s", before)[-1]) else None
+        return None
 
 
 def read_pair(found: Json, _key: str) -> ParsedReply | None:
-    label, reason = found.get("label"), found.get("reason")
-    if not isinstance(label, str) or not isinstance(reason, str):
-        return None
-    label = " ".join(re.split(r"[\s_-]+", label.strip().lower()))
-    return ParsedReply(label, reason.strip()) if label in LABELS else None
+    label, reason = _word(found.get("label"), LABELS), found.get("reason")
+    return ParsedReply(label, reason.strip()) if label and isinstance(reason, str) else None
 
 
 def read_review(found: Json, key: str) -> ParsedReply | None:
     """A reply is kept whole or not at all."""
     threads, findings = shape_of(key)
-    entries, answers = found.get("threads"), {}
-    if not isinstance(entries, list) or len(entries) != threads:
-        return None
-    for entry in entries:
-        if not isinstance(entry, dict) or not isinstance(reason := entry.get("reason"), str):
-            return None
+    answers = []
+    for entry in _in_order(found.get("threads"), threads):
         same, related = (_numbers(entry.get(name), findings) for name in ("same_point", "related"))
-        thread = _numbers([entry.get("n")], threads)
-        if same is None or related is None or thread is None or set(same) & set(related):
+        if same is None or related is None or set(same) & set(related):
             return None
-        answers[thread[0]] = ThreadVerdicts(reason.strip(), same, related)
-    return ParsedReply(answers=tuple(answers[n] for n in sorted(answers))) if len(answers) == threads else None
+        answers.append(ThreadVerdicts(entry["reason"].strip(), same, related))
+    return ParsedReply(answers=tuple(answers)) if answers else None
+
+
+def read_ratings(found: Json, key: str) -> ParsedReply | None:
+    """A reply is kept whole or not at all."""
+    answers = []
+    for entry in _in_order(found.get("findings"), shape_of(key)[0]):
+        if not (rating := _word(entry.get("rating"), RATING_MEANINGS)):
+            return None
+        answers.append(FindingRating(entry["reason"].strip(), rating))
+    return ParsedReply(answers=tuple(answers)) if answers else None
+
+
+def _word(value: object, allowed: Container[str]) -> str | None:
+    word = " ".join(re.split(r"[\s_-]+", value.strip().lower())) if isinstance(value, str) else None
+    return word if word in allowed else None
+
+
+def _in_order(entries: object, expected: int) -> list[Json]:
+    """By number. Empty if one is skipped, repeated or invented, or has no reason."""
+    if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
+        return []
+    numbers = _numbers([entry.get("n") for entry in entries], expected) or ()
+    if not len(entries) == len(numbers) == expected or not all(isinstance(e.get("reason"), str) for e in entries):
+        return []
+    return sorted(entries, key=lambda entry: entry["n"])
 
 
 def _numbers(value: object, highest: int) -> tuple[int, ...] | None:
@@ -121,13 +167,15 @@ def _numbers(value: object, highest: int) -> tuple[int, ...] | None:
     return None
 
 
-def advice(problem: Problem, text: str | None) -> str:
+def advice(problem: Problem, text: str | None, duty: Duty) -> str:
     """What to do about such replies, with the start of one."""
+    easier = "; ask=pair is the easier one" if duty == JUDGE else ""
     way_out = {
         Problem.CUT_OFF: "Raise max_tokens, or lower effort.",
-        Problem.REFUSED: "Choose another judge for these texts.",
-        Problem.EMPTY: "Check that the model is one for chat, or choose another judge.",
-        Problem.NO_VERDICT: "Choose a judge that keeps to the reply's form; ask=pair is the easier one.",
+        Problem.REFUSED: f"Choose another {duty} for these texts.",
+        Problem.EMPTY: f"Check that the model is one for chat, or choose another {duty}.",
+        Problem.NO_ANSWER: f"Choose a {duty} that keeps to the reply's form{easier}.",
+        Problem.PROMPT_CUT: "Raise the server's context length, such as Ollama's OLLAMA_CONTEXT_LENGTH.",
     }[problem]
-    start = " ".join((text or "").split())[:120]
+    start = "" if problem is Problem.PROMPT_CUT else " ".join((text or "").split())[:120]
     return f"The reply began: `{start}`. {way_out}" if start else way_out

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from samepoint.analysis.by_rating.audit import Audit, Concord, Placing, Worth
+from samepoint.analysis.by_rating.audit import Audit, Placing, Worth
+from samepoint.analysis.by_rating.concord import Concord, RaterCheck
 from samepoint.analysis.evidence import Basis
 from samepoint.labelling.ratings import ENOUGH_RATINGS
 from samepoint.measures import USEFUL_PER_REVIEW, USEFUL_SHARE, Measure
@@ -52,20 +53,33 @@ def _leader(audit: Audit, measure: Measure, name: Namer, makes_claims: bool) -> 
     return f"{opening}, and is shown to beat {only}{listed(beaten, 'and', 4)}."
 
 
-def basis(audit: Audit) -> str:
+def _opinions(audit: Audit) -> str:
+    """Whose they are."""
     rated_by = f" ({some(audit.rated_by)})" if audit.rated_by else ""
+    of_source = [f"the source's ratings{rated_by}"] if audit.from_source else []
+    of_rater = [f"the ratings of the model {audit.rater.model}"] if audit.rater and audit.from_rater else []
+    return " and ".join([*of_source, *of_rater])
+
+
+def _givers(audit: Audit) -> str:
+    givers = {"the source": audit.from_source or not audit.from_rater, "the rater": audit.from_rater}
+    return " and ".join(giver for giver, gave in givers.items() if gave)
+
+
+def basis(audit: Audit) -> str:
+    opinions = _opinions(audit)
     if audit.basis is Basis.AUDIT:
-        audited = count(audit.findings_audited, "finding")
-        helped = f", helped by the source's ratings{rated_by}" if any(worth.opinions for worth in audit.rows) else ""
-        return f"This rests on an audit of {audited}, drawn at random{helped}."
+        helped = f", helped by {opinions}" if opinions else ""
+        return f"This rests on an audit of {count(audit.findings_audited, 'finding')}, drawn at random{helped}."
     if audit.basis is Basis.OPINION:
         return (
-            f"This rests on the source's ratings alone{rated_by}, and on no audit: "
+            f"This rests on {opinions} alone, and on no audit: "
             f"the intervals leave out their errors.{_audit_so_far(audit)}"
         )
-    if any(worth.opinions for worth in audit.rows):
+    if opinions:
+        why = "the rater has not rated the rest" if audit.rater else "people choose what they react to"
         return (
-            f"Only some findings have a rating from the source{rated_by}, and people choose what they react to. "
+            f"Only some findings are covered by {opinions}, and {why}. "
             "So a range counts all the others first against the reviewer, then for it."
         )
     return f"The figures need {ENOUGH_RATINGS} rated findings of each reviewer, or all of its own."
@@ -75,8 +89,8 @@ def _audit_so_far(audit: Audit) -> str:
     if (concord := audit.opinions_against_people) is None or concord.agreement.value is None:
         return ""
     return (
-        f" People have rated {count(concord.findings, 'finding')}, which do not count yet, and differ from these "
-        f"ratings on {1 - concord.agreement.value:.0%} of them."
+        f" People's ratings do not count yet. They differ from these on {1 - concord.agreement.value:.0%} of the "
+        f"audit's first {count(concord.findings, 'finding')}."
     )
 
 
@@ -96,7 +110,8 @@ def table(audit: Audit, name: Namer) -> WordedTable:
             [name(worth.row), _range(worth), f"{worth.findings:,}", f"{worth.opinions:,}", f"{worth.audited:,}"]
             for worth in audit.rows
         ]
-        return WordedTable(["Reviewer", "Useful share, by the source", "Findings", "With an opinion", "Audited"], rows)
+        header = ["Reviewer", f"Useful share, by {_givers(audit)}", "Findings", "With an opinion", "Audited"]
+        return WordedTable(header, rows)
     rows = [
         [
             name(worth.row),
@@ -126,7 +141,7 @@ def rest_table(audit: Audit, name: Namer) -> WordedTable:
         for worth in audit.rows
         if worth.ratings and (kinds or has_unmatched)
     ]
-    title = "Of those audited" if audit.basis is Basis.AUDIT else "By the source"
+    title = "Of those audited" if audit.basis is Basis.AUDIT else f"By {_givers(audit)}"
     return WordedTable(
         [title, *map(str.capitalize, kinds), *(["Useful, of those that match no comment"] if has_unmatched else [])],
         rows,
@@ -144,11 +159,27 @@ def _agree(concord: Concord) -> str:
     return f"at {with_interval(*concord.agreement)}{beyond_chance}, on {count(concord.findings, 'finding')}"
 
 
+def _about_rater(rater: RaterCheck) -> list[str]:
+    lines = [
+        f"On useful or not, the rater agrees with {whom} {_agree(concord)}."
+        for whom, concord in (("the audit", rater.against_people), ("the source", rater.against_source))
+        if concord
+    ]
+    if not rater.against_people:
+        lines.append("No audit has checked the rater, so it is not known how good it is.")
+    if rater.unsure:
+        lines.append(f"The rater was unsure of {rater.unsure:,} of {count(rater.rated, 'finding')}.")
+    if rater.unrated:
+        lines.append(f"The rater has not rated {count(rater.unrated, 'finding')}.")
+    return lines
+
+
 def remarks(audit: Audit, name: Namer) -> list[str]:
     """How well the ratings agree, what they lack, and what more would buy."""
-    lines = []
-    if concord := audit.opinions_against_people:
-        lines.append(f"On useful or not, the source agrees with the audit {_agree(concord)}.")
+    lines = _about_rater(audit.rater) if audit.rater else []
+    if audit.from_source and (concord := audit.opinions_against_people):
+        who = "the opinions agree" if audit.from_rater else "the source agrees"
+        lines.append(f"On useful or not, {who} with the audit {_agree(concord)}.")
     if concord := audit.people_against_each_other:
         lines.append(f"{listed(audit.people, 'and', 4)} agree with each other {_agree(concord)}.")
     if needing := [worth for worth in audit.rows if worth.ratings_needed]:
@@ -156,7 +187,7 @@ def remarks(audit: Audit, name: Namer) -> list[str]:
         lines.append(f"An audit counts once each reviewer has {ENOUGH_RATINGS} ratings. Still to rate: {left}.")
     if behind := [name(worth.row) for worth in audit.rows if worth.past_gap]:
         waiting = count(sum(worth.past_gap for worth in audit.rows), "rating")
-        lines.append(f"Not counted until a skipped finding is rated: {waiting}, of {some(behind, 6)}.")
+        lines.append(f"Not counted until the findings before them are rated: {waiting}, of {some(behind, 6)}.")
     if ahead := audit.outlook:
         now, doubled = figure(ahead.width), figure(ahead.width_twice_ratings)
         if all(worth.audited == worth.findings for worth in audit.rows):

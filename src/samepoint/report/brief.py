@@ -65,8 +65,10 @@ def _footer(summary: Summary) -> list[str]:
     doubts = [f"Of the labels, {run.model_labelled:,} are model-labelled."] if run.model_labelled else []
     doubts += run.warnings[:2]
     judge = "Screening judge" if run.screening_judge else "Judge"
-    spend = f"{judge}: {_code(str(run.judge), 120)}. This run: {sentences.spend(run.spend)}."
-    return [*(_code(doubt, 300) for doubt in doubts), *([spend] if summary.figures.has_threads else [])]
+    models = [f"{judge}: {_code(str(run.judge), 120)}."] if summary.figures.has_threads else []
+    models += [f"Rater: {_code(str(run.rater.name), 120)}."] if run.rater else []
+    spend = f"{' '.join(models)} This run: {sentences.spend(run.spend)}."
+    return [*(_code(doubt, 300) for doubt in doubts), *([spend] if models else [])]
 
 
 def markdown(summary: Summary) -> str:

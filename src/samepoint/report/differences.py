@@ -21,12 +21,20 @@ _BLANKS = {
     Blank.UNLOCATED_REVIEW: ("review", "{some} with no locations, which only scope=all can read"),
     Blank.UNLOCATED_THREAD: ("comment", "{some} with no location, which only scope=all can read"),
     Blank.UNREADABLE_REVIEW: ("review", "{some} whose findings cannot be read"),
+    Blank.UNRATED_REVIEW: ("review", "{some} that the rater has not rated"),
     Blank.SKIPPED_REVIEW: ("review", "{some} with no usable grade"),
     Blank.UNFINISHED_REVIEW: ("review", "{some} left unfinished"),
     Blank.TASK: ("task", "{treatment} lacks {some} that {baseline} has"),
     Blank.REP: ("rep", "{treatment} lacks {some} that it has in other tasks"),
     Blank.MODEL: ("model", "{treatment} lacks {some} that {baseline} has"),
     Blank.BASELINE_MODEL: ("model", "{baseline} has no review with {some} of {treatment}"),
+}
+_DOUBTS = {
+    Blank.LABELS: "labels that do not count yet, and show that the judge favours {treatment} "
+    "(label what the run asks for, or give labels=none)",
+    Blank.RATINGS: "ratings that do not count yet, and show that the opinions favour {treatment}",
+    Blank.MIX: "an audit, which it needs since the source's ratings lift {treatment} above the rater's own figure",
+    Blank.UNSURE: "the worth of most of {baseline}'s findings, whose opinion is unsure (import their code, or audit)",
 }
 
 
@@ -124,15 +132,10 @@ def unseen(difference: Difference) -> str:
         names[blank].append(name)
 
     def clause(blank: Blank) -> str:
-        if blank is Blank.LABELS:
-            return (
-                f"labels that do not count yet, and show that the judge favours {difference.sides.treatment} "
-                "(label what the run asks for, or give labels=none)"
-            )
-        if blank is Blank.RATINGS:
-            return f"ratings that do not count yet, and show that the opinions favour {difference.sides.treatment}"
-        noun, words = _BLANKS[blank]
         sides = difference.sides
+        if blank in _DOUBTS:
+            return _DOUBTS[blank].format(treatment=sides.treatment, baseline=sides.baseline)
+        noun, words = _BLANKS[blank]
         said = words.format(some=count(len(names[blank]), noun), treatment=sides.treatment, baseline=sides.baseline)
         return f"{said}: {some(names[blank], MOST_NAMED if noun == 'task' else 3)}"
 

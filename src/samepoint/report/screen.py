@@ -12,7 +12,7 @@ from samepoint.measures import RECALL, RECALL_FOUND, RECALL_JUDGED
 from samepoint.records import SAME
 from samepoint.report import audit, differences, sentences, standings
 from samepoint.report.reasons import Namer, namer
-from samepoint.report.summary import CostEstimate, OtherWay, Summary
+from samepoint.report.summary import CostEstimate, EstimatePart, OtherWay, Summary
 from samepoint.report.worded_table import WordedTable
 from samepoint.wording import count, figure, printable, some, usd, with_interval
 
@@ -40,12 +40,9 @@ def p_value(p: float | None) -> str:
 def summary_lines(summary: Summary) -> list[str]:
     run, figures, ranking = summary.run, summary.figures, summary.figures.ranking
     name = namer(entry.row for entry in figures.coverage)
-    cells = f"{count(run.written, 'cell')}, {run.stale_cells:,} rebuilt"
-    total = "" if run.spent_usd_total == run.spend.spent_usd else f" ({usd(run.spent_usd_total)} over all runs)"
-    opening = f"{run.judge}: {cells}; {sentences.spend(run.spend)}{total}."
     blocks: list[Sequence[str | None]] = [
         [
-            opening if figures.has_threads else f"{cells}. With no person's comment, nothing is judged.",
+            _opening(summary),
             sentences.selection(run.settings),
         ],
         [summary.gate.sentence] if summary.gate and summary.gate.passed else [],  # a failure is the run's last line
@@ -60,6 +57,19 @@ def summary_lines(summary: Summary) -> list[str]:
     ]
     filled = [[line for line in block if line] for block in blocks]
     return [line for block in filled if block for line in ["", *block]]
+
+
+def _opening(summary: Summary) -> str:
+    run, has_threads = summary.run, summary.figures.has_threads
+    cells = f"{count(run.written, 'cell')}, {run.stale_cells:,} rebuilt"
+    if run.rater:
+        models = f"{run.judge} and the rater {run.rater.name}" if has_threads else f"The rater {run.rater.name}"
+    elif has_threads:
+        models = str(run.judge)
+    else:
+        return f"{cells}. With no person's comment, nothing is judged."
+    total = "" if run.spent_usd_total == run.spend.spent_usd else f" ({usd(run.spent_usd_total)} over all runs)"
+    return f"{models}: {cells}; {sentences.spend(run.spend)}{total}."
 
 
 def _differences(summary: Summary, name: Namer) -> list[list[str]]:
@@ -179,17 +189,21 @@ def estimate_lines(estimate: CostEstimate, stale: dict[str, str]) -> list[str]:
     lines += [f"  {name} ({why})" for name, why in list(stale.items())[:10]]
     if len(stale) > 10:
         lines.append(f"  and {len(stale) - 10:,} more")
-    lines.append(
-        f"{count(estimate.pairs, 'pair')}; {count(estimate.calls, 'call')} to {estimate.judge}. {_cost(estimate)}"
-    )
-    if (other := estimate.other_way) and estimate.calls:
+    parts = [part for part in estimate.parts if part.subjects] or estimate.parts[:1]
+    lines += [
+        f"{count(part.subjects, part.subject)}; {count(part.calls, 'call')} to {part.model}. {_cost(part)}"
+        for part in parts
+    ]
+    if len(parts) > 1:
+        lines.append(f"Together: {count(estimate.calls, 'call')}. {_cost(estimate)}")
+    if (other := estimate.other_way) and estimate.to_judge:
         lines.append(f"With ask={other.ask}: {count(other.calls, 'call')}. {_cost(other)}")
         if (other.estimated_usd or 0, other.calls) < (estimate.estimated_usd or 0, estimate.calls):
             lines.append(f"That is cheaper: add ask={other.ask}.")
     return lines + estimate.notes
 
 
-def _cost(estimate: CostEstimate | OtherWay) -> str:
+def _cost(estimate: CostEstimate | EstimatePart | OtherWay) -> str:
     if estimate.estimated_usd is None:
         return "Its price is not known: set price_in and price_out."
     return f"Likely cost {usd(estimate.estimated_usd)}; at worst {usd(estimate.worst_case_usd)} with one call each."

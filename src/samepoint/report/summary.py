@@ -34,6 +34,20 @@ class OtherWay:
 
 
 @dataclass(frozen=True)
+class EstimatePart:
+    """The judge's or the rater's part of the work."""
+
+    duty: str
+    model: str
+    subject: str  # pair or finding
+    subjects: Count
+    to_ask: Count  # of those
+    calls: Count
+    estimated_usd: Usd
+    worst_case_usd: Usd
+
+
+@dataclass(frozen=True)
 class CostEstimate:
     """What -n prints under json=true, and what `samepoint.plan` returns."""
 
@@ -48,6 +62,7 @@ class CostEstimate:
     shards: Count
     estimated_usd: Usd
     worst_case_usd: Usd
+    parts: list[EstimatePart]
     other_way: OtherWay | None
     notes: list[str]
     schema_version: Literal["samepoint_estimate.v1"] = "samepoint_estimate.v1"
@@ -102,6 +117,15 @@ class NextStep:
 
 
 @dataclass(frozen=True)
+class RaterAccount:
+    """The rater, and its part of this run's spend."""
+
+    name: Annotated[JudgeName, SPLICED]
+    prompt_version: str
+    spend: Annotated[Spend, SPLICED]
+
+
+@dataclass(frozen=True)
 class Account:
     """What a run did, and what to do next."""
 
@@ -111,6 +135,7 @@ class Account:
     judges: list[str]  # the members of a panel, or the one judge
     prompt_version: str
     screening_judge: bool
+    rater: RaterAccount | None
     settings: Shaping
     command: str
     written: Count

@@ -9,6 +9,7 @@ import sys
 from collections.abc import Collection, Iterator
 
 from samepoint.core.asking import spend_so_far
+from samepoint.core.estimate import estimate_of
 from samepoint.core.run import Run
 from samepoint.errors import Refusal, Stopped, describe
 from samepoint.report import screen
@@ -35,7 +36,7 @@ def refusing_at_once() -> Iterator[None]:
 
 
 def show_estimate(run: Run, cells: Collection[str]) -> None:
-    estimate = run.plan.estimate(cells)
+    estimate = estimate_of(run.plan, cells)
     if run.settings.json:
         print(stored.as_line(estimate), end="")
     else:

@@ -17,6 +17,7 @@ def show_progress(wiring: Wiring, closing: threading.Event) -> None:
         dict[Path, int](),
         0,
     )
+    asking = "Judging and rating" if run.settings.rater else "Judging pairs"
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("")
@@ -30,4 +31,4 @@ def show_progress(wiring: Wiring, closing: threading.Event) -> None:
             if wiring.scored:
                 bar.update(task, description="Scoring cells", completed=len(wiring.scored), total=len(wiring.wanted))
             else:
-                bar.update(task, description="Judging pairs", completed=replies, total=calls)
+                bar.update(task, description=asking, completed=replies, total=calls)

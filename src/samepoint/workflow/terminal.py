@@ -100,7 +100,7 @@ def own_terminal(wiring: Wiring) -> Terminal:
     terminal, host, settings = Terminal(wiring), wiring.host, wiring.run.settings
     if host.is_controller:
         if host.may_judge_here:
-            wiring.workers.warm_up(judge.provider for judge in settings.judges)
+            wiring.workers.warm_up(name.provider for name in settings.model_names)
         host.pass_to_jobs(settings.batch)
         host.make_python_safe_to_name()
         wiring.complaints.alone = True

@@ -1,15 +1,22 @@
 """What each row's findings were worth, and how sure that is."""
 
-import itertools
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from statistics import fmean
 from typing import Annotated, NamedTuple
 
 import numpy as np
 
+from samepoint.analysis.by_rating.concord import (
+    Concord,
+    RaterCheck,
+    against_people,
+    check_rater,
+    people_against_each_other,
+)
 from samepoint.analysis.by_rating.findings import Findings, RatedFinding
 from samepoint.analysis.by_rating.survey import Survey, readable_reviews
 from samepoint.analysis.duels import Duel, as_duel
@@ -17,10 +24,8 @@ from samepoint.analysis.evidence import Basis, Evidence
 from samepoint.labelling.ratings import ENOUGH_RATINGS
 from samepoint.measures import USEFUL_PER_REVIEW, USEFUL_SHARE, Measure, Use, measures
 from samepoint.records import RATINGS, USEFUL, Row
-from samepoint.stats.agreement import agreement, kappa
 from samepoint.stats.audit import as_count, as_share
-from samepoint.stats.paired import wilson
-from samepoint.storage.stored import FOUR_PLACES, HIDDEN, SPLICED, THREE_PLACES, Bounded, Count, Figure
+from samepoint.storage.stored import FOUR_PLACES, HIDDEN, SPLICED, Bounded, Count, Figure
 
 
 class Placing(NamedTuple):
@@ -63,15 +68,6 @@ class MeasuredDuel:
 
 
 @dataclass(frozen=True)
-class Concord:
-    """On `useful` against the rest."""
-
-    findings: Count
-    agreement: Annotated[Bounded, THREE_PLACES]
-    kappa: Annotated[float | None, THREE_PLACES]
-
-
-@dataclass(frozen=True)
 class AuditOutlook:
     """The width of a useful share's interval, on average."""
 
@@ -88,6 +84,9 @@ class Audit:
     findings_audited: Count  # those that count; one that several reviews share is counted once
     people: list[str]
     rated_by: list[str]  # what the source's column of that name says of its ratings
+    from_source: Count  # opinions
+    from_rater: Count
+    rater: RaterCheck | None
     opinions_against_people: Concord | None
     people_against_each_other: Concord | None
     outlook: AuditOutlook | None
@@ -121,8 +120,11 @@ def take_audit(evidence: Evidence, findings: Findings) -> Audit | None:
         findings_audited=len(survey.sampled_ids),
         people=sorted({person for finding in every for person in finding.votes}),
         rated_by=sorted({dict(finding.finding.details.attributes).get("rated_by", "") for finding in every} - {""}),
-        opinions_against_people=_opinions_against_people(sampled),
-        people_against_each_other=_people_against_each_other(every),
+        from_source=sum(bool(finding.source_rating) for finding in every),
+        from_rater=sum(bool(finding.opinion and not finding.source_rating) for finding in every),
+        rater=check_rater(evidence.settings.rater, every, sampled) if evidence.settings.rater else None,
+        opinions_against_people=against_people(sampled, attrgetter("opinion")),
+        people_against_each_other=people_against_each_other(every),
         outlook=_outlook(survey) if survey.basis is Basis.AUDIT else None,
     )
 
@@ -180,33 +182,6 @@ def _ratings_read(
         (finding, {rating: times / len(finding.votes) for rating, times in Counter(finding.votes.values()).items()})
         for finding in (sample if basis is Basis.AUDIT else ())
     ]
-
-
-def _concord(judgements: Sequence[tuple[str, str, str]]) -> Concord | None:
-    """Each is a finding's id and two ratings of it. Those of one finding are not independent, so it is counted once."""
-    if not judgements:
-        return None
-    first, second = ([judgement[side] == USEFUL for judgement in judgements] for side in (1, 2))
-    findings = len({judgement[0] for judgement in judgements})
-    share = agreement(first, second).value or 0.0
-    return Concord(findings, Bounded(share, *wilson(share, findings)), kappa(first, second))
-
-
-def _opinions_against_people(sampled: Sequence[RatedFinding]) -> Concord | None:
-    distinct = {finding.id: finding for finding in sampled}.values()
-    return _concord(
-        [
-            (finding.id, finding.opinion, vote)
-            for finding in distinct
-            if finding.opinion
-            for vote in finding.votes.values()
-        ]
-    )
-
-
-def _people_against_each_other(findings: Sequence[RatedFinding]) -> Concord | None:
-    votes = {finding.id: finding.votes for finding in findings if len(finding.votes) > 1}
-    return _concord([(name, *two) for name, cast in votes.items() for two in itertools.combinations(cast.values(), 2)])
 
 
 def _outlook(survey: Survey) -> AuditOutlook | None:

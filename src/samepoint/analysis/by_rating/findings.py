@@ -9,7 +9,7 @@ from statistics import fmean
 from samepoint.analysis.evidence import Evidence, Scored
 from samepoint.batch.finding_ids import are_elsewhere, identified, ids_of_one_more, place_in_order
 from samepoint.batch.gold import by_id
-from samepoint.records import SAME, USEFUL, Finding, Row
+from samepoint.records import SAME, USEFUL, Finding, Outcome, Row
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,14 +20,23 @@ class RatedFinding:
     same_point: bool | None
     votes: Mapping[str, str]  # by person
     order: int  # within all of its row, whichever tasks are selected
+    by_rater: Outcome
 
     @property
     def task(self) -> str:
         return self.review.cell.task
 
     @property
-    def opinion(self) -> str | None:
+    def source_rating(self) -> str | None:
         return self.finding.details.rating
+
+    @property
+    def rater_rating(self) -> str | None:
+        return self.by_rater.label
+
+    @property
+    def opinion(self) -> str | None:
+        return self.source_rating or self.rater_rating
 
     @property
     def audited(self) -> float | None:
@@ -41,7 +50,7 @@ class Findings:
     doubtful_ids: list[str]  # that are rated, perhaps for another place with the same text
 
 
-_Listed = tuple[str, Finding, Scored | None]  # an id, its finding, and its review if that is selected
+_Identified = tuple[str, Finding, Scored | None]  # an id, its finding, and its review if that is selected
 
 
 def list_findings(evidence: Evidence) -> Findings:
@@ -50,7 +59,7 @@ def list_findings(evidence: Evidence) -> Findings:
         for finding_id, cast in source.ratings.votes.items():
             votes[finding_id] |= cast
     selected = {scored.cell.path: scored for scored in evidence.cells}
-    every: dict[Row, list[_Listed]] = defaultdict(list)
+    every: dict[Row, list[_Identified]] = defaultdict(list)
     for cell in (cell for source in evidence.sources for cell in source.batch.cells):
         every[cell.row] += [(finding_id, finding, selected.get(cell.path)) for finding_id, finding in identified(cell)]
 
@@ -61,7 +70,13 @@ def list_findings(evidence: Evidence) -> Findings:
         in_order = enumerate(sorted(every[row], key=lambda entry: place_in_order(entry[0])), 1)
         by_row[row] = [
             RatedFinding(
-                name, scored, finding, points[scored.cell.path][finding.number], votes.get(name, nobody), order
+                id=name,
+                review=scored,
+                finding=finding,
+                same_point=points[scored.cell.path][finding.number],
+                votes=votes.get(name, nobody),
+                order=order,
+                by_rater=scored.raters_answer(finding),
             )
             for order, (name, finding, scored) in in_order
             if scored
@@ -71,7 +86,7 @@ def list_findings(evidence: Evidence) -> Findings:
     return Findings(by_row, len(unknown), _doubtful(every.values(), votes.keys(), unknown))
 
 
-def _doubtful(rows: Iterable[Sequence[_Listed]], rated: Set[str], unknown: Set[str]) -> list[str]:
+def _doubtful(rows: Iterable[Sequence[_Identified]], rated: Set[str], unknown: Set[str]) -> list[str]:
     """An id knows no line. So one rating covers the same words elsewhere, and moves up when a copy above has gone."""
     first: dict[str, Finding] = {}
     doubtful, reviews = set(), {}

@@ -8,6 +8,8 @@ from samepoint.analysis.evidence import Reviews
 from samepoint.records import SAME, USEFUL
 from samepoint.stats.paired import Estimate, mean_of_errors
 
+_FEWEST_TO_COMPARE = 5
+
 
 class IdleLabels(Enum):
     NONE = auto()
@@ -27,13 +29,32 @@ def weigh_idle_ratings(baseline: Sequence[RatedFinding], treatment: Sequence[Rat
     return _weigh(errors(baseline), errors(treatment))
 
 
+def mix_favours_treatment(baseline: Sequence[RatedFinding], treatment: Sequence[RatedFinding]) -> bool:
+    """Whether the source's ratings, which stand in for some of the rater's, lift the treatment more."""
+
+    def drops(findings: Sequence[RatedFinding]) -> list[float]:
+        return [(finding.rater_rating == USEFUL) - (finding.opinion == USEFUL) for finding in findings]
+
+    every = [*baseline, *treatment]
+    is_mixed = all(finding.rater_rating for finding in every) and len({not one.source_rating for one in every}) > 1
+    return is_mixed and _weigh(drops(baseline), drops(treatment)) is IdleLabels.AGAINST_TREATMENT
+
+
 def _weigh(ours: Sequence[float], theirs: Sequence[float]) -> IdleLabels:
-    if len(ours) < 2 or len(theirs) < 2:
-        return IdleLabels.SOME if ours or theirs else IdleLabels.NONE
-    before, after = mean_of_errors(ours), mean_of_errors(theirs)
-    variance = (before.variance or 0) + (after.variance or 0)
-    _, hi = Estimate(after.value - before.value, variance, min(len(ours), len(theirs))).interval()
-    return IdleLabels.AGAINST_TREATMENT if hi is not None and hi < 0 else IdleLabels.SOME
+    if not ours and not theirs:
+        return IdleLabels.NONE
+    before, after = (mean_of_errors(errors) if len(errors) > 1 else None for errors in (ours, theirs))
+    shifts = []
+    if before and after:
+        variance = (before.variance or 0) + (after.variance or 0)
+        shifts.append(Estimate(after.value - before.value, variance, min(len(ours), len(theirs))))
+    # Where hardly any of one row is checked, the other's errors cannot be excused as common to both.
+    if after and len(ours) < _FEWEST_TO_COMPARE <= len(theirs):
+        shifts.append(Estimate(after.value, after.variance, len(theirs)))
+    if before and len(theirs) < _FEWEST_TO_COMPARE <= len(ours):
+        shifts.append(Estimate(-before.value, before.variance, len(ours)))
+    is_shown = any(hi is not None and hi < 0 for _, hi in (shift.interval() for shift in shifts))
+    return IdleLabels.AGAINST_TREATMENT if is_shown else IdleLabels.SOME
 
 
 def _errors(reviews: Reviews) -> list[int]:

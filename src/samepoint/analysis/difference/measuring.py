@@ -1,7 +1,7 @@
 """Each treatment's differences: by ratings, or by verdicts: matched under a wider scope, and else by location."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -10,9 +10,14 @@ from samepoint.analysis.by_location import shift as by_location
 from samepoint.analysis.by_matching import ratios as by_matching
 from samepoint.analysis.by_matching.sample import Sample
 from samepoint.analysis.by_rating import survey as by_rating
-from samepoint.analysis.by_rating.findings import Findings
+from samepoint.analysis.by_rating.findings import Findings, RatedFinding
 from samepoint.analysis.difference.criterion import Criterion
-from samepoint.analysis.difference.idle_labels import IdleLabels, weigh_idle_labels, weigh_idle_ratings
+from samepoint.analysis.difference.idle_labels import (
+    IdleLabels,
+    mix_favours_treatment,
+    weigh_idle_labels,
+    weigh_idle_ratings,
+)
 from samepoint.analysis.difference.losses import count_losses
 from samepoint.analysis.difference.record import Difference
 from samepoint.analysis.difference.unseen import Blank, Unseen, is_beyond, unseen_by_ratings, unseen_by_verdicts
@@ -20,7 +25,7 @@ from samepoint.analysis.evidence import Basis, Evidence, Reviews, Scored, whole_
 from samepoint.analysis.pairing import Sides, counterpart
 from samepoint.batch.gold import by_id
 from samepoint.measures import RANKED_RECALL, RECALL_JUDGED
-from samepoint.records import Row, Thread
+from samepoint.records import UNSURE, Row, Thread
 
 
 def measure_differences(
@@ -58,6 +63,8 @@ def _by_ratings(evidence: Evidence, findings: Findings, sides: Sides, criterion:
     idle = IdleLabels.NONE if corrected else weigh_idle_ratings(*survey.findings.values())
     if idle is IdleLabels.AGAINST_TREATMENT:
         unseen.append(Unseen(Blank.RATINGS, "ratings"))
+    if uncorrected and not corrected:
+        unseen += _doubts_about_opinions(*survey.findings.values())
     return Difference(
         sides=sides,
         criterion=criterion,
@@ -69,6 +76,13 @@ def _by_ratings(evidence: Evidence, findings: Findings, sides: Sides, criterion:
         lacks_ratings=survey.basis is Basis.NONE,
         extra_tasks=extra_tasks,
     )
+
+
+def _doubts_about_opinions(baseline: Sequence[RatedFinding], treatment: Sequence[RatedFinding]) -> Iterator[Unseen]:
+    if 2 * sum(finding.opinion == UNSURE for finding in baseline) > len(baseline):
+        yield Unseen(Blank.UNSURE, "unsure")
+    if mix_favours_treatment(baseline, treatment):
+        yield Unseen(Blank.MIX, "opinions")
 
 
 def _by_verdicts(evidence: Evidence, sample: Sample, sides: Sides, criterion: Criterion) -> Difference:

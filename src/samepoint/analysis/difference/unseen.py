@@ -17,6 +17,7 @@ class Blank(Enum):
     UNLOCATED_REVIEW = auto()  # this and the next are beyond the scope
     UNLOCATED_THREAD = auto()
     UNREADABLE_REVIEW = auto()
+    UNRATED_REVIEW = auto()  # the rater was to give its findings an opinion
     SKIPPED_REVIEW = auto()
     UNFINISHED_REVIEW = auto()
     TASK = auto()  # this and the next two are what the treatment lacks
@@ -25,6 +26,8 @@ class Blank(Enum):
     BASELINE_MODEL = auto()  # the baseline has no row to meet the treatment's
     LABELS = auto()  # they do not count, and they show that the judge favours the treatment
     RATINGS = auto()  # the same, of the opinions
+    MIX = auto()  # of the source's and the rater's opinions, where it favours the treatment
+    UNSURE = auto()  # most of the baseline's opinions are, so a loss has no room to show
 
 
 _BEYOND = {"credited": ("files", "none"), "file": ("none",), "all": ()}  # the locations that a scope cannot pair
@@ -52,7 +55,17 @@ def unseen_by_ratings(evidence: Evidence, sides: Sides) -> list[Unseen]:
     unreadable = [
         Unseen(Blank.UNREADABLE_REVIEW, scored.name) for scored in (*baseline, *treatment) if not is_readable(scored)
     ]
-    return [*unreadable, *_absent(evidence, sides, baseline, treatment)]
+    unrated = [
+        Unseen(Blank.UNRATED_REVIEW, scored.name)
+        for scored in (*baseline, *treatment)
+        if evidence.settings.rater and _lacks_an_opinion(scored)
+    ]
+    return [*unreadable, *unrated, *_absent(evidence, sides, baseline, treatment)]
+
+
+def _lacks_an_opinion(scored: Scored) -> bool:
+    findings = scored.cell.findings or ()
+    return not all(finding.details.rating or scored.raters_answer(finding).label for finding in findings)
 
 
 def _reviews(evidence: Evidence, sides: Sides) -> tuple[list[Scored], list[Scored]]:

@@ -32,6 +32,7 @@ class HostedKind:
     has_batches: bool = False
     caches_unasked: bool = False  # and bills the tokens that it writes to its cache at a surcharge
     lacks: Callable[[], list[str]] = list  # what must be set or installed first
+    markup: Callable[[], float] = lambda: 1.0  # on the list's prices
     placeholder = "MODEL"
 
     def load(self) -> JudgeModule:
@@ -63,7 +64,9 @@ JUDGES: dict[str, JudgeKind] = {
         "openai", "OPENAI_BASE_URL", "https://api.openai.com/v1", "openai", has_batches=True, caches_unasked=True
     ),
     "bedrock": HostedKind("bedrock", "ANTHROPIC_BEDROCK_BASE_URL", None, "aws", lacks=clouds.bedrock_lacks),
-    "vertex": HostedKind("vertex", "ANTHROPIC_VERTEX_BASE_URL", None, "google", lacks=clouds.vertex_lacks),
+    "vertex": HostedKind(
+        "vertex", "ANTHROPIC_VERTEX_BASE_URL", None, "google", lacks=clouds.vertex_lacks, markup=clouds.vertex_markup
+    ),
     "local/minilm": LocalKind("minilm"),
     "local/words": LocalKind("words"),
     "recorded": RecordedKind(),

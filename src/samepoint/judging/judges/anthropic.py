@@ -23,7 +23,7 @@ class MessagesJudge(hosted.HostedJudge):
             config["effort"] = options.effort
         return {
             "model": options.model,
-            "max_tokens": options.max_tokens,
+            "max_tokens": self.limit(request),
             "system": options.prompt.instructions,
             "messages": [{"role": "user", "content": options.prompt.message(request)}],
             **({"output_config": config} if config else {}),
@@ -90,7 +90,10 @@ class AnthropicJudge(MessagesJudge):
             return self.reply(result.message)
         if result.type == "errored":
             raise self.sdk.from_body({"type": result.error.error.type, "message": result.error.error.message})
-        raise Failure(f"the request was {result.type}")
+        raise hosted.cancelled() if result.type == "canceled" else Failure(f"the request was {result.type}")
+
+    async def tidy(self, batch_id: str) -> None:
+        """A batch here has no files."""
 
 
 def client_options(options: JudgeOptions) -> dict[str, Any]:

@@ -18,7 +18,7 @@ class JudgeOptions:
     address: str | None
     effort: str | None
     prompt: Prompt
-    max_tokens: int
+    max_tokens: int | None
     max_tokens_field: str
     timeout: float
     model_dir: Path | None
@@ -28,6 +28,7 @@ class Usage(NamedTuple):
     read: int
     written: int  # with thinking
     cache_writes: int = 0  # among those read
+    maybe_apart: int = 0  # cached input, which a server may or may not count among those read
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Reply:
     model: str | None
     usage: Usage | None
     problem: Problem | None = None  # why the text is not a whole answer
+    without_schema: bool = False  # the server had refused it
 
 
 @dataclass(eq=False)
@@ -48,7 +50,7 @@ class Failure(Exception):
     retryable: bool = False
     retry_after: float | None = None
     may_be_billed: bool = False
-    way_out: str | None = None
+    way_out: str | None = None  # {duty} in it stands for the judge or the rater
     flagged: bool = False  # a filter refused these texts, and says nothing of the others
     takes_no_schema: bool = False
     too_many: bool = False  # the provider's queue has no room for a batch of this size
@@ -92,3 +94,6 @@ class BatchJudge(Judge, Protocol):
     async def has_ended(self, batch_id: str) -> bool: ...
 
     async def results(self, batch_id: str) -> dict[str, Reply | Failure]: ...
+
+    async def tidy(self, batch_id: str) -> None:
+        """Remove the files of a batch that is journalled. It raises nothing."""

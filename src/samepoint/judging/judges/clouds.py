@@ -34,6 +34,11 @@ def bedrock_lacks() -> list[str]:
     return [step for step, done in needs.items() if not done]
 
 
+def vertex_markup() -> float:
+    """The price list has only the global endpoint's prices."""
+    return 1.0 if variable("CLOUD_ML_REGION") == "global" else 1.1
+
+
 def vertex_lacks() -> list[str]:
     needs: dict[str, object] = {
         f"set {name}": variable(name) for name in ("CLOUD_ML_REGION", "ANTHROPIC_VERTEX_PROJECT_ID")

@@ -11,6 +11,7 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 
 from samepoint.judging.judges.base import Failure, JudgeOptions, Reply, Usage
+from samepoint.judging.limits import reply_limit
 from samepoint.judging.replies import Problem
 from samepoint.judging.requests import Request
 
@@ -24,6 +25,7 @@ _NO_SCHEMA = re.compile(
 )
 _CUT_OFF = re.compile(r"length|max_?(output_)?tokens|token_limit|context_window", re.I)
 _REFUSED = re.compile(r"refus|filter|safety|guardrail|prohibited|blocklist|recitation|sensitive", re.I)
+_UNFINISHED = re.compile(r"schema_enforcement_failed|pause_turn")
 _CREDENTIAL_ERRORS = ("CredentialsError", "IdentityError", "RefreshError", "ProfileNotFound", "TokenRetrievalError")
 _NEVER_SENT = ("ConnectError", "ConnectTimeout", "PoolTimeout", "UnsupportedProtocol", "LocalProtocolError")
 _MAY_HAVE_RUN = (408, 504, 524)
@@ -37,10 +39,14 @@ _WAYS_OUT = (
         r"max_completion_tokens.*(support|permit|unknown)|(support|unrecog|unknown).*max_completion_tokens",
         "This server knows the limit by its older name: set max_tokens_field=max_tokens.",
     ),
-    (429, r"limit: 0(?![.\d]\d)", "The account has no quota for this model: change its plan, or choose another judge."),
+    (
+        429,
+        r"limit: 0(?![.\d]\d)",
+        "The account has no quota for this model: change its plan, or the {duty}.",
+    ),
     (401, "", "The key was not accepted: check {key}."),
     (403, "", "This key may not use that model: check its permissions."),
-    (404, "", "The model or the address is unknown: check judge and base_url."),
+    (404, "", "The model or the address is unknown: check {duty} and base_url."),
 )
 
 
@@ -60,7 +66,7 @@ class Sdk:
         return replace(reply, text=self.redact(reply.text), model=reply.model and self.redact(reply.model))
 
     def no_key(self) -> Failure:
-        return Failure("no API key", way_out=f"Set {self.key_name}, or use judge=local/minilm, which needs none.")
+        return Failure("no API key", way_out=f"Set {self.key_name}, or {{duty.without_a_key}}.")
 
     @contextlib.contextmanager
     def failures(self) -> Iterator[None]:
@@ -112,9 +118,9 @@ class Sdk:
         if status == 402 or _BILLING_CODE.search(codes) or (status in (400, 429) and _BILLING_TEXT.search(message)):
             return "This is a billing stop: add credit or raise the account's limit, then run again."
         if "model_not_found" in codes:
-            return "The model is unknown: check judge."
+            return "The model is unknown: check {duty}."
         fitting = (text for code, words, text in _WAYS_OUT if code == status and re.search(words, message[:2000], re.I))
-        return next((text.format(key=self.key_name) for text in fitting), None)
+        return next((text.replace("{key}", self.key_name) for text in fitting), None)
 
 
 class HostedJudge(ABC):
@@ -131,7 +137,7 @@ class HostedJudge(ABC):
         had_schema = self.with_schema
         try:
             with self.sdk.failures():
-                return self.sdk.clean(await self.call(request))
+                return replace(self.sdk.clean(await self.call(request)), without_schema=not had_schema)
         except Failure as failure:
             if not (had_schema and failure.takes_no_schema):
                 raise
@@ -142,10 +148,13 @@ class HostedJudge(ABC):
         """One result of a batch. A strange one must not lose the others."""
         try:
             with self.sdk.failures():
-                return self.sdk.clean(read())
+                return replace(self.sdk.clean(read()), without_schema=not self.with_schema)
         except Failure as failure:
             self.with_schema &= not failure.takes_no_schema
             return failure
+
+    def limit(self, request: Request) -> int:
+        return reply_limit(self.options.max_tokens, request.key)
 
     async def aclose(self) -> None:
         await self.client.close()
@@ -170,10 +179,17 @@ def not_a_reply() -> Failure:
     return Failure("HTTP 200 without a reply", retryable=True, may_be_billed=True)
 
 
+def cancelled() -> Failure:
+    """Someone meant to stop it, so it is not sent again unasked."""
+    return Failure("the batch was cancelled at the provider", way_out="Run again to send what it left unanswered.")
+
+
 def problem_of(stop_reason: object) -> Problem | None:
     """Servers have many words for a whole reply, so only the words for a spoilt one are known."""
     if _CUT_OFF.search(str(stop_reason)):
         return Problem.CUT_OFF
+    if _UNFINISHED.search(str(stop_reason)):
+        return Problem.NO_ANSWER
     return Problem.REFUSED if _REFUSED.search(str(stop_reason)) else None
 
 

@@ -31,7 +31,7 @@ class OpenAIJudge(hosted.HostedJudge):
         body = {
             "model": options.model,
             "messages": [{"role": role, "content": content} for role, content in messages.items()],
-            options.max_tokens_field: options.max_tokens,
+            options.max_tokens_field: self.limit(request),
         }
         if self.with_schema:
             schema = {"name": "verdict", "strict": True, "schema": prompt.way.schema}
@@ -70,9 +70,14 @@ class OpenAIJudge(hosted.HostedJudge):
         data = b"".join(self._line(name, request) for name, request in requests.items())
         with self.sdk.failures():
             file = await self.client.files.create(file=(f"samepoint-{token}.jsonl", data), purpose="batch")
-            batch = await self.client.batches.create(
-                input_file_id=file.id, endpoint=_ENDPOINT, completion_window="24h", metadata={"samepoint": token}
-            )
+            try:
+                batch = await self.client.batches.create(
+                    input_file_id=file.id, endpoint=_ENDPOINT, completion_window="24h", metadata={"samepoint": token}
+                )
+            except openai.APIStatusError as error:
+                if error.status_code < 500 and error.status_code != 408:  # else a batch may exist, and need the file
+                    await self._delete(file.id)
+                raise
             if not isinstance(batch.id, str):
                 raise hosted.not_a_reply()
             return batch.id
@@ -103,7 +108,21 @@ class OpenAIJudge(hosted.HostedJudge):
                     with contextlib.suppress(ValueError, KeyError, TypeError):  # that request then has no result
                         line = json.loads(text)
                         results[line["custom_id"]] = self.result(partial(self._read_result, line))
-            return results
+        if batch.status == "cancelled":
+            return {
+                name: result for name, result in results.items() if isinstance(result, Reply) or name == WHOLE_BATCH
+            }
+        return results
+
+    async def tidy(self, batch_id: str) -> None:
+        with contextlib.suppress(Failure), self.sdk.failures():
+            batch = await self.client.batches.retrieve(batch_id)
+            for file in filter(None, (batch.input_file_id, batch.output_file_id, batch.error_file_id)):
+                await self._delete(file)
+
+    async def _delete(self, file_id: str) -> None:
+        with contextlib.suppress(Failure), self.sdk.failures():  # it then expires by itself
+            await self.client.files.delete(file_id)
 
     def _read_result(self, line: Json) -> Reply:
         response = line.get("response") or {}
@@ -113,6 +132,8 @@ class OpenAIJudge(hosted.HostedJudge):
 
     def _unanswered(self, batch: Any) -> Failure:
         """A batch that fails validation is made all the same, and only then turns `failed`."""
+        if batch.status == "cancelled":
+            return hosted.cancelled()
         if batch.status != "failed":
             return Failure(
                 f"the batch is {batch.status} with no result for it", may_be_billed=batch.status == "completed"
@@ -137,8 +158,11 @@ def _usage(usage: Json) -> Usage | None:
     if tokens is None:
         return None
     with_thinking = hosted.whole_number(usage.get("total_tokens")) - tokens.read  # some servers show it only there
-    cache_writes = hosted.whole_number((usage.get("prompt_tokens_details") or {}).get("cache_write_tokens"))
-    return Usage(tokens.read, max(tokens.written, with_thinking), cache_writes)
+    details = usage.get("prompt_tokens_details") or {}
+    cache_writes = hosted.whole_number(details.get("cache_write_tokens"))
+    cached = [details.get("cached_tokens"), *(count for name, count in usage.items() if "cache" in name)]
+    maybe_apart = cache_writes + sum(map(hosted.whole_number, cached))
+    return Usage(tokens.read, max(tokens.written, with_thinking), cache_writes, maybe_apart)
 
 
 def open_judge(options: JudgeOptions) -> OpenAIJudge:
