@@ -24,6 +24,7 @@ rule judge:
         receipt=RUN.scratch("{run}/receipt-{shard}.json"),
     log:
         RUN.scratch("{run}/judge-{shard}.log"),
+    priority: 1
     threads: 1
     run:
         steps.judge(RUN, input.orders, wildcards.shard, output.receipt, log[0])

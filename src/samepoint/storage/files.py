@@ -135,9 +135,12 @@ def keep_dated_copy(path: Path, folder: Path | None = None) -> Path:
     return Path(shutil.copy2(path, copy))
 
 
+_sorted_json = json.JSONEncoder(sort_keys=True).encode  # json.dumps would build one for each call
+
+
 def digest(*parts: object) -> str:
     hasher = hashlib.sha256()
     for part in parts:
-        data = part if isinstance(part, bytes) else json.dumps(part, sort_keys=True).encode()
+        data = part if isinstance(part, bytes) else _sorted_json(part).encode()
         hasher.update(b"%d:%b" % (len(data), data))
     return hasher.hexdigest()

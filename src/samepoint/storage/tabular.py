@@ -197,7 +197,7 @@ class _Reader:
 
 
 def without_controls(text: str) -> str:
-    return _CONTROL.sub("\ufffd", text)
+    return text if text.isprintable() else _CONTROL.sub("\ufffd", text)
 
 
 def guard(value: object) -> object:

@@ -1,9 +1,10 @@
 """All that is read from or done to Snakemake's `workflow` object. Much of it is internal, hence the pinned version."""
 
+import itertools
 import os
 import shlex
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any, cast
 
@@ -123,6 +124,24 @@ class Host:
         """Each round of scheduling starts a timer thread for it, and the last one delays the exit by a second."""
         if self.runs_jobs_here:
             self._workflow.scheduler.job_rate_limiter = None
+
+    def start_soon(self, rule: str) -> None:
+        """Until a job of this rule starts, offer the scheduler those with a priority and few others.
+
+        It would otherwise pick at random among hundreds of small jobs, and start them all before it looks again.
+        """
+        scheduler = self._workflow.scheduler
+        select, subsample = scheduler.job_selector, scheduler.subsample
+
+        def select_few(jobs: Collection[Any]) -> Any:
+            urgent = {job for job in jobs if job.priority > 0}
+            selected = select({*urgent, *itertools.islice(jobs, 2)})
+            if any(job.rule.name == rule for job in selected):
+                scheduler.job_selector, scheduler.subsample = select, subsample
+            return selected
+
+        if any(job.rule.name == rule for job in self._workflow.dag.needrun_jobs()):
+            scheduler.job_selector, scheduler.subsample = select_few, None
 
     def job_counts(self) -> str:
         return str(self._workflow.dag.stats()[0])

@@ -30,6 +30,7 @@ class Terminal:
         """For `onstart`: Snakemake's scheduler has by then taken SIGTERM, with a handler that can deadlock."""
         self.take_signals()
         self._wiring.host.drop_rate_limit()
+        self._wiring.host.start_soon("judge")
         if sys.stderr.isatty() and self._wiring.planned and self._wiring.wanted:
             self._bar = threading.Thread(target=show_progress, args=(self._wiring, self._closing), daemon=True)
             self._bar.start()
