@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from batches import NEW, OLD, Batch, finding, thread, write_table
+from github import TOKEN, GitHub
 from hypothesis import settings
 from provider import Provider
 
@@ -30,7 +31,7 @@ settings.load_profile("seeded")
 def isolated(monkeypatch):
     """No test can reach a real provider with a real key."""
     for name in list(os.environ):
-        if name.startswith(("ANTHROPIC", "OPENAI", "AWS", "CLOUD", "GOOGLE", "PYTHONDONTWRITE")):
+        if name.startswith(("ANTHROPIC", "OPENAI", "AWS", "CLOUD", "GOOGLE", "GH_", "GITHUB_", "PYTHONDONTWRITE")):
             monkeypatch.delenv(name)
     for name, value in {"ANTHROPIC_API_KEY": KEY, "OPENAI_API_KEY": KEY, "NO_PROXY": "127.0.0.1"}.items():
         monkeypatch.setenv(name, value)
@@ -39,6 +40,15 @@ def isolated(monkeypatch):
 @pytest.fixture
 def provider():
     with Provider() as server:
+        yield server
+
+
+@pytest.fixture
+def github(monkeypatch):
+    monkeypatch.setattr("samepoint.importers.github.client.FIRST_BACKOFF", 0.002)
+    with GitHub() as server:
+        monkeypatch.setenv("GITHUB_API_URL", server.url)
+        monkeypatch.setenv("GH_TOKEN", TOKEN)
         yield server
 
 

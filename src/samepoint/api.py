@@ -5,12 +5,14 @@ import io
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from pydantic import ValidationError
 
 from samepoint.batch.layout import RESULTS, SUMMARY
+from samepoint.batch.marker import Bodies
 from samepoint.core.complete import run_to_the_end
 from samepoint.core.estimate import estimate_of
 from samepoint.core.run import Run
@@ -24,6 +26,8 @@ from samepoint.storage.grids import as_text
 
 if TYPE_CHECKING:
     from pandas import DataFrame
+
+    from samepoint.importers.importing import Options
 
     TableArgument = DataFrame | str | os.PathLike[str]
 
@@ -99,6 +103,18 @@ def load(batch: Place) -> Results:
         return Results(files.parse_json(folder / SUMMARY, (folder / SUMMARY).read_bytes()), folder, tables)
 
 
+def _import_options(out: Place, window: int, root: Place | None, raw: bool | None, split: bool | None) -> "Options":
+    from samepoint.importers.importing import Options
+
+    return Options(
+        out=_checked(Path, "out", out),
+        window=_checked(int, "window", window),
+        roots=[str(root)] if _checked(str | Path | None, "root", root) else [],
+        raw=_checked(bool | None, "raw", raw),
+        split=_checked(bool | None, "split", split),
+    )
+
+
 def import_table(
     *,
     threads: "TableArgument | Sequence[TableArgument] | None" = None,
@@ -115,8 +131,7 @@ def import_table(
     """Make a batch, as `samepoint import table` does, and return the lines that it would print."""
     from pandas import DataFrame
 
-    from samepoint.importers.imported import Imported
-    from samepoint.importers.importing import Options, make_batch
+    from samepoint.importers.importing import begin_import, make_batch
     from samepoint.importers.table import read_tables
 
     def tables(given: object, name: str) -> list[tabular.TableSource]:
@@ -130,18 +145,58 @@ def import_table(
             for table in each
         ]
 
-    options = Options(
-        out=_checked(Path, "out", out),
-        window=_checked(int, "window", window),
-        roots=[str(root)] if _checked(str | Path | None, "root", root) else [],
-        raw=_checked(bool | None, "raw", raw),
-        split=_checked(bool | None, "split", split),
-    )
+    options = _import_options(out, window, root, raw, split)
     is_several = isinstance(useful, Iterable) and not isinstance(useful, str)
     values = [as_text(value) for value in (useful if is_several else [useful]) if value is not None]
     renames = _checked(dict[str, str] | None, "columns", columns) or {}
     with _refusing():
-        imported = Imported(tabular.Reading(_checked(str | None, "encoding", encoding)))
+        imported = begin_import(options, _checked(str | None, "encoding", encoding))
         people = [] if threads is None else tables(threads, "threads")
         read_tables(people, tables(findings, "findings"), list(renames.items()), values, imported)
+        return make_batch(imported, options, "samepoint")
+
+
+def import_github(
+    *,
+    repo: str | Sequence[str] = (),
+    since: str | date | None = None,
+    until: str | date | None = None,
+    files: Place | Sequence[Place] = (),
+    out: Place,
+    refresh: bool = False,
+    bodies: str | None = None,
+    bot: str | Sequence[str] = (),
+    author: str | Sequence[str] = (),
+    silence_is_a_review: bool = False,
+    window: int = 5,
+    encoding: str | None = None,
+    root: Place | None = None,
+    raw: bool | None = None,
+    split: bool | None = None,
+) -> list[str]:
+    """Make a batch, as `samepoint import github` does, and return the lines that it would print."""
+    from samepoint.importers.github import Wanted, read_github
+    from samepoint.importers.importing import begin_import, make_batch
+
+    def several(kind: Any, name: str, given: object) -> Any:
+        return _checked(list[kind], name, [given] if isinstance(given, str | os.PathLike) else given)
+
+    def day(given: object) -> str | None:
+        return f"{given:%Y-%m-%d}" if isinstance(given, date) else None if given is None else str(given)
+
+    wanted = Wanted(
+        files=several(Path, "files", files),
+        repo=several(str, "repo", repo),
+        since=day(since),
+        until=day(until),
+        refresh=_checked(bool, "refresh", refresh),
+        bodies=_checked(Bodies | None, "bodies", bodies),
+        bot=several(str, "bot", bot),
+        author=several(str, "author", author),
+        silence_is_a_review=_checked(bool, "silence_is_a_review", silence_is_a_review),
+    )
+    options = _import_options(out, window, root, raw, split)
+    with _refusing():
+        imported = begin_import(options, _checked(str | None, "encoding", encoding))
+        read_github(wanted, imported)
         return make_batch(imported, options, "samepoint")

@@ -16,6 +16,7 @@ USAGE = f"""\
 Find which AI code reviewer makes the points that people made, and how sure that is.
 
   samepoint demo DIR                                                write the examples and rank them; no key
+  samepoint import github --repo OWNER/REPO --since DATE --out DIR  make a batch from a repository
   samepoint import table|github|martian|pairs ... --out DIR         make a batch from exports
   samepoint -n  --config batch=DIR judge=PROVIDER/MODEL scope=all   list the work and price it
   samepoint -j8 --config batch=DIR judge=PROVIDER/MODEL max_usd=5   judge, and write the report
@@ -66,9 +67,7 @@ def snakemake_command(words: list[str]) -> list[str]:
 def import_batch(words: list[str]) -> list[str]:
     """Returns the lines to show."""
     from samepoint.importers import SOURCES
-    from samepoint.importers.imported import Imported
-    from samepoint.importers.importing import Options, make_batch
-    from samepoint.storage.tabular import Reading
+    from samepoint.importers.importing import Options, begin_import, make_batch
 
     collect_garbage_rarely()
     parser = _Parser(prog="samepoint import", description="Write a batch, graded by location, from other sources.")
@@ -87,9 +86,9 @@ def import_batch(words: list[str]) -> list[str]:
             "--split", action=argparse.BooleanOptionalAction, help="make a finding of each issue that a comment lists"
         )
     args = parser.parse_args(words)
-    imported = Imported(Reading(args.encoding))
-    SOURCES[args.source].read(args, imported)
     options = Options(args.out, args.window, args.root, args.raw, args.split, min(os.cpu_count() or 1, 8))
+    imported = begin_import(options, args.encoding)
+    SOURCES[args.source].read(args, imported)
     return make_batch(imported, options, program_name())
 
 

@@ -15,6 +15,7 @@ from samepoint.batch.marker import Marker
 from samepoint.core.cells import JudgedLine, Rebuild, StoredPair
 from samepoint.core.last_rater import RaterChoice
 from samepoint.core.state import State
+from samepoint.importers.github.saved import SavedPull
 from samepoint.judging.identity import JudgeFile
 from samepoint.judging.journal import Entry, Header, Submission
 from samepoint.judging.judges.head import Head
@@ -42,6 +43,7 @@ FORMATS: dict[str, Any] = {
     "order": Order,
     "pairs": StoredPair,
     "plan": Rebuild,
+    "pull": SavedPull,
     "rater": RaterChoice,
     "receipt": Receipt,
     "sheet": list[DokimiEntry],

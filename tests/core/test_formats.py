@@ -66,7 +66,8 @@ def test_every_file_fits_its_schema(run, judge, batch, provider, tmp_path):
     validator("details").validate(get(next(tmp_path.glob("alone/*/details.json"))))
     validator("summary").validate(judge(tmp_path / "alone"))
     validator("head").validate(get(HEADS / "minilm.json"))
-    checked = {*WHERE, "sheet_result", "import", "details", "head", "estimate", "config"}
+    validator("pull").validate(get(ROOT / "tests/stored/pull-v1/3.json"))
+    checked = {*WHERE, "pull", "sheet_result", "import", "details", "head", "estimate", "config"}
     assert {path.name.partition(".")[0] for path in (ROOT / "schemas").iterdir()} == checked
 
 

@@ -20,7 +20,6 @@ FINDING = {
     "line": "10",
     "message": "[same 1] use cents",
 }
-PULL = "https://api.github.com/repos/example/shop/pulls/7"
 
 
 def recalls(summary, measure="recall"):
@@ -162,61 +161,6 @@ def test_too_many_pairs_on_one_file_are_refused_before_any_write(tables, tmp_pat
     assert not (tmp_path / "out").exists()
 
 
-def posted(number, login, body, line=40, **more):
-    user = login and {"login": login, "type": "Bot" if login.endswith("[bot]") else "User"}
-    place = {"path": "a.py", "line": line, "original_line": line}
-    return {"id": number, "pull_request_url": PULL, "user": user, "body": body, **place, **more}
-
-
-@pytest.fixture
-def github(load, tmp_path):
-    def github(records, *words):
-        put(tmp_path / "comments.json", records)
-        return load("github", tmp_path / "comments.json", *words)
-
-    return github
-
-
-@pytest.mark.parametrize(
-    "person, bot, credited",
-    [
-        ({"line": None, "original_commit_id": "a"}, {"line": 71, "original_commit_id": "a"}, 1),
-        ({"line": None, "original_commit_id": "a"}, {"original_commit_id": "b"}, 0),
-        ({"original_line": 9, "original_commit_id": "a"}, {"original_commit_id": "b"}, 1),
-        ({}, {"line": 62, "original_line": 62, "start_line": 44, "original_start_line": 44}, 1),
-        ({"subject_type": "file", "line": 1, "original_line": 1}, {"line": 2, "original_line": 2}, 0),
-        ({"side": "LEFT"}, {"side": "RIGHT"}, 0),
-    ],
-)
-def test_lines_are_compared_in_one_commit_and_on_one_side(judge, github, person, bot, credited):
-    assert judge(github([posted(1, "person-a", "x") | person, posted(2, "lint[bot]", "y") | bot]))["pairs"] == credited
-
-
-def test_deleted_accounts_are_not_the_author(judge, github, load):
-    author = {"number": 7, "url": PULL, "user": None}
-    judge(github([author, posted(1, None, "x"), posted(2, None, "y"), posted(3, "lint[bot]", "z")]))
-    assert judge.table("cells")[0]["n_threads"] == 2 and "Deleted accounts wrote 2 threads" in load.said
-
-
-def test_a_review_shows_that_a_bot_ran_and_a_limit_that_it_did_not(judge, github):
-    def review(login, body):
-        return {"id": login, "pull_request_url": PULL, "user": {"login": login}, "state": "COMMENTED", "body": body}
-
-    limit = "Rate limit exceeded. Please wait before requesting another review."
-    bodies = [review("quiet[bot]", ""), review("wordy[bot]", "It leaks."), review("tired[bot]", limit)]
-    judge(github([posted(1, "person-a", "x"), *bodies]))
-    assert {cell["arm"]: cell["n_findings"] for cell in judge.table("cells")} == {"quiet[bot]": 0, "wordy[bot]": 1}
-
-
-def test_a_bot_on_a_users_account_is_noticed_and_commands_are_no_threads(judge, github, load):
-    commands = ["bugbot run", "Please review again, @acme-reviewbot", "hey @lint can you look?", "/review"]
-    records = [posted(1, "person-a", "/tmp is shared"), posted(2, "lint[bot]", "y"), posted(3, "acme-reviewbot", "z")]
-    records += [posted(10 + number, "person-a", text) for number, text in enumerate(commands)]
-    github(records)
-    assert "--bot acme-reviewbot" in load.said and "commands to a bot: 4" in load.said
-    assert recalls(judge(github(records, "--bot", "Acme-ReviewBot"))) == {"acme-reviewbot": 1, "lint[bot]": 1}
-
-
 @pytest.fixture
 def scanned(load, tmp_path):
     def scanned(name, content):
@@ -245,6 +189,16 @@ def test_a_tool_that_failed_is_not_a_tool_that_found_nothing(judge, scanned):
     assert recalls(judge(scanned("a.sarif", {"runs": [{"results": []}]}))) == {"scan": 0}
     with pytest.raises(Refusal, match="none of its tasks"):
         scanned("a.sarif", {"runs": [{"results": None}]})
+
+
+def test_a_log_with_no_runs_is_one_review_that_is_not_measured(judge, scanned):
+    scanned("a.sarif", {"runs": [{"results": []}]})
+    assert judge(scanned("b.sarif", {"runs": None}))["missing_cells"] == ["scan/b"]
+
+
+def test_braces_are_unescaped_only_in_a_message_that_has_arguments(judge, scanned):
+    judge(scanned("a.sarif", {"runs": [{"results": [{"message": {"text": '{"a": {"b": 1}}'}}]}]}))
+    assert judge.table("findings")[0]["text"] == '{"a": {"b": 1}}'
 
 
 @pytest.mark.parametrize("end, recall", [({"line": "5"}, 1), ({"line": 5, "column": 1}, 0)])

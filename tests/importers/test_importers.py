@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from batches import edit, get, read_table, write_table
+from batches import edit, get, put, read_table, write_table
 from conftest import BIN, ROOT, execute
 
 from samepoint.core.judges import compare_judges
@@ -141,3 +141,15 @@ def test_the_example_batch_is_the_example_tables_imported(load):
     batch = load("table", "--threads", EXAMPLES / "table/threads.csv", "--findings", EXAMPLES / "table/findings.csv")
     for path in [*batch.root.rglob("*.json"), *batch.root.rglob("*.txt")]:
         assert path.read_bytes() == (EXAMPLES / "batch" / path.relative_to(batch.root)).read_bytes()
+
+
+def test_martians_bug_types_become_attributes_of_the_threads(load, tmp_path):
+    golden = get(next((EXAMPLES / "martian/golden_comments").iterdir()))[0]
+    kinds = [{"bug_type": f"kind{n}", "reasoning": "Invented."} for n, _ in enumerate(golden["comments"])]
+    words = ["martian", "--golden", EXAMPLES / "martian/golden_comments", "--pr-labels", tmp_path / "labels.json"]
+    for given in (kinds, [*kinds, *kinds]):
+        put(tmp_path / "labels.json", {golden["url"]: {"comment_bug_types": given}})
+        root = load(*words, "--candidates", EXAMPLES / "martian/candidates.json").root
+        found = [one["bug_type"] for path in root.rglob("gold.json") for one in get(path) if "bug_type" in one]
+        assert found == [kind["bug_type"] for kind in kinds if given is kinds]
+    assert "bug types that do not match" in load.said

@@ -151,6 +151,11 @@ class Evidence:
         """False for a batch of findings alone, which has no recall."""
         return has_threads(cell for source in self.sources for cell in source.batch.cells)
 
+    @property
+    def people_saw_bots(self) -> bool:
+        """They then seldom repeat what a bot has said, so recall reads low."""
+        return self.has_threads and any(source.batch.people_saw_bots for source in self.sources)
+
     @cached_property
     def cell_measures(self) -> tuple[Measure, ...]:
         return measures(Use.ALWAYS, Use.WIDE) if self.wide else measures(Use.ALWAYS)

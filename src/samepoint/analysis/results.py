@@ -38,6 +38,7 @@ class Analysis:
     coverage: list[Coverage]
     ranking: Annotated[Ranking | None, HIDDEN]
     has_threads: Annotated[bool, HIDDEN]
+    people_saw_bots: Annotated[bool, HIDDEN]
     audit: Annotated[Audit | None, HIDDEN]
     findings: Annotated[Findings, HIDDEN]
     differences: Annotated[list[Difference], HIDDEN]
@@ -59,6 +60,10 @@ class Analysis:
     threads: Annotated[list[listings.ThreadLine], HIDDEN]
     every_thread: Annotated[list[listings.Catches], HIDDEN]
     tasks: Annotated[list[listings.TaskLine], HIDDEN]
+
+    @property
+    def audit_leads(self) -> bool:
+        return self.people_saw_bots or not self.has_threads
 
 
 def _judge_quality(pairs: list[listings.PairLine], usd_per_1000: float | None) -> Quality | None:
@@ -87,6 +92,7 @@ def analyse(
         coverage=coverage,
         ranking=ranking,
         has_threads=evidence.has_threads,
+        people_saw_bots=evidence.people_saw_bots,
         audit=take_audit(evidence, findings),
         findings=findings,
         differences=differences,

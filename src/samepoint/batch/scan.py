@@ -32,6 +32,7 @@ class Batch:
     unsupported: tuple[str, ...]
     answer_models: dict[str, str]  # each name that answered, and a cell that it answered in
     empty_arms: frozenset[str] = frozenset()  # an importer was given them, and no review of theirs
+    people_saw_bots: bool = False  # as on a repository, and not in a replay
 
     @property
     def finished(self) -> tuple[Review, ...]:
@@ -79,6 +80,7 @@ def scan_batch(root: Path) -> Batch:
         unsupported=tuple(unsupported),
         answer_models=answer_models,
         empty_arms=marker.empty_arms,
+        people_saw_bots=marker.people_saw_bots,
     )
 
 

@@ -25,6 +25,7 @@ from samepoint.judging.spend import Spend
 from samepoint.labelling.labels import label_store
 from samepoint.labelling.priority import ENOUGH_REVIEWS
 from samepoint.labelling.ratings import ASKED_BY_DEFAULT, ENOUGH_RATINGS
+from samepoint.report.sentences import RECALL_READS_LOW
 from samepoint.report.summary import Account, NextStep, RaterAccount, Shaping
 from samepoint.wording import beside, count, some
 
@@ -112,7 +113,8 @@ def _no_answers(pending: Pending) -> list[str]:
 
 
 def _warnings(run: Run, analysis: Analysis) -> list[str]:
-    warnings = stranger_warnings(run.plan.inputs.batch.cells)
+    warnings = [RECALL_READS_LOW] if analysis.people_saw_bots else []
+    warnings += stranger_warnings(run.plan.inputs.batch.cells)
     warnings += [
         warning
         for inputs in (run.plan.inputs, *run.plan.also)
@@ -216,12 +218,13 @@ def _next_steps(run: Run, analysis: Analysis) -> list[NextStep]:
         suggest("To draw labels for the new pairs", "resheet")
     elif not settings.without_labels and analysis.left_out.pairs_in_scope:
         steps += _labelling_steps(run, analysis)
-    return steps + _audit_steps(run, analysis)
+    audit_steps = _audit_steps(run, analysis)
+    return audit_steps + steps if analysis.audit_leads else steps + audit_steps
 
 
 def _audit_steps(run: Run, analysis: Analysis) -> list[NextStep]:
     audit, rows = analysis.audit, analysis.findings.by_row.values()
-    is_due = audit.basis is not Basis.AUDIT if audit else analysis.wide or not analysis.has_threads
+    is_due = audit.basis is not Basis.AUDIT if audit else analysis.wide or analysis.audit_leads
     if not any(rows) or not (is_due or any(difference.lacks_ratings for difference in analysis.differences)):
         return []
     depth = max(own[:ENOUGH_RATINGS][-1].order for own in rows if own)

@@ -31,13 +31,13 @@ _NUMBERED_CODE = re.compile(rf"{_CODE}(\d+){_CODE}")
 _MARKS = re.compile("[\ue000-\ue002]")
 
 
-def clean(text: str) -> str:
+def clean(text: str, edition: int = dressing.LATEST_EDITION) -> str:
     """Repeated until nothing changes, since taking one thing away can bare another."""
     if len(text) > LONGEST or _MARKS.search(text):
         return text
     current = text
     for _ in range(_PASSES):
-        after = _Pass(current).result() if _may_be_dressed(current) else current
+        after = _Pass(current, edition).result() if _may_be_dressed(current) else current
         if after == current:
             return current
         current = after
@@ -59,8 +59,8 @@ class _Addresses(HTMLParser):
 
 
 class _Pass:
-    def __init__(self, text: str) -> None:
-        self.text = text
+    def __init__(self, text: str, edition: int) -> None:
+        self.text, self.edition = text, edition
         self.pieces = pieces(text)
         self.starts = [piece.start for piece in self.pieces]
         self.line_starts = [match.end() for match in _LINE_START.finditer(text)]
@@ -69,7 +69,7 @@ class _Pass:
 
     def result(self) -> str:
         marked = self._without_markup()
-        lines = _without_dressing(marked.split("\n"))
+        lines = _without_dressing(marked.split("\n"), self.edition)
         if marked.count(_GAP) == 0 and _SMALL not in marked and len(lines) == marked.count("\n") + 1:
             return self.text
         kept = "\n".join(line.replace(_SMALL, "").strip() if _GAP in line else line for line in lines)
@@ -157,7 +157,7 @@ class _Pass:
         if piece.tag == "details" and piece.inner:
             title = self.pieces[index + 1] if index + 1 < len(self.pieces) else piece
             is_its_title = title.tag == "summary" and title.start < piece.end
-            return is_its_title and dressing.heads_no_review(re.sub("<[^<>]*>", "", self._inner(title)))
+            return is_its_title and dressing.heads_no_review(re.sub("<[^<>]*>", "", self._inner(title)), self.edition)
         return piece.tag in _SMALL_TAGS and dressing.speaks_to_the_reader(self._inner(piece))
 
     def _unwrapping(self, piece: Piece) -> str | None:
@@ -176,8 +176,8 @@ class _Pass:
         return piece.tag in _SMALL_TAGS and self._starts_line(piece) and self._ends_line(piece)
 
 
-def _without_dressing(lines: list[str]) -> list[str]:
-    kept = [line for line in lines if not _is_dressing_line(line)]
+def _without_dressing(lines: list[str], edition: int) -> list[str]:
+    kept = [line for line in lines if not _is_dressing_line(line, edition)]
     first = next((index for index, line in enumerate(kept) if _bare(line)), len(kept))
     while kept and _is_footer(kept[-1], len(kept) > first + 1):
         kept.pop()
@@ -189,11 +189,13 @@ def _bare(line: str) -> str:
 
 
 @lru_cache(maxsize=1024)  # a bot's dressing is the same in comment after comment
-def _is_dressing_line(line: str) -> bool:
+def _is_dressing_line(line: str, edition: int) -> bool:
     text = _bare(line)
     if len(text) > dressing.LONGEST_LINE or not text:
         return False
     if (_GAP in line or text[0] == "#") and _FILLER.fullmatch(text):
+        return True
+    if edition > 1 and (dressing.is_row_of_tags(text) or dressing.is_later_mark(text)):
         return True
     return dressing.is_severity(text) or dressing.is_status(text) or dressing.speaks_to_the_reader(text)
 

@@ -43,7 +43,7 @@ def _folded(value: str) -> str:
     return re.sub(r"^([-+]?\d+)[.,]0*$", r"\1", value.strip()).casefold()
 
 
-def _code(text: str) -> str | None:
+def end_of_hunk(text: str) -> str | None:
     """A hunk ends at the commented line, so its end is what matters."""
     if len(text) > MAX_CODE:
         return f"{CUT}\n{text[-MAX_CODE:]}"
@@ -57,7 +57,11 @@ def _replies(value: str) -> tuple[str, ...]:
         with contextlib.suppress(ValueError, RecursionError):
             replies = json.loads(value)
     bodies = (reply.get("body") or reply.get("text") if isinstance(reply, Mapping) else reply for reply in replies)
-    texts = [start_of(text, MAX_REPLY) for body in bodies if body and (text := plain_text(str(body)))]
+    return within_limits(str(body) for body in bodies if body)
+
+
+def within_limits(replies: Iterable[str]) -> tuple[str, ...]:
+    texts = [start_of(text, MAX_REPLY) for reply in replies if (text := plain_text(reply))]
     return (*texts[:MAX_REPLIES], CUT) if len(texts) > MAX_REPLIES else tuple(texts)
 
 
@@ -121,7 +125,7 @@ class DetailReader:
             rating = as_typed(written)
         return Details(
             rating=rating,
-            code=_code(plain_text(_text(row, "diff_hunk"))),
+            code=end_of_hunk(plain_text(_text(row, "diff_hunk"))),
             replies=_replies(row.values.get("replies", "")),
             later_diff=start_of(plain_text(_text(row, "later_diff")), MAX_CODE) or None,
             attributes=attributes_of({name: _text(row, name) for name in attributes}),

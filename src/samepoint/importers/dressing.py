@@ -5,6 +5,9 @@ from functools import lru_cache
 
 LONGEST_LINE = 400
 
+# A batch keeps the edition of the rules that it was first imported with. A rule that changes a text needs a new one.
+LATEST_EDITION = 2
+
 _SEVERITY = frozenset(
     "severity priority confidence importance impact risk level critical blocker high medium moderate low major minor "
     "trivial nit nitpick info warning error bug potential possible issue refactor suggestion quick win p0 p1 p2 p3 "
@@ -52,6 +55,12 @@ _LIMIT = re.compile(
     r"(rate|usage|review) limits? (exceeded|reached)|(exceeded|reached|hit) (your|the) [\w ]{0,30}(limit|quota)"
 )
 _COME_BACK = re.compile(r"please wait|try again (in|later)|upgrade (your|to)|before requesting|add credits")
+_TAG = re.compile(r"[_*`].*[_*`]|[^\w\s].*|[\w ]+:.+|\ue000\d+\ue000")
+_GRADES = frozenset("critical blocker high medium moderate low major minor trivial nitpick p0 p1 p2 p3".split())
+_LATER_MARK = re.compile(
+    r"((confirmed|marked) as )?(addressed|resolved|fixed|outdated)"
+    r"( (in|by|with|as of)( the latest| commits?)?( \ue000 \d+ \ue000| \w+){1,4})?"
+)
 _TAG_OR_ADDRESS = re.compile(r"<[^<>]*>|\]\([^()]*\)")
 _MARK = re.compile(r"[^ \w\ue000]")
 _SET_OFF = re.compile(r"\W*?([*_#\[]|(severity|priority|confidence):)", re.IGNORECASE)
@@ -70,6 +79,20 @@ def is_severity(line: str) -> bool:
         return False
     words = [word for word in words_of(line).split() if not word.isdigit()]
     return bool(words) and _SEVERITY.issuperset(words)
+
+
+def is_row_of_tags(line: str) -> bool:
+    """Such as a category, a severity and an effort, each set off."""
+    tags = [tag.strip() for tag in re.split(r" [|·•] ", line)]
+    if len(tags) < 2 or line.startswith("|") or not all(_TAG.fullmatch(tag) for tag in tags):
+        return False
+    words = [words_of(tag).split() for tag in tags]
+    return all(len(own) <= 4 for own in words) and any(len(own) <= 2 and _GRADES & set(own) for own in words)
+
+
+def is_later_mark(line: str) -> bool:
+    """What a bot adds once it takes its own comment for settled."""
+    return not line[0].isalnum() and line[0] != "-" and bool(_LATER_MARK.fullmatch(words_of(line)))
 
 
 def is_status(line: str) -> bool:
@@ -108,8 +131,10 @@ def is_button(words: str) -> bool:
     return bool(_BUTTON.fullmatch(words_of(words)))
 
 
-def heads_no_review(summary: str) -> bool:
+def heads_no_review(summary: str, edition: int = LATEST_EDITION) -> bool:
     """Whether a folded block with this title is a prompt for another agent, or the bot's words about itself."""
+    if edition > 1:
+        summary = summary.replace("\N{INFORMATION SOURCE}", "")  # Unicode counts it as a letter
     title = words_of(summary)
     words = set(title.split())
     is_prompt = words <= _PROMPT and (words & {"prompt", "prompts"} or words & {"ai", "agent", "agents", "llm"})

@@ -4,9 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 
+from samepoint.batch.marker import Bodies
+from samepoint.importers.dressing import LATEST_EDITION
 from samepoint.records import BARE, Details, Row, Span, Thread
 from samepoint.storage.tabular import Reading
+
+_SHOWN = 100  # characters of an example
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,9 +38,21 @@ class ImportedReview:
     spent: Mapping[str, float] = field(default_factory=dict)  # cost_usd and seconds
 
 
+@dataclass(frozen=True)
+class Habits:
+    """How texts are read. A batch remembers these, since a text that changes loses its verdicts and labels."""
+
+    raw: bool = False
+    split: bool = False
+    bodies: Bodies = "items"
+    edition: int = LATEST_EDITION
+
+
 @dataclass
 class Imported:
     reading: Reading
+    out: Path
+    habits: Habits
     reviews: list[ImportedReview] = field(default_factory=list)
     arms: set[str] = field(default_factory=set)  # named by the source, whether or not a review came of it
     failed: set[tuple[str, str]] = field(default_factory=set)  # the task and the arm, where the tool says so
@@ -43,11 +60,19 @@ class Imported:
     recorded_judge: str | None = None
     left_out: Counter[str] = field(default_factory=Counter)
     unused: dict[str, set[str]] = field(default_factory=dict)  # names, by what they are the names of
+    examples: dict[str, str] = field(default_factory=dict)  # one of each kind that was left out
     notes: list[str] = field(default_factory=list)
+    people_saw_bots: bool = False
 
     @property
     def empty_arms(self) -> frozenset[str]:
         return frozenset(self.arms - {review.row.arm for review in self.reviews})
+
+    def leave_out(self, kind: str, where: str, text: str) -> None:
+        self.left_out[kind] += 1
+        if kind not in self.examples:
+            start = " ".join(re.sub(r"(?s)<!--.*?(-->|$)", "", text[:5000]).split())
+            self.examples[kind] = f'{where}: "{start[:_SHOWN]}{"…" * (len(start) > _SHOWN)}"' if start else where
 
     def did_not_use(self, what: str, names: Iterable[str]) -> None:
         self.unused.setdefault(what, set()).update(names)

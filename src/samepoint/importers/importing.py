@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from samepoint.batch.marker import Marker
 from samepoint.batch.matching import stranger_warnings
 from samepoint.errors import Refusal
-from samepoint.importers.imported import Imported, ImportedReview
+from samepoint.importers.dressing import LATEST_EDITION
+from samepoint.importers.imported import Habits, Imported, ImportedReview
 from samepoint.importers.paths import map_paths
 from samepoint.importers.texts import edit_texts
 from samepoint.importers.writer import Written, read_marker, write_batch
+from samepoint.storage.tabular import Reading
 from samepoint.wording import beside, count, some
 
 MOST_NAMED = 40
@@ -29,20 +30,27 @@ class Options:
     processes: int = 1  # only the command asks for more: forking a caller's program is not safe.
 
 
-def make_batch(imported: Imported, options: Options, program: str) -> list[str]:
-    """Returns the lines to show."""
+def begin_import(options: Options, encoding: str | None) -> Imported:
+    """What a source then reads into. It writes nothing."""
     if options.window < 0:
         raise Refusal(f"The window is {options.window}. Give a number of lines, 0 or more.")
-    marker = read_marker(options.out) or Marker(frozenset(), None, raw=False)
-    raw = marker.raw if options.raw is None else options.raw
-    split = marker.split if options.split is None else options.split
-    edit_texts(imported, raw, split, options.processes)
-    if raw and options.raw is None:
+    marker = read_marker(options.out)
+    before = Habits(marker.raw, marker.split, marker.bodies, marker.edition) if marker else Habits()
+    raw = before.raw if options.raw is None else options.raw
+    split = before.split if options.split is None else options.split
+    edition = LATEST_EDITION if before.raw and not raw else before.edition  # its texts change in any case
+    return Imported(Reading(encoding), options.out, Habits(raw, split, before.bodies, edition))
+
+
+def make_batch(imported: Imported, options: Options, program: str) -> list[str]:
+    """Returns the lines to show."""
+    edit_texts(imported, options.processes)
+    if imported.habits.raw and options.raw is None:
         imported.notes.append("Texts stay raw, as this batch was imported, so its labels stand. --clean cleans them.")
     map_paths(imported, options.roots)
     if not imported.reviews:
-        raise Refusal(f"There is no review to import. Check the files. {_left_out(imported)}")
-    written = write_batch(options.out, imported, options.window, raw, split, options.processes)
+        raise Refusal(f"There is no review to import. Check the source. {_left_out(imported)}")
+    written = write_batch(imported, options.window, options.processes)
     return _account(imported, written, options.out, program)
 
 
@@ -64,7 +72,7 @@ def _about_findings(reviews: Sequence[ImportedReview]) -> Iterator[str]:
     if len(without_threads) == len(tasks):
         yield "With no person's comment there is no recall. The findings can be audited."
     elif without_threads:
-        named = some(without_threads, MOST_NAMED)
+        named = some(without_threads, 10)
         yield f"Kept for the audit, with no thread and so no recall: {count(len(without_threads), 'task')}: {named}."
 
 
@@ -82,6 +90,7 @@ def _account(imported: Imported, written: Written, out: Path, program: str) -> l
     lines = [
         f"Read {', '.join(count(number, noun) for noun, number in amounts.items() if number)}.",
         _left_out(imported),
+        *(f"  One of the {kind}: {example}" for kind, example in imported.examples.items()),
         f"{out} has {count(len(reviews), 'cell')}: {written.changed:,} new or changed, {written.removed:,} removed.",
         *(
             f"{path} is not Unicode, and was read as {name}. If it is in another encoding, give that with --encoding."
@@ -98,9 +107,12 @@ def _account(imported: Imported, written: Written, out: Path, program: str) -> l
     ]
     if written.labels_copy:
         lines.append(f"The labels file had been edited. It is kept as {written.labels_copy}.")
-    settings = [f"batch={out}"]
+    settings, audit = [f"batch={out}"], shlex.join([beside(program, "samepoint"), "audit", str(out)])
     if not amounts["thread"]:
-        return [*lines, f"Next: {shlex.join([beside(program, 'samepoint'), 'audit', str(out)])}"]
+        return [*lines, f"Next: {audit}"]
+    if imported.people_saw_bots:
+        run = shlex.join([program, "-j8", "--config", *settings, "scope=all"])
+        return [*lines, f"To learn what the findings were worth, rate some in the browser: {audit}", f"Next: {run}"]
     comments = [*(one for _, found in threads for one in found), *(one for r in reviews for one in r.findings)]
     if written.unlocated:
         lines.append(

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt, rules_block, rules_inline
@@ -145,3 +145,25 @@ def _paired(text: str, found: list[Piece]) -> list[Piece]:
         if piece.tag and text[piece.end - 2] != "/":
             waiting[piece.tag].append(piece)
     return kept
+
+
+class Fold(NamedTuple):
+    """A <details> block, from `start` to `end`."""
+
+    start: int
+    end: int
+    title: str
+    content: str
+
+
+def outermost_folds(text: str) -> list[Fold]:
+    folds: list[Fold] = []
+    found = pieces(text) if "<details" in text else []
+    for piece, title in pairwise([*found, *found[-1:]]):
+        if piece.tag == "details" and piece.inner and (not folds or piece.start >= folds[-1].end):
+            first, last = piece.inner
+            if title.tag == "summary" and title.inner and title.end <= last:
+                folds.append(Fold(piece.start, piece.end, text[slice(*title.inner)].strip(), text[title.end : last]))
+            else:
+                folds.append(Fold(piece.start, piece.end, "", text[first:last]))
+    return folds

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -48,14 +49,15 @@ def read(args: argparse.Namespace, imported: Imported) -> None:
     for path, source in ((args.candidates, candidates), (args.evaluations, evaluations), (args.pr_labels, labels)):
         if path and known.isdisjoint(source):
             raise Refusal(f"{path}: none of its pull requests is in {args.golden}. Give files of one release.")
-    for task, (urls, threads) in golden.items():
-        if not threads:
+    for task, (urls, comments) in golden.items():
+        if not comments:
             imported.left_out["pull requests with no golden comment"] += 1
             continue
         found, decided, labelled = (
             next((source[url] for url in urls if url in source), {}) for source in (candidates, evaluations, labels)
         )
         imported.task_attributes[task] = dict(_attributes(labelled))
+        threads = _with_labels(comments, labelled.get("comment_bug_types"), task, imported)
         for tool in tools:
             entries = _objects(found.get(tool) or [], "text", f"{args.candidates}, {task}, {tool}")
             imported.did_not_use("fields of the candidates", {key for one in entries for key in one} - {"text"})
@@ -85,6 +87,15 @@ def _attributes(labels: Json) -> Iterator[tuple[str, str]]:
     """They are grouped by how Martian came by them."""
     for group in (labels, *(value for value in labels.values() if isinstance(value, dict))):
         yield from ((name, value) for name, value in scalars(group) if len(value) <= _LONGEST_ATTRIBUTE)
+
+
+def _with_labels(threads: tuple[Thread, ...], labels: object, task: str, imported: Imported) -> tuple[Thread, ...]:
+    """Martian lists them in the order of the golden comments, and nothing else joins the two."""
+    if not isinstance(labels, list) or len(labels) != len(threads):
+        imported.did_not_use("bug types that do not match the golden comments in number", [task] if labels else [])
+        return threads
+    kinds = (scalars({"bug_type": label.get("bug_type")}) if isinstance(label, dict) else () for label in labels)
+    return tuple(replace(one, attributes=(*kind, *one.attributes)) for one, kind in zip(threads, kinds, strict=True))
 
 
 def _decisions(

@@ -1,6 +1,7 @@
 """Replies to a finding are shown to whoever rates it, so they must not give its reviewer away."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 
 from samepoint.records import Details
@@ -15,15 +16,19 @@ _SHORTEST_NAME = 3
 def with_masked_replies(details: Details, arm: str) -> Details:
     if not details.replies:
         return details
-    own = _letters(arm)
+    return replace(details, replies=tuple(filter(None, (masked(reply, [arm]) for reply in details.replies))))
 
-    def masked(handle: re.Match[str]) -> str:
+
+def masked(reply: str, bots: Iterable[str]) -> str:
+    """A bot's handle is often its login cut short."""
+    names = [name for name in map(_letters, bots) if len(name) >= _SHORTEST_NAME]
+
+    def mask(handle: re.Match[str]) -> str:
         name = _letters(handle[0])
-        is_own = min(len(name), len(own)) >= _SHORTEST_NAME and (name.startswith(own) or own.startswith(name))
-        return MASK if is_own or handle[0].endswith("[bot]") else handle[0]
+        is_a_bots = len(name) >= _SHORTEST_NAME and any(name.startswith(own) or own.startswith(name) for own in names)
+        return MASK if is_a_bots or handle[0].endswith("[bot]") else handle[0]
 
-    replies = (_HANDLE.sub(masked, _HIDDEN.sub("", reply)).strip() for reply in details.replies)
-    return replace(details, replies=tuple(filter(None, replies)))
+    return _HANDLE.sub(mask, _HIDDEN.sub("", reply)).strip()
 
 
 def _letters(name: str) -> str:

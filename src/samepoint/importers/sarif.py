@@ -110,12 +110,15 @@ class _ToolRun(Part):
 
 
 class _Log(Part):
-    runs: list[_ToolRun]
+    runs: list[_ToolRun] = []  # null where the tool failed before it began one
 
 
 def read(path: Path, imported: Imported) -> list[Comment] | None:
     """None if the tool failed: that review is not measured, where an empty list of results scores 0."""
-    log = checked(_Log, files.parse_json(path, read_text(path, imported.reading)), path, _EXPECTED)
+    document = files.parse_json(path, read_text(path, imported.reading))
+    log = checked(_Log, document, path, _EXPECTED)
+    if "runs" not in document:
+        raise Refusal(f"{path}: has no runs at its top. Give {_EXPECTED}.")
     if not log.runs or any(run.has_failed for run in log.runs):
         imported.did_not_use("SARIF files whose tool failed, with no results", [str(path)])
         return None
@@ -125,7 +128,7 @@ def read(path: Path, imported: Imported) -> list[Comment] | None:
             imported.did_not_use("fields of SARIF results", result.unread)
             if why := _why_no_finding(result):
                 imported.left_out[f"SARIF results that are {why}"] += 1
-            elif text := _text(result, run.tool):
+            elif text := _text(result, run.tool, imported.habits.edition):
                 findings.append(_finding(text, result, run))
                 imported.left_out["further locations of a result"] += len(result.locations[1:])
             else:
@@ -159,7 +162,7 @@ def _template(result: _Result, tool: _Tool) -> _Message | None:
     return None
 
 
-def _text(result: _Result, tool: _Tool) -> str:
+def _text(result: _Result, tool: _Tool, edition: int) -> str:
     message = result.message
     source = message if message.text or message.markdown else _template(result, tool) or message
 
@@ -169,6 +172,8 @@ def _text(result: _Result, tool: _Tool) -> str:
 
     # [words](3) points to a related location, which the judge does not see.
     template = re.sub(r"\[([^\[\]]*)\]\(\d+\)(?!\w)", r"\1", source.text or source.markdown)
+    if edition > 1 and source is message and not message.arguments:  # ruff, for one, does not double its braces
+        return plain_text(template)
     return plain_text(re.sub(r"\{\{|\}\}|\{(\d{1,9})\}", filled, template))
 
 

@@ -7,7 +7,7 @@ from textwrap import dedent
 
 from samepoint.importers import dressing
 from samepoint.importers.cleaning import LONGEST
-from samepoint.importers.markup import blocks, pieces
+from samepoint.importers.markup import blocks, outermost_folds, pieces
 
 _MAY_LIST = re.compile(r"^[#* ]*(\w+ )?\d+[.):]|^ ?[-*] ", re.MULTILINE)
 _MARKER = re.compile(r" *(\d+[.)]|[-*+]) +")
@@ -18,24 +18,42 @@ _LEADS_TO_STEPS = re.compile(
     r"|consider|could|should|example|when|if)\b"
 )
 _SHORT = 12  # words
+_BOX = re.compile(r" *(\d+[.)]|[-*+]) +\[[ xX]\]")
+_CHOICE = re.compile(r"(option|alternative(ly)?|approach|solution|variant|either|or|fix \w)\b")
+_LEADS_TO_A_CHOICE = re.compile(r"\b(ways|options|alternatives|approaches|fixes|either|one of)\b")
+_ASIDE_MARK = "\ue003"  # a private-use character, around the number of a fold that is set aside
+_ASIDE = re.compile(rf"{_ASIDE_MARK}(\d+){_ASIDE_MARK}")
 
 
-def split(text: str, tidy: Callable[[str], str]) -> list[str]:
+def split(text: str, tidy: Callable[[str], str], edition: int = dressing.LATEST_EDITION) -> list[str]:
     """`tidy` cleans a text. Folded issues are found before it has unfolded them, and lists after."""
     if len(text) > LONGEST:
         return [text]
-    if folded := _folded(text, tidy):
+    if folded := _folded(text, tidy, edition):
         return folded
-    text = tidy(text)
-    return (_listed(text) if _MAY_LIST.search(text) else None) or [text]
+    if not _MAY_LIST.search(whole := tidy(text)):
+        return [whole]
+    return (_listed_in_the_open(text, tidy) if edition > 1 else _listed(whole)) or [whole]
 
 
-def _folded(text: str, tidy: Callable[[str], str]) -> list[str]:
+def _listed_in_the_open(text: str, tidy: Callable[[str], str]) -> list[str]:
+    """A list of checkboxes is a menu, and one in a fold is a log, unless the fold's title announces issues."""
+    if _ASIDE_MARK in text:
+        return []
+    asides = [fold for fold in outermost_folds(text) if not _ANNOUNCES.search(dressing.words_of(fold.title))]
+    edges = [0, *(edge for fold in asides for edge in (fold.start, fold.end)), len(text)]
+    parts = [text[start:end] for start, end in pairwise(edges)]
+    marked = "".join(f"{_ASIDE_MARK}{n}{_ASIDE_MARK}" if n % 2 else part for n, part in enumerate(parts))
+    issues = _listed(tidy(marked), with_checkboxes=False)
+    return [_ASIDE.sub(lambda mark: tidy(parts[int(mark[1])]), issue).strip() for issue in issues]
+
+
+def _folded(text: str, tidy: Callable[[str], str], edition: int) -> list[str]:
     """Blocks whose summary is the point itself: a sentence, and not a label such as "Suggested fix"."""
     if text.count("<details") < 2:
         return []
     spans: list[tuple[int, int]] = []
-    table_ends = 0
+    table_ends, offers_a_choice = 0, False
     for piece, title in pairwise(pieces(text)):
         table_ends = max(table_ends, piece.end if piece.tag == "table" else 0)
         is_outermost = not spans or piece.start >= spans[-1][1]
@@ -43,9 +61,13 @@ def _folded(text: str, tidy: Callable[[str], str]) -> list[str]:
             summary = text[title.inner[0] : min(title.inner[1], title.inner[0] + 1000)]
             words = dressing.words_of(summary).split()
             is_point = len(words) >= 4 and not {"suggested", "proposed", "suggestion"} & set(words[:2])
-            if (is_point or piece.start < table_ends) and not dressing.heads_no_review(summary):
+            if (is_point or piece.start < table_ends) and not dressing.heads_no_review(summary, edition):
                 spans.append((piece.start, piece.end))
+                offers_a_choice |= bool(_CHOICE.match(" ".join(words)))
     if len(spans) < 2:
+        return []
+    lead = dressing.words_of(text[: spans[0][0]].strip().rpartition("\n")[2][-dressing.LONGEST_LINE :])
+    if edition > 1 and (offers_a_choice or _LEADS_TO_A_CHOICE.search(lead)):
         return []
     # What stands between two blocks goes with the earlier one, so that no word is lost.
     edges = [*(start for start, _ in spans), len(text)]
@@ -63,7 +85,7 @@ def _without_table(text: str) -> str:
     return "\n".join([*parts, text[at:]]).strip()
 
 
-def _listed(text: str) -> list[str]:
+def _listed(text: str, with_checkboxes: bool = True) -> list[str]:
     starts: dict[str, list[int]] = {"title": [], "number": [], "bullet": []}
     heading = None  # of a section, which goes with the item below it
     headed: dict[int, int] = {}
@@ -72,7 +94,7 @@ def _listed(text: str) -> list[str]:
             if _NUMBERED_TITLE.match(text, start, end):
                 starts["title"].append(start)
             heading = start if block.type == "heading_open" else None
-        elif block.type == "list_item_open" and block.level == 1:
+        elif block.type == "list_item_open" and block.level == 1 and (with_checkboxes or not _BOX.match(text, start)):
             starts["number" if block.markup in ".)" else "bullet"].append(start)
             headed[start], heading = start if heading is None else heading, None
     kind = next((kind for kind, found in starts.items() if len(found) > 1), None)

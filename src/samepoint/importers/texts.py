@@ -1,6 +1,7 @@
 """Clean and split what was read, and account for what that took away."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
 from typing import NamedTuple
@@ -22,12 +23,12 @@ class _Edit(NamedTuple):
     issues: list[str]  # empty unless it lists several
 
 
-def _edit(original: str, raw: bool) -> _Edit:
-    tidy = cache(str if raw else clean)
+def _edit(original: str, raw: bool, edition: int) -> _Edit:
+    tidy: Callable[[str], str] = str if raw else cache(partial(clean, edition=edition))
     text = tidy(original)
     if not raw and (not text or raises_nothing(text)):
         return _Edit(text, False, [])
-    issues = [one for one in split(original, tidy) if one] if "\n" in text or "<" in original else []
+    issues = [one for one in split(original, tidy, edition) if one] if "\n" in text or "<" in original else []
     return _Edit(text, True, issues if len(issues) > 1 else [])
 
 
@@ -36,10 +37,11 @@ def _texts_of(review: ImportedReview) -> list[str]:
 
 
 class _Editor:
-    def __init__(self, imported: Imported, raw: bool, splits: bool, processes: int) -> None:
-        self.left_out, self.splits = imported.left_out, splits
+    def __init__(self, imported: Imported, processes: int) -> None:
+        self.imported, habits = imported, imported.habits
+        edit = partial(_edit, raw=habits.raw, edition=habits.edition)
         texts = list(dict.fromkeys(text for review in imported.reviews for text in _texts_of(review)))
-        self.edits = dict(zip(texts, map_in_processes(partial(_edit, raw=raw), texts, processes), strict=True))
+        self.edits = dict(zip(texts, map_in_processes(edit, texts, processes), strict=True))
         self.seen: Counter[str] = Counter()
         self._threads: dict[int, tuple[Thread, ...]] = {}  # a task's reviews share one tuple
 
@@ -54,26 +56,27 @@ class _Editor:
     def threads(self, threads: tuple[Thread, ...]) -> tuple[Thread, ...]:
         if id(threads) not in self._threads:
             texts = [_bounded(self._measured(one.comment or "").text) for one in threads]
-            self.left_out["threads with nothing left after cleaning"] += texts.count("")
+            self.imported.left_out["threads with nothing left after cleaning"] += texts.count("")
             self._threads[id(threads)] = tuple(
                 replace(one, comment=text) for one, text in zip(threads, texts, strict=True) if text
             )
         return self._threads[id(threads)]
 
-    def findings(self, comment: Comment, arm: str, may_split: bool) -> list[Comment]:
+    def findings(self, comment: Comment, review: ImportedReview) -> list[Comment]:
         edit = self._measured(comment.message)
         if not edit.is_review:
-            self.left_out["reviewers' comments with no review in them"] += 1
+            where = f"{review.row.arm} on {review.task}"
+            self.imported.leave_out("reviewers' comments with no review in them", where, comment.message)
             return []
-        issues = edit.issues if may_split else []
+        issues = [] if review.listed else edit.issues
         if issues:
             self.seen.update(lists=1, issues=len(issues))
-        texts = issues if self.splits and issues else [edit.text]
-        details = with_masked_replies(comment.details, arm)
+        texts = issues if self.imported.habits.split and issues else [edit.text]
+        details = with_masked_replies(comment.details, review.row.arm)
         return [Comment(comment.file, comment.line, _bounded(text), comment.spans, details=details) for text in texts]
 
     def review(self, review: ImportedReview) -> ImportedReview:
-        made = [(one.message, self.findings(one, review.row.arm, not review.listed)) for one in review.findings]
+        made = [(one.message, self.findings(one, review)) for one in review.findings]
         decided = {
             _bounded(self.edits[thread].text): {
                 new.message: why[old] for old, parts in made if old in why for new in parts
@@ -89,8 +92,8 @@ def _bounded(text: str) -> str:
     return text[: MAX_TEXT + 1]
 
 
-def edit_texts(imported: Imported, raw: bool, splits: bool, processes: int) -> None:
-    editor = _Editor(imported, raw, splits, processes)
+def edit_texts(imported: Imported, processes: int) -> None:
+    editor = _Editor(imported, processes)
     edited = [editor.review(review) for review in imported.reviews]
     imported.reviews = [review for review in edited if not review.listed or (review.threads and review.findings)]
     imported.did_not_use("tasks with no pair left", {r.task for r in edited} - {r.task for r in imported.reviews})
@@ -100,7 +103,7 @@ def edit_texts(imported: Imported, raw: bool, splits: bool, processes: int) -> N
             f"Cleaned {count(seen['cleaned'], 'comment')} of badges, buttons, footers and the like: "
             f"{count(seen['removed'], 'character')}, {seen['removed'] / seen['read']:.0%} of the text. --raw keeps all."
         )
-    if seen["lists"] and splits:
+    if seen["lists"] and imported.habits.split:
         imported.notes.append(f"Split {count(seen['lists'], 'comment')} into {count(seen['issues'], 'finding')}.")
     elif seen["lists"]:
         imported.notes.append(

@@ -2,12 +2,12 @@
 
 import shutil
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from samepoint.batch.layout import LABELS_FILE, recorded_file, task_folder
+from samepoint.batch.layout import LABELS_FILE, SAVED_PULLS, recorded_file, task_folder
 from samepoint.batch.lock import lock_batch
 from samepoint.batch.marker import MARKER, Marker
 from samepoint.batch.pairs import pair_id
@@ -41,7 +41,8 @@ class _CellJob(NamedTuple):
     attributes: grading.TaskAttributes
 
 
-def write_batch(out: Path, imported: Imported, window: int, raw: bool, split: bool, processes: int) -> Written:
+def write_batch(imported: Imported, window: int, processes: int) -> Written:
+    out = imported.out
     for review in imported.reviews:
         grading.check_size(review)
     out.mkdir(parents=True, exist_ok=True)
@@ -54,12 +55,12 @@ def write_batch(out: Path, imported: Imported, window: int, raw: bool, split: bo
                 raise Refusal(f"{out / name}: was not written by samepoint import. Move it, or give another --out.")
         # Claimed before they are written, so that an interrupted import can be repeated.
         marker = Marker(
-            before.union(cells),
-            earlier.labels if earlier else None,
-            raw,
-            split,
-            imported.empty_arms,
-            frozenset(imported.failed),
+            cells=before.union(cells),
+            labels=earlier.labels if earlier else None,
+            empty_arms=imported.empty_arms,
+            failed=frozenset(imported.failed),
+            people_saw_bots=imported.people_saw_bots,
+            **asdict(imported.habits),
         )
         stored.write(out / MARKER, marker)
         _write_tasks(out, cells, window, imported.task_attributes)
@@ -85,8 +86,9 @@ def write_batch(out: Path, imported: Imported, window: int, raw: bool, split: bo
 def read_marker(out: Path) -> Marker | None:
     if (out / MARKER).exists():
         return stored.read(Marker, out / MARKER)
-    only_a_lock = out.is_dir() and all(path in (out / "_eval", out / "_eval/lock") for path in out.rglob("*"))
-    if out.exists() and not only_a_lock:
+    begun = (out / "_eval", out / "_eval/lock", out / SAVED_PULLS)  # by an import that was stopped
+    is_unused = out.is_dir() and all(path in begun for path in (*out.iterdir(), *out.glob("_eval/*")))
+    if out.exists() and not is_unused:
         raise Refusal(f"{out}: exists and was not written by samepoint import. Give a new directory as --out.")
     return None
 

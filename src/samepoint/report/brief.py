@@ -43,18 +43,17 @@ def _parts(summary: Summary) -> list[str | WordedTable | None]:
     run, gate = summary.run, summary.gate
     name = namer(entry.row for entry in summary.figures.coverage)
     measured = [] if run.stop else summary.figures.differences
+    catches = [*sentences.about_ranking(summary), None if summary.ranking else sentences.uncalibrated(summary)]
+    worth, grid = sentences.about_audit(summary), screen.main_grid(summary)
+    audit_tables = [table(summary.audit.figures, name) for table in (audit.table, audit.rest_table) if summary.audit]
+    audit_first = [*worth, *audit_tables, *catches, grid]
     return [
         run.stop,
         gate.sentence if gate and not run.stop else None,
         *differences.lead(measured),
         differences.table(measured, name),
         *differences.slice_lines(measured, name),
-        *sentences.about_ranking(summary),
-        None if summary.ranking else sentences.uncalibrated(summary),
-        *sentences.about_audit(summary),
-        screen.main_grid(summary),
-        audit.table(summary.audit.figures, name) if summary.audit else None,
-        audit.rest_table(summary.audit.figures, name) if summary.audit else None,
+        *(audit_first if summary.figures.people_saw_bots else [*catches, *worth, grid, *audit_tables]),
         *(audit.remarks(summary.audit.figures, name) if summary.audit else ()),
     ]
 
@@ -63,7 +62,7 @@ def _footer(summary: Summary) -> list[str]:
     """What puts the figures in doubt is never cut."""
     run = summary.run
     doubts = [f"Of the labels, {run.model_labelled:,} are model-labelled."] if run.model_labelled else []
-    doubts += run.warnings[:2]
+    doubts += run.warnings[:3]
     judge = "Screening judge" if run.screening_judge else "Judge"
     models = [f"{judge}: {_code(str(run.judge), 120)}."] if summary.figures.has_threads else []
     models += [f"Rater: {_code(str(run.rater.name), 120)}."] if run.rater else []

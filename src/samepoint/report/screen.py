@@ -40,6 +40,12 @@ def p_value(p: float | None) -> str:
 def summary_lines(summary: Summary) -> list[str]:
     run, figures, ranking = summary.run, summary.figures, summary.figures.ranking
     name = namer(entry.row for entry in figures.coverage)
+    worth = _audit(summary, name)
+    catches: list[Sequence[str | None]] = [
+        [*_table(main_grid(summary)), sentences.ranges(figures)],
+        sentences.about_ranking(summary),
+        _calibration(summary, name),
+    ]
     blocks: list[Sequence[str | None]] = [
         [
             _opening(summary),
@@ -47,10 +53,7 @@ def summary_lines(summary: Summary) -> list[str]:
         ],
         [summary.gate.sentence] if summary.gate and summary.gate.passed else [],  # a failure is the run's last line
         *([] if run.stop else _differences(summary, name)),
-        [*_table(main_grid(summary)), sentences.ranges(figures)],
-        sentences.about_ranking(summary),
-        _calibration(summary, name),
-        *_audit(summary, name),
+        *([*worth, *catches] if figures.people_saw_bots else [*catches, *worth]),
         [*(standings.left_out(ranking, name) if ranking else ()), *_left_out(summary)],
         [*(standings.labelling(ranking, name) if ranking else [sentences.uncalibrated(summary)]), *run.notes],
         [f"Report: {run.batch / RESULTS / REPORT}", *(f"{step.why}: {step.command}" for step in run.next)],

@@ -15,6 +15,11 @@ from samepoint.report.reasons import namer, shortfalls
 from samepoint.report.summary import Shaping, Summary
 from samepoint.wording import count, figure, some, usd, with_interval
 
+RECALL_READS_LOW = (
+    "Warning: people saw these bots' comments, and seldom repeat what a bot has said. So recall reads low, and so do "
+    "precision and F1. Choose by the audit."
+)
+
 _FATES = {
     Fate.UNJUDGED: "unjudged",
     Fate.NO_GOLD_THREAD: "with no gold thread",
@@ -142,7 +147,7 @@ def about_ranking(summary: Summary) -> list[str]:
 def about_audit(summary: Summary) -> list[str]:
     if summary.audit:
         return [summary.audit.sentence, audit.basis(summary.audit.figures)]
-    return [] if summary.figures.has_threads else [audit.NOTHING_RATED]
+    return [audit.NOTHING_RATED] if summary.figures.audit_leads else []
 
 
 def caveats(summary: Summary) -> list[str]:

@@ -1,0 +1,94 @@
+"""Who is a bot, and under what name. An account is known by its id, since it can have several logins."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence, Set
+
+from samepoint.errors import Refusal
+from samepoint.importers.github.records import Posted, User, Venue
+from samepoint.importers.github.wanted import Wanted, logins_of
+from samepoint.wording import did_you_mean, listed
+
+Account = int | str  # a login, where no record gives the id
+
+
+class Accounts:
+    def __init__(self, posts: Sequence[Posted], wanted: Wanted) -> None:
+        _refuse_unknown_logins(wanted.bot, {post.user.login.lower() for post in posts})
+        self._ids: dict[str, set[int]] = defaultdict(set)
+        for user in (post.user for post in posts if post.user.id is not None):
+            self._ids[user.login].add(user.id or 0)
+        self._by_review = self._logins_joined_by_a_review(posts)
+        self.named = {self.of(post.user) for post in posts if wanted.names_as_a_bot(post.user.login)}
+        self.bots = self.named | {self.of(post.user) for post in posts if post.user.is_bot}
+        # A bot that only joins the conversation is seldom a reviewer: it reports on builds, or coverage.
+        own = [post for post in posts if self.is_bot(post.user) and post.reply_to is None]
+        self.reviewers = {self.of(post.user) for post in own if post.venue is not Venue.CONVERSATION}
+        self.reviewers |= self.named & {self.of(post.user) for post in own}
+        self.on_the_code = {self.of(post.user) for post in own if post.venue is Venue.CODE and post.comment.message}
+        self._logins: dict[Account, Counter[tuple[bool, str]]] = defaultdict(Counter)
+        for post in (post for post in posts if self.is_bot(post.user)):
+            self._logins[self.of(post.user)][post.venue is Venue.CODE, post.user.login] += 1
+
+    def _logins_joined_by_a_review(self, posts: Sequence[Posted]) -> dict[str, str]:
+        """Without ids, a review's login is still known to be that of the comments in it."""
+        reviews = {(post.task, post.id): post.user for post in posts if post.venue is Venue.REVIEW}
+        return {
+            user.login: post.user.login
+            for post in posts
+            if post.review_id and (user := reviews.get((post.task, post.review_id))) and user.is_bot and post.user.login
+        }
+
+    def of(self, user: User) -> Account:
+        if user.id is not None:
+            return user.id
+        login = user.login if user.login in self._ids else self._by_review.get(user.login, user.login)
+        return min(ids) if len(ids := self._ids.get(login, ())) == 1 else login.lower()
+
+    def is_bot(self, user: User) -> bool:
+        return bool(user.login) and (user.is_bot or self.of(user) in self.named)
+
+    def logins(self, account: Account) -> list[str]:
+        """Those on the code first, since people see them most."""
+        uses = self._logins[account]
+        return list(dict.fromkeys(login for _, login in sorted(uses, key=lambda use: (not use[0], -uses[use], use[1]))))
+
+    @property
+    def handles(self) -> set[str]:
+        return {login.lower().removesuffix("[bot]") for account in self.bots for login in self.logins(account)}
+
+
+class Arms:
+    """The reviewers' names. Labels hang on them, so those that the batch has already are kept."""
+
+    def __init__(self, accounts: Accounts, earlier: Set[str]) -> None:
+        self._accounts = accounts
+        self.names: dict[Account, list[str]] = {}
+        taken: set[str] = set()
+        for account in sorted(accounts.reviewers, key=lambda account: (isinstance(account, str), account)):
+            logins = accounts.logins(account)
+            free = [login for login in logins if login not in taken]
+            kept = [name for name in (f"{logins[0]} ({account})", *free) if name in earlier]
+            self.names[account] = kept or free[:1] or [f"{logins[0]} ({account})"]
+            taken.update(self.names[account])
+
+    def of(self, user: User) -> str:
+        names = self.names[self._accounts.of(user)]
+        return user.login if user.login in names else names[0]
+
+    def notes(self) -> list[str]:
+        notes = []
+        for account, names in self.names.items():
+            if len(names) > 1:
+                notes.append(
+                    f"Warning: {listed(names, 'and', 4)} are one account. They stay apart, as this batch was imported, "
+                    "so that its labels stand. To rank them as one, import into a new directory."
+                )
+            elif len(logins := self._accounts.logins(account)) > 1:
+                notes.append(f"{listed(logins, 'and', 4)} are one account, whose arm is {names[0]}.")
+        return notes
+
+
+def _refuse_unknown_logins(names: Sequence[str], seen: Set[str]) -> None:
+    for name in names:
+        if seen.isdisjoint(logins_of(name)):
+            raise Refusal(f"--bot {name}: no comment is by this login. {did_you_mean(name, seen) or 'Check it.'}")

@@ -1,0 +1,80 @@
+"""How the code under a finding changed between its commit and the last."""
+
+import difflib
+from collections.abc import Iterator, Sequence
+
+from samepoint.importers.details import MAX_CODE, start_of
+from samepoint.importers.github.records import Place
+
+NEAR = 10  # lines
+MOST_LINES = 5000  # from a file's first change to its last; comparing more can take minutes
+_CONTEXT = 3
+
+
+def later_diffs(before: str, after: str, places: Sequence[Place]) -> list[str | None]:
+    """For each place: the changes near it, empty if there is none, or None if that cannot be told."""
+    old, new = ([line.removesuffix("\r") for line in text.split("\n")] for text in (before, after))
+    if (changes := _changes(old, new)) is None:
+        return [None] * len(places)
+
+    def near(place: Place) -> str | None:
+        if place.first is None or place.last is None:
+            return _written(changes, old, new)
+        if place.first > len(old):  # then this is not the file that was commented on
+            return None
+        around, on = (_written(_near(changes, place.first, place.last, reach), old, new) for reach in (NEAR, 0))
+        return on if on and len(around) > MAX_CODE else around  # a cut must not take the lines themselves
+
+    return [None if (text := near(place)) is None else start_of(text, MAX_CODE) for place in places]
+
+
+_Change = tuple[range, range]  # the old lines, and those that took their place
+
+
+def _changes(old: Sequence[str], new: Sequence[str]) -> list[_Change] | None:
+    head = _shared_start(old, new)
+    tail = _shared_start(old[head:][::-1], new[head:][::-1])
+    before, after = old[head : len(old) - tail], new[head : len(new) - tail]
+    if max(len(before), len(after)) > MOST_LINES:
+        return None
+    return [
+        (range(head + old_start, head + old_end), range(head + new_start, head + new_end))
+        for kind, old_start, old_end, new_start, new_end in difflib.SequenceMatcher(None, before, after).get_opcodes()
+        if kind != "equal"
+    ]
+
+
+def _near(changes: Sequence[_Change], first: int, last: int, reach: int) -> list[_Change]:
+    return [(was, now) for was, now in changes if was.stop >= first - 1 - reach and was.start <= last + reach]
+
+
+def _shared_start(old: Sequence[str], new: Sequence[str]) -> int:
+    differing = (index for index, (was, now) in enumerate(zip(old, new, strict=False)) if was != now)
+    return next(differing, min(len(old), len(new)))
+
+
+def _written(changes: Sequence[_Change], old: Sequence[str], new: Sequence[str]) -> str:
+    return "\n".join(line for hunk in _hunks(changes) for line in _lines(hunk, old, new))
+
+
+def _hunks(changes: Sequence[_Change]) -> list[list[_Change]]:
+    hunks: list[list[_Change]] = []
+    for change in changes:
+        if hunks and change[0].start - hunks[-1][-1][0].stop <= 2 * _CONTEXT:
+            hunks[-1].append(change)
+        else:
+            hunks.append([change])
+    return hunks
+
+
+def _lines(hunk: Sequence[_Change], old: Sequence[str], new: Sequence[str]) -> Iterator[str]:
+    (first_old, first_new), (last_old, last_new) = hunk[0], hunk[-1]
+    lead, trail = min(_CONTEXT, first_old.start, first_new.start), min(_CONTEXT, len(old) - last_old.stop)
+    at, new_start = first_old.start - lead, first_new.start - lead
+    yield f"@@ -{at + 1},{last_old.stop + trail - at} +{new_start + 1},{last_new.stop + trail - new_start} @@"
+    for was, now in hunk:
+        yield from (f" {line}" for line in old[at : was.start])
+        yield from (f"-{old[index]}" for index in was)
+        yield from (f"+{new[index]}" for index in now)
+        at = was.stop
+    yield from (f" {line}" for line in old[at : at + trail])

@@ -1,0 +1,179 @@
+"""The records of GitHub's REST lists. Fetched and saved ones are read alike."""
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import NamedTuple
+
+from pydantic import Field
+
+from samepoint.errors import Refusal
+from samepoint.importers.details import MAX_CODE
+from samepoint.importers.documents import Part, checked
+from samepoint.importers.imported import Comment, Imported, plain_text, pull_request_name
+from samepoint.records import NOT_USEFUL, USEFUL, Json, Span
+
+EXPECTED = "the output of `gh api --paginate repos/OWNER/REPO/pulls/N/comments`"
+
+RecordId = int | str
+
+
+class Venue(Enum):
+    CODE = auto()
+    REVIEW = auto()
+    UNSENT = auto()
+    CONVERSATION = auto()
+
+
+class User(NamedTuple):
+    login: str  # empty for a deleted account
+    id: int | None
+    is_bot: bool
+
+
+class Place(NamedTuple):
+    """Lines of a file at a commit. With no lines, it is the whole file."""
+
+    commit: str
+    file: str
+    first: int | None
+    last: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Posted:
+    task: str
+    id: RecordId
+    venue: Venue
+    user: User
+    comment: Comment
+    reply_to: RecordId | None
+    review_id: RecordId | None  # of a comment on the code
+    commit: str | None  # of a review
+    place: Place | None  # where a comment on the new side of the diff was first made
+    code: str | None
+    rating: str | None  # by its reactions
+
+
+class _User(Part):
+    login: str = ""
+    id: int | None = None
+    type: str = ""
+
+
+class _Reactions(Part):
+    up: int = Field(default=0, alias="+1")
+    down: int = Field(default=0, alias="-1")
+
+
+class _Record(Part):
+    id: int | str | None = None
+    number: int | None = None
+    user: _User = _User()
+    body: str = ""
+    url: str = ""
+    html_url: str = ""
+    pull_request_url: str = ""
+    issue_url: str = ""
+    state: str = ""
+    in_reply_to_id: int | str | None = None
+    path: str | None = None
+    subject_type: str = ""
+    side: str = "RIGHT"
+    start_side: str = ""
+    diff_hunk: str = ""
+    commit_id: str = "latest"
+    line: int = 0
+    start_line: int = 0
+    original_commit_id: str = "original"
+    original_line: int = 0
+    original_start_line: int = 0
+    pull_request_review_id: int | str | None = None
+    reactions: _Reactions = _Reactions()
+
+
+def trimmed(record: Json) -> Json:
+    """Without the fields that nothing reads, which are most of its bytes."""
+    kept = {name: value for name, value in record.items() if name in _Record.model_fields or name.endswith("_at")}
+    for name, read in (("user", _User.model_fields), ("reactions", ("+1", "-1"))):
+        if isinstance(kept.get(name), dict):
+            kept[name] = {key: value for key, value in kept[name].items() if key in read}
+    return kept
+
+
+@dataclass
+class Activity:
+    """All that is known of some pull requests."""
+
+    imported: Imported
+    posts: dict[tuple[str, Venue, RecordId], Posted] = field(default_factory=dict)
+    authors: dict[str, User] = field(default_factory=dict)  # by task
+    later_diffs: dict[tuple[str, Place], str | None] = field(default_factory=dict)
+
+    def add(self, document: object, where: str, default_task: str) -> Posted | None:
+        """None for a pull request's own record."""
+        record = checked(_Record, document, where, EXPECTED)
+        url = record.pull_request_url or record.html_url or record.issue_url or record.url
+        task, venue = pull_request_name(url) if url else default_task, _venue(record)
+        if record.number is not None and record.path is None:
+            self.authors[task] = _user(record.user)
+            return None
+        if venue is None or record.id is None:
+            raise Refusal(f"{where}: is not a review comment. Give {EXPECTED}.")
+        self.imported.left_out["records given twice"] += (task, venue, record.id) in self.posts
+        self.imported.did_not_use("fields", (name for name in record.unread if not name.endswith("_at")))
+        votes = record.reactions.up - record.reactions.down
+        self.posts[task, venue, record.id] = Posted(
+            task=task,
+            id=record.id,
+            venue=venue,
+            user=_user(record.user),
+            comment=_comment(record),
+            reply_to=record.in_reply_to_id,
+            review_id=record.pull_request_review_id,
+            commit=record.commit_id if venue is Venue.REVIEW else None,
+            place=_place(record),
+            code=record.diff_hunk[-MAX_CODE - 1 :] or None,
+            rating=USEFUL if votes > 0 else NOT_USEFUL if votes < 0 else None,
+        )
+        return self.posts[task, venue, record.id]
+
+
+def _user(user: _User) -> User:
+    if user.login in ("", "ghost"):
+        return User("", None, False)
+    return User(user.login, user.id, user.type == "Bot" or user.login.endswith("[bot]"))
+
+
+def _place(record: _Record) -> Place | None:
+    if not record.path or record.side.upper() != "RIGHT" or record.original_commit_id == "original":
+        return None
+    if record.subject_type.lower() == "file":
+        return Place(record.original_commit_id, record.path, None, None)
+    last = record.original_line
+    first = record.original_start_line if record.start_side.upper() != "LEFT" else 0
+    return Place(record.original_commit_id, record.path, min(first or last, last), last) if last > 0 else None
+
+
+def _venue(record: _Record) -> Venue | None:
+    if record.path is not None:
+        return Venue.CODE
+    if record.state:
+        return Venue.UNSENT if record.state == "PENDING" else Venue.REVIEW
+    return Venue.CONVERSATION if record.issue_url else None
+
+
+def _comment(record: _Record) -> Comment:
+    """A line means something only in one commit, and on one side of its diff."""
+    text, line = plain_text(record.body), record.line or record.original_line
+    if record.subject_type.lower() == "file" or line <= 0:  # GitHub gives a whole file the line 1
+        return Comment(record.path or "", None, text)
+    one_side = record.start_side in ("", record.side)
+    ranges = [(record.commit_id, record.start_line, record.line)]
+    if record.original_line or record.original_commit_id == "original":
+        ranges.append((record.original_commit_id, record.original_start_line, record.original_line or line))
+    spans = {
+        Span(f"{commit}:{record.side.upper()}", min(first, last) if first and one_side else last, last)
+        for commit, first, last in ranges
+        if last
+    }
+    return Comment(record.path or "", line, text, tuple(sorted(spans)))

@@ -1,0 +1,66 @@
+"""What an import from GitHub tells a person beyond its counts."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence, Set
+
+from samepoint.importers.github.commands import BOT_NAME
+from samepoint.importers.github.records import Posted
+from samepoint.importers.imported import Imported, ImportedReview
+from samepoint.wording import count, some
+
+
+def about_bots(imported: Imported, bystanders: Sequence[str], silent: int) -> Iterator[str]:
+    if imported.left_out["cover notes"]:
+        yield "Of a cover note, only the items that name a place are findings. --bodies all keeps it whole."
+    if imported.failed:
+        yield f"In {count(len(imported.failed), 'case')} a bot said that it did not review, which is not measured."
+    if bystanders:
+        yield f"No review by {some(bystanders)} was found. To count a bot's conversation, add --bot LOGIN."
+    if silent:
+        yield (
+            f"In {count(silent, 'case')} a bot left no comment on a pull request, which is then not measured for it. "
+            "If every bot reviewed every one, add --silence-is-a-review."
+        )
+
+
+def about_people(
+    threads: Mapping[str, Sequence[Posted]], with_an_author: Set[str], reviews: Sequence[ImportedReview]
+) -> Iterator[str]:
+    if unknown := threads.keys() - with_an_author:
+        yield (
+            f"The author of {count(len(unknown), 'pull request')} is not known. "
+            "To leave authors out, also give the output of `gh api repos/OWNER/REPO/pulls/N`."
+        )
+    posts = [post for own in threads.values() for post in own]
+    if suspects := _may_be_bots(posts):
+        yield (
+            f"The comments of {some(suspects, 10)} count as a person's, but may be a bot's. "
+            f"If so, add --bot {suspects[0]}."
+        )
+    if deleted := sum(not post.user.login for post in posts):
+        yield f"Deleted accounts wrote {count(deleted, 'thread')}. Each is kept, and not taken for the author's."
+    if apart := _on_other_commits(reviews):
+        yield (
+            f"For {count(apart, 'thread')} a bot commented only on other commits, whose lines cannot be compared. "
+            "scope=file or scope=all still judges those."
+        )
+    if posts:
+        yield "People saw the bots' comments, and seldom repeat them, so recall reads low. The audit does not."
+
+
+def _may_be_bots(posts: Sequence[Posted]) -> list[str]:
+    total = Counter(post.user.login for post in posts if post.user.login)
+    with_state = Counter(
+        post.user.login for post in posts if "<!--" in post.comment.message and "`" not in post.comment.message
+    )
+    return sorted(name for name in total if BOT_NAME.fullmatch(name.lower()) or with_state[name] > total[name] / 2)
+
+
+def _on_other_commits(reviews: Sequence[ImportedReview]) -> int:
+    apart = set()
+    for review in reviews:
+        frames = {span.frame.partition(":")[0] for finding in review.findings for span in finding.spans}
+        for thread in review.threads if frames else ():
+            if thread.spans and frames.isdisjoint(span.frame.partition(":")[0] for span in thread.spans):
+                apart.add((review.task, thread.id))
+    return len(apart)
