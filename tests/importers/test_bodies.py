@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from samepoint.importers.cleaning import clean
 from samepoint.importers.github.bodies import placed_items
-from samepoint.importers.github.notices import is_a_notice
+from samepoint.importers.github.notices import Shown, shown_by
 from samepoint.importers.splitting import split
 
 NOTICES = [
@@ -35,9 +35,14 @@ NOTICES = [
     "This workspace is out of credits.",
     "Helper could not generate any comments, because of an outage.",
     "Daily quota exhausted.",
+    "## Overview\n\nHelper reviewed 0 out of 9 files and generated no comments.",
+    "Too many files changed. (`412 files found`, `100 file limit`)",
+    "Preparing review...",
+    "Prompt is too long",
 ]
 REVIEWS = [
-    "",
+    "The first review failed, so I ran it again. No issues found.",
+    "## Summary\n\nAdds a banner for when your free trial has ended.",
     "LGTM",
     "Helper reviewed 3 of 5 changed files and generated no comments. It skipped two.",
     "No issues found. The rate limit is handled well.",
@@ -58,7 +63,8 @@ REVIEWS = [
 
 @pytest.mark.parametrize("text", NOTICES + REVIEWS)
 def test_a_notice_is_told_from_a_review_that_speaks_of_limits(text):
-    assert is_a_notice(text, "helper[bot]") == (text in NOTICES)
+    expected = (Shown.NOTICE, Shown.TROUBLE) if text in NOTICES else (Shown.OUTCOME, Shown.REVIEW)
+    assert shown_by(text, "helper[bot]") in expected
 
 
 def fold(title, *parts):
@@ -116,6 +122,16 @@ BODIES = {
     "titles, then places": (
         "**Leak**\nFile: `a.py:10-12`\n\nFree the lock.\n\n**Word**\nFile: `b/c.go:5`\n\nA typo.",
         TITLED,
+    ),
+    "a line each for the file and the lines": (
+        "**Leak**\n**File:** `a.py`\n**Lines:** 10-12\n\nFree the lock.\n\n"
+        "**Word**\n- File: b/c.go\n- Line: 5\n\nA typo.",
+        TITLED,
+    ),
+    "after an overview and praise": (
+        "### Highlights\n- `z.py:1` is neat\n\n## Overview\n\nA cart.\n\n**Issues found:**\n\n"
+        "- `a.py:10-12` Free the lock.\n- `b/c.go:5` A typo.",
+        TWO,
     ),
     "a table": ("| File | Line | Issue |\n|-|-|-|\n| `a.py` | 10-12 | Free the lock. |\n| b/c.go | 5 | A typo. |", TWO),
     "an overview": (

@@ -108,6 +108,26 @@ def test_beside_a_notice_a_summary_does_not_show_a_review_and_an_all_clear_does(
     assert (("2", BOT) in reviews()) == is_measured
 
 
+def test_a_remark_that_shows_nothing_is_taken_as_silence(reviews, pulls, load):
+    pulls[1].review(BOT, "Our owls are asleep today.")
+    pulls[1].remark(BOT, "@dana It parses the header.")
+    assert reviews() == {("1", BOT): 1} and "do not show whether a bot reviewed: 2" in load.said
+
+
+def test_a_bot_with_only_notices_is_named(reviews, pulls, judge):
+    pulls[0].remark("tired[bot]", "Review skipped: no credits.")
+    reviews()
+    assert judge.results.summary["missing_cells"] == ["tired[bot]/example/shop#1"]
+
+
+def test_other_dates_do_not_turn_cover_notes_into_findings(reviews, pulls, saved, judge, load):
+    pulls[0].comment("other[bot]", "Rename it.")
+    pulls[1].review(BOT, "## Overview\n\nA cart is added.")
+    reviews()
+    judge(saved(pulls[1].records))
+    assert judge.table("cells")[0]["n_findings"] == 0 and "no longer has other[bot]" in load.said
+
+
 def test_a_cover_note_shows_that_the_bot_ran_and_the_batch_remembers_bodies(reviews, pulls):
     for pull in pulls:
         pull.review(BOT, "## Overview\n\nA cart is added.")
@@ -125,8 +145,8 @@ def test_items_keep_their_places_and_one_that_stands_on_the_code_is_not_counted_
     body = "**cart.py:20**\n* Sum the cents as integers.\n\n**cart.py:20**\n* The name hides a builtin."
     pulls[0].review(BOT, body)
     pulls[0].review(BOT, body)
-    pulls[1].remark(BOT, "1. `cart.py:22`: Use cents.")
-    pulls[1].review(BOT, "1. `cart.py:19-21`: [same 1] Floats drift.")
+    pulls[1].review(BOT, "1. `cart.py:23`: Use cents.")
+    pulls[1].remark(BOT, "1. `cart.py:19-21`: [same 1] Floats drift.")
     assert reviews() == {("1", BOT): 2, ("2", BOT): 2}
     assert [pair["finding_text"][:10] for pair in judge.table("pairs")] == ["[same 1] S", "[same 1] F"]
 

@@ -18,6 +18,7 @@ class Marker:
     split: bool = False
     bodies: Bodies = "all"
     edition: int = 1  # of the rules that clean and split texts
+    on_the_code: frozenset[str] = frozenset()  # the logins of the bots that have ever commented there
     empty_arms: frozenset[str] = frozenset()  # those whose exports gave no review
     failed: frozenset[tuple[str, str]] = frozenset()  # the task and the arm of each review whose tool failed
     people_saw_bots: bool = False

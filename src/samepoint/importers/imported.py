@@ -46,6 +46,7 @@ class Habits:
     split: bool = False
     bodies: Bodies = "items"
     edition: int = LATEST_EDITION
+    on_the_code: frozenset[str] = frozenset()
 
 
 @dataclass

@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from samepoint.batch.matching import stranger_warnings
@@ -35,11 +35,11 @@ def begin_import(options: Options, encoding: str | None) -> Imported:
     if options.window < 0:
         raise Refusal(f"The window is {options.window}. Give a number of lines, 0 or more.")
     marker = read_marker(options.out)
-    before = Habits(marker.raw, marker.split, marker.bodies, marker.edition) if marker else Habits()
+    before = Habits(marker.raw, marker.split, marker.bodies, marker.edition, marker.on_the_code) if marker else Habits()
     raw = before.raw if options.raw is None else options.raw
     split = before.split if options.split is None else options.split
     edition = LATEST_EDITION if before.raw and not raw else before.edition  # its texts change in any case
-    return Imported(Reading(encoding), options.out, Habits(raw, split, before.bodies, edition))
+    return Imported(Reading(encoding), options.out, replace(before, raw=raw, split=split, edition=edition))
 
 
 def make_batch(imported: Imported, options: Options, program: str) -> list[str]:
@@ -105,6 +105,8 @@ def _account(imported: Imported, written: Written, out: Path, program: str) -> l
             for arm in sorted(imported.empty_arms)
         ),
     ]
+    if gone := sorted(written.earlier_arms.difference(arms)):
+        lines.append(f"Warning: the batch no longer has {some(gone)}. If a file or an option is missing, import again.")
     if written.labels_copy:
         lines.append(f"The labels file had been edited. It is kept as {written.labels_copy}.")
     settings, audit = [f"batch={out}"], shlex.join([beside(program, "samepoint"), "audit", str(out)])

@@ -32,6 +32,7 @@ class Written:
     removed: int
     unlocated: int
     labels_copy: Path | None
+    earlier_arms: set[str]
 
 
 class _CellJob(NamedTuple):
@@ -49,7 +50,8 @@ def write_batch(imported: Imported, window: int, processes: int) -> Written:
     with lock_batch(out):
         earlier = read_marker(out)
         before = earlier.cells if earlier else frozenset()
-        cells = name_cells(imported.reviews, [cell for cell in scan_batch(out).cells if cell.name in before])
+        replaced = [cell for cell in scan_batch(out).cells if cell.name in before]
+        cells = name_cells(imported.reviews, replaced)
         for name in cells.keys() - before:
             if (out / name).exists():
                 raise Refusal(f"{out / name}: was not written by samepoint import. Move it, or give another --out.")
@@ -78,9 +80,8 @@ def write_batch(imported: Imported, window: int, processes: int) -> Written:
             files.write(recorded_file(out, imported.recorded_judge), verdicts)
         labels, copy = _write_labels(out / LABELS_FILE, cells, marker.labels)
         stored.write(out / MARKER, replace(marker, cells=frozenset(cells), labels=labels))
-    return Written(
-        cells, changed, len(gone), sum(job.located != "lines" and bool(job.review.threads) for job in jobs), copy
-    )
+    unlocated = sum(job.located != "lines" and bool(job.review.threads) for job in jobs)
+    return Written(cells, changed, len(gone), unlocated, copy, {cell.arm for cell in replaced})
 
 
 def read_marker(out: Path) -> Marker | None:

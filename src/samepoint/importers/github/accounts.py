@@ -12,7 +12,7 @@ Account = int | str  # a login, where no record gives the id
 
 
 class Accounts:
-    def __init__(self, posts: Sequence[Posted], wanted: Wanted) -> None:
+    def __init__(self, posts: Sequence[Posted], wanted: Wanted, once_on_the_code: Set[str]) -> None:
         _refuse_unknown_logins(wanted.bot, {post.user.login.lower() for post in posts})
         self._ids: dict[str, set[int]] = defaultdict(set)
         for user in (post.user for post in posts if post.user.id is not None):
@@ -25,6 +25,9 @@ class Accounts:
         self.reviewers = {self.of(post.user) for post in own if post.venue is not Venue.CONVERSATION}
         self.reviewers |= self.named & {self.of(post.user) for post in own}
         self.on_the_code = {self.of(post.user) for post in own if post.venue is Venue.CODE and post.comment.message}
+        # Other dates must not turn a bot's cover notes into findings.
+        self.on_the_code |= {self.of(post.user) for post in own if post.user.login in once_on_the_code}
+        self.reviewers |= self.on_the_code
         self._logins: dict[Account, Counter[tuple[bool, str]]] = defaultdict(Counter)
         for post in (post for post in posts if self.is_bot(post.user)):
             self._logins[self.of(post.user)][post.venue is Venue.CODE, post.user.login] += 1

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from samepoint.importers import dressing
 from samepoint.importers.cleaning import LONGEST
-from samepoint.importers.github.places import Named, bare, file_in_title, find_place
+from samepoint.importers.github.places import Named, bare, file_in_title, find_place, with_places_joined
 from samepoint.importers.github.records import Place, Posted, Venue
 from samepoint.importers.markup import Fold, outermost_folds
 
@@ -21,19 +21,23 @@ _MUTED = "\N{SPEAKER WITH CANCELLATION STROKE}"
 _RULE = re.compile(r" {0,3}([-*_] *){3,}|\s*<hr ?/?>\s*")
 _HEADING = re.compile(r" {0,3}#{1,6} |\s*<h[1-6]>")
 _LIST_ITEM = re.compile(r" ?(\d{1,3}[.)]|[-*+]) +")
-_BOLD_LINE = re.compile(r"\*\*.*[^:]\*\*\s*")
+_BOLD_LINE = re.compile(r"\*\*.*\*\*:?\s*")
 _WRAPPER = re.compile(r"^\s*(</?(blockquote|dl|dd|br|table|tbody|tr|td)\s*/?>\s*)+|</blockquote>\s*$")
 _COUNTED = re.compile(r".*(\(\d+\)|: \d+)\W*")
 
 # Whole titles, by their words.
-_LABEL = re.compile(r"(\w+ ){0,5}(review|comments|findings|issues|suggestions|nitpicks|nits|details|diff|summary)")
+_LABEL = re.compile(
+    r"(\w+ ){0,5}(review|comments|findings|issues|suggestions|nitpicks|nits"
+    r"|bugs|problems|concerns|details|diff|summary)( found)?"
+)
 _NO_FINDINGS = re.compile(
     r"(\w+ )?(duplicate|resolved|outdated|addressed|fixed|previous|draft|drafted)"
     r"( (since last )?review| \w+)?( summaries)?"
     r"|skipped posting .*|(\w+ )?files? (\w+ )?(selected|reviewed|changed|ignored|skipped|with no).*|reviewed changes"
     r"|(\w+ )?(context( used| sources)?|walkthrough|overview|changes|commits|tools|logs?|learnings|evidence|strengths)"
     r"|code graph analysis|analysis chain|(show a )?summary (of changes|per file)|what (changed|was checked).*"
-    r"|what (is|s|looks|works|i) (good|well|liked?|checked)|positives?( \w+)?|autofix|verified|lgtm( \w+)?"
+    r"|what (\w+ ){1,2}(good|well|liked?|checked)|(positives?|good|highlights?|praise|kudos)( \w+)?"
+    r"|autofix|verified|lgtm( \w+)?"
 )
 _PRAISE = re.compile(r"\W*(lgtm|looks good|good|nice|great|excellent|well done)\b(?!.*\b(but|however)\b)", re.I)
 _STRUCK = re.compile(r"\W*?(~~|<s>|<del>)")
@@ -65,7 +69,7 @@ def items_of(post: Posted) -> tuple[Item, ...]:
 def placed_items(body: str) -> tuple[Item, ...]:
     if len(body) > LONGEST:
         return ()
-    items = _Section(None, 0).read(_unquoted(body))
+    items = _Section(None, 0).read(with_places_joined(_unquoted(body)))
     return tuple(item for item in items if bare(item.text) and not _PRAISE.match(item.text))
 
 
@@ -171,6 +175,7 @@ class _Section:
         is_titled = bool(_HEADING.match(line) or _BOLD_LINE.fullmatch(line))
         if is_titled and self._opens_a_part(line):
             return
+        is_titled &= not line.rstrip("* ").endswith(":")  # it leads on, as to a fix
         listed, named = _LIST_ITEM.match(line), find_place(line, self.file)
         has_a_place = bool(draft and draft.named)
         is_under_a_place = bool(draft and draft.is_led and not draft.is_listed)

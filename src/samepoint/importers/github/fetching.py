@@ -48,6 +48,7 @@ def fetch(wanted: Wanted, activity: Activity) -> None:
             pool.submit(loop.run_until_complete, work).result()
         finally:
             loop.call_soon_threadsafe(work.cancel)
+            pool.submit(loop.run_until_complete, loop.shutdown_asyncgens())  # the lists that were left half read
 
 
 def _progress_bar() -> Progress:
@@ -103,8 +104,8 @@ def _day(timestamp: str) -> date:
 
 
 def _stopped(client: Client, what: str, trouble: NoAnswer) -> Refusal:
-    is_refused = trouble.status in (401, 403)
-    way_out = f"Check the token in {client.variable}, then run" if is_refused else "When GitHub can be reached, run"
+    is_refused = trouble.status is not None and trouble.status < 429
+    way_out = f"Check the token in {client.variable}, then run" if is_refused else "When GitHub is well again, run"
     return Refusal(f"{what}: {client.base_url} gave {trouble}. {way_out} the same command: what was fetched is saved.")
 
 

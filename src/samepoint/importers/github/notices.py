@@ -1,6 +1,11 @@
-"""A bot's word that it did not review. It names no place, and it opens with trouble of the bot's own."""
+"""What a bot's text off the code shows: that it reviewed, that it did not, or neither.
+
+A notice names no place, and opens with trouble of the bot's own. Wordings are many, so a text that shows neither is
+never taken for a review that found nothing.
+"""
 
 import re
+from enum import Enum, auto
 
 from samepoint.importers.dressing import words_of
 from samepoint.importers.github.places import find_place
@@ -11,7 +16,7 @@ _LONGEST_READ = 20_000  # characters, with the hidden ones
 
 _MARKER = re.compile(r"<!--[^>\n]{0,80}(rate.?limited|skip.review|review.(paused|in.progress|skipped|failed)|billing.)")
 _UNSEEN = re.compile(r"<!--.*?(-->|$)|```.*?(```|$)", re.DOTALL)
-_CODE = re.compile(r"`(?![@/])[^`\n]+`")  # and not a handle or a command
+_CODE = re.compile(r"`(?![@/\d])[^`\s][^`\n]*`(?!\w)")  # and not a handle, a command or a count
 _SENTENCE_END = re.compile(r"\n|</h\d>|<br ?/?>|[.!?;:](?=\s|\*|$)| [-\u2013\u2014]+ ")
 
 # These are matched against a sentence's bare words, in which `bot` stands for the bot's own name.
@@ -23,16 +28,29 @@ _HELPING = (
     rf"on|this|the|your|job|run|request|process|service|{_CHANGE}) ){{0,6}}"
 )
 _ALLOWANCE = r"(limits?|quota|credits?|budget|allowance|allotment|cap|balance|reviews|tokens)"
-_OUTCOME = r"\b(no|any|\d+) (\w+ ){0,2}(issues?|bugs?|problems?|comments?|suggestions?|findings?|concerns?|feedback)\b"
+_FAULTS = r"(issues?|bugs?|problems?|comments?|suggestions?|findings?|concerns?|feedback|defects?|remarks?|objections?)"
 
-_DESCRIBES = re.compile(
-    rf"\b(this|the) {_CHANGE} (also |primarily |mainly )?(add|introduce|implement|fixe|refactor|handle|update|improve|"
-    r"remove|replace|make|move|rename|enable|addresse|extend|ensure|provide|raise|lower|retrie|prevent|wrap)s\b"
+_OUTCOME = re.compile(
+    rf"\b(no|any|zero|\d+) (\w+ ){{0,2}}{_FAULTS}\b|\b"
+    r"nothing (\w+ )?(to (flag|report|add|raise|comment)|blocking|stood)|\b(any|no)thing (wrong|amiss)\b"
+    r"|\b(looks?|seems?|is|are|all) (\w+ )?(good|great|fine|clean|clear|solid|safe|correct|in order|ready)\b"
+    r"|\b(lgtm|approv(ed|ing|al)|ship it|(safe|ready|good) to (merge|go)|(nice|good|great) (work|job))\b"
+    r"|^actionable comments|^(code )?review (is )?(completed?|finished|done|passed)$|\bfinished reviewing\b"
 )
-_DID_REVIEW = re.compile(
-    r"^(pull request |pr |review )?(overview|walkthrough|summary of changes)$|^actionable comments"
-    r"|(?<!not )(?<!be )(?<!been )\breviewed (\d|your|the|this|all|every)"
-    rf"|{_OUTCOME}|\blgtm\b|\blooks? (good|great|fine)\b|^(code )?review (is )?completed?$"
+_DESCRIBES = re.compile(
+    rf"(^|\b(this|the) {_CHANGE} (also |primarily |mainly )?)(add|introduce|implement|fixe|refactor|handle|update|"
+    r"improve|remove|replace|make|move|rename|enable|addresse|extend|ensure|provide|raise|lower|retrie|prevent|wrap)s "
+    r"|(?<!not )(?<!be )(?<!been )\b(reviewed|(?<=i )(read|checked|went through)) ([1-9]|your|the|this|all|every)"
+)
+_OPENS_A_SUMMARY = re.compile(r"(\w+ ){0,2}(overview|walkthrough|summary|summary of changes|code review)")
+_SPEAKS_OF_CODE = re.compile(
+    r"\b(loops?|functions?|methods?|class|callers?|clients?|handlers?|handling|variables?|tests?|returns?|throws?|null|"
+    r"headers?|endpoints?|logic|should|consider|when|if|never|silently|swallow\w+|ignores?|missing|leaks?|backoff)\b"
+)
+_NOT_YET = re.compile(
+    rf"\breviewed 0 |\b(is|am|are|currently) (being reviewed|(currently )?(reviewing|processing|analy[sz]ing))\b"
+    rf"|^(preparing|starting|running|generating) {_SOME}(review|analysis)"
+    rf"|\bbot {_SOME}is working\b|\bwill be reviewed\b"
 )
 _DID_NOT = re.compile(
     rf"\b(unable to|not able to|fail(ed|ure) to|no longer|too \w+ (for \w+ )?to|not( be| been)?) {_SOME}"
@@ -42,12 +60,13 @@ _DID_NOT = re.compile(
     r"suspended|postponed|deferred|queued|blocked|stopped|crashed|in progress|on hold|(rate )?limited|busy|sunset|"
     rf"not {_HELPING}(run|start\w*|finish\w*|complet\w+|enabled|available|performed|configured|possible|done))\b"
     rf"|\bskip(ped|ping) {_SOME}({_REVIEW}|this {_CHANGE})\b|\bno review (was|has|could|will)\b"
-    rf"|^(sorry |oops )?(bot|i|we) {_SOME}(ran into|run into|encountered|hit|met|had) {_SOME}(error|snag)\b"
-    rf"|^(sorry |oops )?(something went wrong|(an )?(internal|unexpected) error)|\berror {_SOME}(the|this) review\b"
+    rf"|^(sorry |oops )?\w+ {_SOME}(ran into|run into|encountered|hit|met|had) {_SOME}(error|snag)"
+    r"($| (and|after|while|during|when|creating)\b)"
+    rf"|^(sorry |oops )?(something went wrong|(an )?(internal|unexpected|api) error)|\berror {_SOME}(the|this) review\b"
     rf"|\b(you|account|organi[sz]ation|workspace|team|bot) (have|has) {_SOME}(reached|exceeded|hit|used|exhausted|"
     rf"run out)\b.*\b{_ALLOWANCE}\b|\bout of {_SOME}credits\b"
     rf"|\b(your|free) {_SOME}(trial|subscription|plan|licen[cs]e) {_HELPING}(ended|expired|inactive|over|no longer)\b"
-    r"|\bno (reviewable|supported|eligible) \w+|\b(nothing|no \w+) to review\b|^to use bot\b|^bot \w* ?is reviewing\b"
+    r"|\bno (reviewable|supported|eligible) \w+|\b(nothing|no \w+) to review\b|^to use \w+ here\b"
 )
 # These could also be said of the code, so they count only in a short text that quotes none.
 _MAY_NOT_HAVE = re.compile(
@@ -58,33 +77,54 @@ _MAY_NOT_HAVE = re.compile(
 )
 _TROUBLE = re.compile(
     r"\b(sorry|unable|error|limits?|quota|skip\w*|paused?|trial|credits?|seats?|billing|subscription|outage|capacity|"
-    r"disabled|unavailable|timed out|timeout|fail(ed|ure)|overloaded|maintenance|could not|can not)\b"
+    r"disabled|unavailable|timed out|timeout|fail(ed|ure)|overloaded|maintenance|could not|can not|too \w+|expired|"
+    r"not (in the )?(allowed|authori[sz]ed|enabled|supported)|denied|access|manual|please wait|before the review)\b"
 )
 _ITSELF = re.compile(r"\b(bot|reviews|(a|the|this|your|another|code|no) review)\b(?! (the|how|whether))")
 
 
-def is_a_notice(text: str, handle: str) -> bool:
+class Shown(Enum):
+    OUTCOME = auto()  # a count or an all-clear
+    REVIEW = auto()
+    NOTICE = auto()
+    TROUBLE = auto()  # likely a notice, though it could be a finding
+    NOTHING = auto()
+
+
+def shown_by(text: str, handle: str) -> Shown:
     visible = _UNSEEN.sub("", text[:_LONGEST_READ]).strip()
-    lines = visible.split("\n")
-    if any(find_place(line) for line in lines):
-        return False
+    if any(find_place(line) for line in visible.split("\n")):
+        return Shown.REVIEW
     if _MARKER.search(text[:_LONGEST_READ]):
-        return True
-    is_plain = len(visible.split()) <= _SHORT and not _CODE.search(visible) and "```" not in text
+        return Shown.NOTICE
+    is_short = len(visible.split()) <= _SHORT
+    is_plain = is_short and not _CODE.search(visible) and "```" not in text
     sentences = [words for part in _SENTENCE_END.split(visible[:2000]) if (words := _bare_words(part, handle))]
-    for words in sentences[:_OPENING_SENTENCES]:
-        if _DESCRIBES.search(words) or (_DID_REVIEW.search(words) and not (is_plain and _gives_up(words))):
-            return False
+    opening = sentences[:_OPENING_SENTENCES]
+    if any(map(_NOT_YET.search, opening)) and not any(map(_DESCRIBES.search, opening)):
+        return Shown.NOTICE
+    if any(_OUTCOME.search(words) and not _gives_up(words) for words in (sentences if is_short else opening[:1])):
+        return Shown.OUTCOME
+    for words in opening:
+        if _DESCRIBES.search(words):
+            return Shown.REVIEW
         if _DID_NOT.search(words):
-            return True
+            return Shown.NOTICE
+        if _OPENS_A_SUMMARY.fullmatch(words):
+            is_plain = False  # what follows is about the change
         if is_plain and (_MAY_NOT_HAVE.search(words) or (_TROUBLE.search(words) and _ITSELF.search(words))):
-            return True
-    return False
+            return Shown.NOTICE
+    if visible.startswith("@"):  # an answer to a person
+        return Shown.NOTHING
+    if not is_plain or any(map(_SPEAKS_OF_CODE.search, sentences)):
+        return Shown.REVIEW
+    return Shown.TROUBLE if any(map(_TROUBLE.search, sentences)) else Shown.NOTHING
 
 
-def gives_an_outcome(text: str) -> bool:
-    """Whether a text that is no notice counts its findings, or says that there are none."""
-    return bool(re.search(_OUTCOME, words_of(_UNSEEN.sub("", text[:_LONGEST_READ]).strip()[:300])))
+def is_only_an_all_clear(text: str) -> bool:
+    words = _bare_words(text[:_LONGEST_READ], "")
+    says_none = re.search(rf"\b(no|any) (\w+ )?{_FAULTS}\b", words) and not re.search(r"\b(but|except|though)\b", words)
+    return bool(says_none) and len(words.split()) <= 12 and "`" not in text
 
 
 def _gives_up(words: str) -> bool:
@@ -96,7 +136,7 @@ def _bare_words(sentence: str, handle: str) -> str:
     text = sentence.lower().replace("\u2019", "'")
     for short, long in (("can't", "can not"), ("cannot", "can not"), ("won't", "will not"), ("n't", " not")):
         text = text.replace(short, long)
-    words = words_of(re.sub(r"\[!\w+\]", "", text).replace("'ve", " have")).split()
+    words = words_of(re.sub(r"\[!\w+\]", "", text).replace("'ve", " have").replace("'m", " am")).split()
     names = {part for part in re.split(r"[\W_]+", handle.lower()) if len(part) > 3} - _COMMON_IN_HANDLES
     return " ".join("bot" if _is_a_name(word, names) else word for word in words)
 

@@ -6,15 +6,17 @@ from urllib.parse import unquote
 
 _LONGEST = 1000  # characters of a line that are searched
 
-_PATH = r"(?<![\w./:@+-])(?P<file>[\w.@+\[(-][\w.@+\[\]()/-]{0,300}?)"
+_PATH = r"(?<![\w./:@+$-])(?P<file>[\w.@+$\[(-][\w.@+$\[\]()/-]{0,300}?)"
 _LINES = r"[LR]?(?P<first>\d{1,7})(?: ?(?:-|\u2013|to) ?[LR]?(?P<last>\d{1,7}))?(?![\w.]\w)(?!\w)"
 _IN_WORDS = re.compile(rf"{_PATH}(?::|#| ?\[|,? (?:\(|at |on |around |- )?[Ll]ines?:? | \(?(?=L\d)){_LINES}")
+_LINES_FIRST = re.compile(rf"\b[Ll]ines? {_LINES} (?:of|in) (?P<file>\S{{1,300}}\w)")
 _IN_A_LINK = re.compile(rf"/blob/(?P<commit>[^/\s]+)/(?P<file>[^\s#?)]{{1,300}})(?:\?plain=1)?#{_LINES}")
 _IN_A_TAG = re.compile(rf'<location path="(?P<file>[^"]{{1,300}})" line_range="{_LINES}')
 _LINES_ALONE = re.compile(rf"(?:`(?:[Ll]ines? )?|\**[Ll]ines? |\**(?=L\d)){_LINES}[`*]*(?::|$| [-\u2013\u2014] )")
+_FILE_THEN_LINE = re.compile(r"^([ *-]{0,12}(?:File|Path)[*:]+ \S{1,300}) *\n[ *-]{0,12}?(\**Lines?[*:]+ )", re.M)
 _FILE_TITLE = re.compile(r"(?:File: )?(?P<file>\S{1,300}?)(?:-\d+(?:-\d+)?)?(?: \(\d+[\w ]*\)|: \d+|:)?")
 _FILE_NAME = re.compile(r".*([\w\])]\.[A-Za-z]\w{0,11}|file|\w/[\w.-]*[A-Za-z][\w.-]*)|\.\w{3,}")
-_HOST = re.compile(r"[\w.-]+\.(com|org|net|io|dev|ai|local|internal)")
+_HOST = re.compile(r"[\w.-]+\.(com|org|net|io|dev|ai|local|internal)(/[^.]*)?")
 _MARKUP = re.compile(r"!\[[^\]]*\]\([^)]*\)|(?<=\])\([^)\s]*\)|<[^<>]*>|&nbsp;|[`*\u200b-\u200d\u2060]|\\(?=\W|_)")
 _LEAD = re.compile(r"(?:\W|\d{1,3}[.)] )*(?:(?:File|Location|Where|Path|In|At)\b\W*)?")
 _ONLY_A_LINK = re.compile(r"\W*(link\W*)?")
@@ -42,6 +44,8 @@ def find_place(line: str, file: str | None = None) -> Named | None:
         leads = bool(_LEAD.fullmatch(text[: match.start()]))
         rest = line if not leads else "" if _ONLY_A_LINK.fullmatch(text[match.end() :]) else _after(line, match)
         return Named(match["file"].lstrip("[("), *_range(match), leads, rest)
+    if (match := _LINES_FIRST.search(text)) and _is_a_file(match["file"]):
+        return Named(match["file"], *_range(match), leads=False, rest=line)
     if match := _IN_A_TAG.search(line[:_LONGEST]):
         return Named(match["file"], *_range(match), leads=True, rest="")
     if match := _IN_A_LINK.search(line[:_LONGEST]):
@@ -51,6 +55,11 @@ def find_place(line: str, file: str | None = None) -> Named | None:
     if file and (match := _LINES_ALONE.match(unmarked)):
         return Named(file, *_range(match), leads=True, rest=unmarked[match.end() :].removeprefix("** ").strip())
     return None
+
+
+def with_places_joined(text: str) -> str:
+    """Some bots give `File:` and `Line:` a line each."""
+    return _FILE_THEN_LINE.sub(r"\1 \2", text)
 
 
 def file_in_title(title: str) -> str | None:

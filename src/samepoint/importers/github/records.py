@@ -49,6 +49,7 @@ class Posted:
     reply_to: RecordId | None
     review_id: RecordId | None  # of a comment on the code
     commit: str | None  # of a review
+    approves: bool
     place: Place | None  # where a comment on the new side of the diff was first made
     code: str | None
     rating: str | None  # by its reactions
@@ -131,6 +132,7 @@ class Activity:
             reply_to=record.in_reply_to_id,
             review_id=record.pull_request_review_id,
             commit=record.commit_id if venue is Venue.REVIEW else None,
+            approves=record.state == "APPROVED",
             place=_place(record),
             code=record.diff_hunk[-MAX_CODE - 1 :] or None,
             rating=USEFUL if votes > 0 else NOT_USEFUL if votes < 0 else None,

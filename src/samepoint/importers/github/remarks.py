@@ -10,7 +10,7 @@ from samepoint.wording import count, some
 
 
 def about_bots(imported: Imported, bystanders: Sequence[str], silent: int) -> Iterator[str]:
-    if imported.left_out["cover notes"]:
+    if any(kind.startswith("cover notes") for kind in imported.examples):
         yield "Of a cover note, only the items that name a place are findings. --bodies all keeps it whole."
     if imported.failed:
         yield f"In {count(len(imported.failed), 'case')} a bot said that it did not review, which is not measured."
@@ -18,7 +18,7 @@ def about_bots(imported: Imported, bystanders: Sequence[str], silent: int) -> It
         yield f"No review by {some(bystanders)} was found. To count a bot's conversation, add --bot LOGIN."
     if silent:
         yield (
-            f"In {count(silent, 'case')} a bot left no comment on a pull request, which is then not measured for it. "
+            f"In {count(silent, 'case')} nothing shows that a bot reviewed a pull request, which is then not measured. "
             "If every bot reviewed every one, add --silence-is-a-review."
         )
 

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from posixpath import basename
 
 from samepoint.batch.marker import MARKER
 from samepoint.batch.scan import scan_batch
@@ -14,7 +15,7 @@ from samepoint.importers.github import remarks
 from samepoint.importers.github.accounts import Accounts, Arms
 from samepoint.importers.github.bodies import Item, items_of, place_of
 from samepoint.importers.github.commands import is_command
-from samepoint.importers.github.notices import gives_an_outcome, is_a_notice
+from samepoint.importers.github.notices import Shown, is_only_an_all_clear, shown_by
 from samepoint.importers.github.records import Activity, Posted, RecordId, User, Venue
 from samepoint.importers.github.wanted import Wanted
 from samepoint.importers.imported import Comment, ImportedReview
@@ -23,6 +24,7 @@ from samepoint.records import UNSPECIFIED, Details, Row, Span, Thread
 
 _STRUCK_OUT = re.compile(r"^(?=.*(?:[✓✅☑✔]|\b(?:Resolved|Addressed)\b))(.*?)(?:<s>|~~)(.+?)(?:</s>|~~)(.*)$", re.M)
 _SETTLED = re.compile(r" *(<code>[✓✅] ?(Resolved|Addressed)</code>|[✓✅] ?(Resolved|Addressed)\b|[☑✔]\ufe0f?)")
+_NOTICES = "notices that a bot did not review"
 
 
 @dataclass
@@ -33,7 +35,7 @@ class _Turn:
     items: list[tuple[Item, Posted]] = field(default_factory=list)
     has_reviewed: bool = False
     has_declined: bool = False
-    has_remarked: bool = False  # in the conversation, where a summary is posted even if the review then fails
+    has_summarised: bool = False  # in the conversation, where that is posted even if the review then fails
 
 
 def sort_into_reviews(activity: Activity, wanted: Wanted) -> None:
@@ -44,7 +46,7 @@ class _Sorter:
     def __init__(self, activity: Activity, wanted: Wanted) -> None:
         self.activity, self.wanted, self.imported = activity, wanted, activity.imported
         posts, out = list(activity.posts.values()), activity.imported.out
-        self.accounts = Accounts(posts, wanted)
+        self.accounts = Accounts(posts, wanted, self.imported.habits.on_the_code)
         self.arms = Arms(self.accounts, scan_batch(out).arms if (out / MARKER).exists() else set())
         self.handles = self.accounts.handles
         self.excluded = {login.lower() for login in wanted.author}
@@ -68,7 +70,7 @@ class _Sorter:
     def _is_by_the_author(self, post: Posted) -> bool:
         author = self.activity.authors.get(post.task)
         is_theirs = author is not None and self.accounts.of(author) == self.accounts.of(post.user)
-        return bool(post.user.login) and (is_theirs or post.user.login.lower() in self.excluded)
+        return bool(post.user.login) and is_theirs
 
     def _take(self, post: Posted) -> str | None:
         """Returns why it is left out, if it is."""
@@ -77,11 +79,13 @@ class _Sorter:
             return "replies"
         if self._is_by_the_author(post):
             return "comments by the pull request's author"
+        if post.user.login.lower() in self.excluded:
+            return "comments by the logins of --author"
         if post.venue is Venue.UNSENT:
             return "reviews that were never submitted"
         if self.accounts.is_bot(post.user):
             is_a_reviewer = self.accounts.of(post.user) in self.accounts.reviewers
-            return self._take_from_a_bot(post) if is_a_reviewer else "comments by bots that do not review"
+            return self._take_from_a_bot(post) if is_a_reviewer else self._take_from_a_bystander(post)
         if is_command(text.lower(), self.handles):
             return "commands to a bot"
         if post.venue is not Venue.CODE:
@@ -94,23 +98,44 @@ class _Sorter:
     def _has_cover_notes(self, bot: User) -> bool:
         return self.imported.habits.bodies == "items" and self.accounts.of(bot) in self.accounts.on_the_code
 
+    def _take_from_a_bystander(self, post: Posted) -> str:
+        """One that only ever declined to review is a reviewer all the same, and must not drop out of a gate."""
+        text = post.comment.message
+        if "review" in text.lower() and shown_by(text, post.user.login) is Shown.NOTICE:
+            self.imported.failed.add((post.task, post.user.login))
+            return _NOTICES
+        return "comments by bots that do not review"
+
     def _take_from_a_bot(self, post: Posted) -> str | None:
         text, is_on_code = post.comment.message, post.venue is Venue.CODE
-        if not text and (is_on_code or (post.task, post.id) in self.wrappers):
+        if not text and (post.venue is not Venue.REVIEW or (post.task, post.id) in self.wrappers):
             return "empty comments"
         turn = self.turns[post.task, self.arms.of(post.user)]
-        is_a_cover_note = not is_on_code and self._has_cover_notes(post.user)
-        items = items_of(post) if is_a_cover_note else ()
-        if not items and _declines(post):
+        if text and not is_on_code and self._has_cover_notes(post.user):
+            return self._take_cover_note(post, turn)
+        if _declines(post):
             turn.has_declined = True
-            return "notices that a bot did not review"
-        turn.items += [(item, post) for item in items]
-        turn.has_remarked = True
-        is_a_summary = is_a_cover_note and post.venue is Venue.CONVERSATION and not (items or gives_an_outcome(text))
-        turn.has_reviewed |= not is_a_summary
-        if text and not is_a_cover_note:
-            turn.findings.append(self._finding(post))
-        return "cover notes" if text and is_a_cover_note else None
+            return _NOTICES
+        turn.has_reviewed = True
+        if self.imported.habits.edition > 1 and not is_on_code and is_only_an_all_clear(text):
+            return "all-clears"
+        turn.findings += [self._finding(post)] if text else []
+        return None
+
+    def _take_cover_note(self, post: Posted, turn: _Turn) -> str:
+        if items := items_of(post):
+            turn.items += [(item, post) for item in items]
+            turn.has_reviewed = True
+            return "cover notes, apart from their items"
+        shown = Shown.OUTCOME if post.approves else shown_by(post.comment.message, post.user.login)
+        if shown in (Shown.NOTICE, Shown.TROUBLE):
+            turn.has_declined = True
+            return _NOTICES
+        if shown is Shown.NOTHING:
+            return "remarks that do not show whether a bot reviewed"
+        turn.has_summarised = True
+        turn.has_reviewed |= shown is Shown.OUTCOME or post.venue is Venue.REVIEW
+        return "cover notes"
 
     def _finding(self, post: Posted) -> Comment:
         replies = self.replies.get((post.task, post.id), ())
@@ -125,21 +150,26 @@ class _Sorter:
         as_first_posted = text if habits.raw or habits.edition == 1 else _without_strikes(text)
         return replace(post.comment, message=as_first_posted, details=details)
 
-    def _from_items(self, turn: _Turn) -> list[Comment]:
+    def _from_items(self, turn: _Turn, threads: Sequence[Thread]) -> list[Comment]:
         """A body often lists again what stands on the code, or in an earlier body."""
         said: dict[str, list[Comment]] = defaultdict(list)
         for finding in turn.findings:
-            said[finding.file].append(finding)
+            said[basename(finding.file)].append(finding)
+        # The conversation names no commit, so its lines are taken to be those that people saw.
+        their_frames = sorted(
+            {span.frame for thread in threads for span in thread.spans if span.frame.endswith(":RIGHT")}
+        )
         found = []
         for item, post in turn.items:
             named, place = item.named, place_of(item, post)
-            spans = (Span(f"{place.commit}:RIGHT", named.first, named.last),) if place else ()
+            frames = [f"{place.commit}:RIGHT"] if place else their_frames
+            spans = tuple(Span(frame, named.first, named.last) for frame in frames)
             details = Details(later_diff=self.activity.later_diffs.get((post.task, place)) if place else None)
             finding = Comment(named.file, named.last, item.text, spans, details=details)
-            if any(_repeats(finding, named.first, other) for other in said[named.file]):
+            if any(_repeats(finding, named.first, other) for other in said[basename(named.file)]):
                 self._leave_out("items that a body lists again", post, item.text)
             else:
-                said[named.file].append(finding)
+                said[basename(named.file)].append(finding)
                 found.append(finding)
         return found
 
@@ -154,11 +184,13 @@ class _Sorter:
                 turn = self.turns.get((task, arm), _Turn())
                 if turn.has_declined and not turn.has_reviewed:
                     imported.failed.add((task, arm))
-                elif turn.has_remarked or self.wanted.silence_is_a_review:
-                    findings = (*turn.findings, *self._from_items(turn))
+                elif turn.has_reviewed or turn.has_summarised or self.wanted.silence_is_a_review:
+                    findings = (*turn.findings, *self._from_items(turn, threads))
                     imported.reviews.append(ImportedReview(task, Row(arm, UNSPECIFIED), 1, threads, findings))
                 else:
                     silent += 1
+        on_the_code = {login for account in self.accounts.on_the_code for login in self.accounts.logins(account)}
+        imported.habits = replace(imported.habits, on_the_code=imported.habits.on_the_code | on_the_code)
         bystanders = [self.accounts.logins(account)[0] for account in self.accounts.bots - self.accounts.reviewers]
         imported.notes += [
             *self.arms.notes(),
@@ -171,7 +203,7 @@ def _declines(post: Posted) -> bool:
     """On the code, only the plainest notice is taken for one."""
     text = post.comment.message
     if post.venue is not Venue.CODE:
-        return is_a_notice(text, post.user.login)
+        return shown_by(text, post.user.login) is Shown.NOTICE
     return ("limit" in text.lower() or "quota" in text.lower()) and dressing.declines_to_review(clean(text))
 
 
