@@ -9,6 +9,7 @@ checkout of samepoint, and beside no peer. Read the ratios, not the seconds.
 
 import argparse
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -27,6 +28,17 @@ from samepoint.batch.scan import scan_batch  # noqa: E402
 from samepoint.labelling.audit_items import audit_orders, finding_items  # noqa: E402
 
 LATENCY = 1.0
+TIME_EACH_KEY = """async (query) => {
+  const times = [];
+  for (let end = 1; end <= query.length; end++) {
+    const start = performance.now();
+    const shown = new Promise((done) => addEventListener("hashchange", done, { once: true }));
+    location.replace(`#view=checks&list=pairs&q=${encodeURIComponent(query.slice(0, end))}`);
+    await shown;
+    times.push(performance.now() - start);
+  }
+  return times;
+}"""
 REPEATS = 3  # of the short runs, whose median is taken
 
 
@@ -150,10 +162,29 @@ def audited_timings(bench, checkout):
     rows = [{"id": item.ids[0], "rating": ("useful", "wrong")[number % 2]} for number, item in enumerate(asked)]
     batch.out.mkdir(exist_ok=True)
     write_table(batch.out / "ratings.tsv", rows)
-    return {
+    timings = {
         f"12 bots, 500 tasks, {title}": bench.ours(batch, expected, "scope=all", "ask=review", checkout=checkout)
         for title, expected in (("first run", calls), ("nothing changed", 0))
     }
+    if checkout == ROOT:
+        open_report(batch.out / "report.html")
+    return timings
+
+
+def open_report(path):
+    """In Chromium: until the first list is there, then the slowest of a search's keys on the longest list."""
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=os.environ.get("CHROMIUM") or shutil.which("chromium"))
+        page, start = browser.new_page(), time.perf_counter()
+        page.goto(path.as_uri())
+        page.wait_for_selector("article")
+        opened = time.perf_counter() - start
+        page.goto(f"{path.as_uri()}#view=checks&list=pairs")
+        keys = page.evaluate(TIME_EACH_KEY, "stale rows pr7")
+    size = path.stat().st_size / 1e6
+    print(f"Its report: {size:.1f} MB, open in {opened:.2f} s, the slowest key of a search {max(keys):.0f} ms")
 
 
 def audited(bench):

@@ -1,6 +1,8 @@
 """samepoint from Python. Keywords are the settings; bad input raises `Refusal`."""
 
+import base64
 import contextlib
+import html
 import io
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -11,7 +13,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from pydantic import ValidationError
 
-from samepoint.batch.layout import RESULTS, SUMMARY
+from samepoint.batch.layout import RANKING_PLOT, REPORT, RESULTS, SUMMARY
 from samepoint.batch.marker import Bodies
 from samepoint.core.complete import run_to_the_end
 from samepoint.core.estimate import estimate_of
@@ -31,7 +33,7 @@ if TYPE_CHECKING:
 
     TableArgument = DataFrame | str | os.PathLike[str]
 
-Place = str | os.PathLike[str]
+PathLike = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,19 @@ class Results:
     summary: Json = field(repr=False)
     folder: Path
     _tables: Mapping[str, bytes] = field(repr=False)
+    _plot: bytes = field(default=b"", repr=False)
+
+    def _repr_html_(self) -> str:
+        """For a notebook: the answers in words, and the ranking's plot."""
+        summary = self.summary
+        parts = [summary.get("gate"), *summary.get("differences", ()), summary.get("ranking"), summary.get("audit")]
+        sentences = [summary["stop"], *(part["sentence"] for part in parts if part), *summary.get("warnings", ())]
+        if audit := summary.get("audit"):
+            sentences.append(f"The useful findings have the basis `{audit['basis']}`.")
+        shown = "".join(f"<p>{html.escape(sentence)}</p>" for sentence in sentences if sentence)
+        if self._plot and summary.get("ranking"):
+            shown += f'<img alt="The ranking" src="data:image/svg+xml;base64,{base64.b64encode(self._plot).decode()}">'
+        return f'<div class="tex2jax_ignore">{shown}<p>Report: {html.escape(str(self.folder / REPORT))}</p></div>'
 
     def table(self, name: str) -> "DataFrame":
         """NAME.tsv of `_judged/`. Names stay text, and null is NA."""
@@ -76,34 +91,37 @@ def _checked(kind: Any, name: str, value: object) -> Any:
         raise Refusal(f"{name}={value!r:.60} is not valid. {error.errors()[0]['msg']}.") from None
 
 
-def _open(batch: Place, settings: Mapping[str, object]) -> Run:
+def _open(batch: PathLike, settings: Mapping[str, object]) -> Run:
     return Run(load_settings({"batch": batch, **settings}, Path.cwd()), program="samepoint")
 
 
-def plan(batch: Place, **settings: object) -> CostEstimate:
+def plan(batch: PathLike, **settings: object) -> CostEstimate:
     """The work and its price, as `-n` gives them. It makes no call and writes nothing."""
     with _refusing(), _open(batch, settings) as opened:
         return estimate_of(opened.make_plan(writes=False))
 
 
-def run(batch: Place, **settings: object) -> Results:
+def run(batch: PathLike, **settings: object) -> Results:
     """Judge the batch and write the workflow's files. An early stop returns, with `summary["stop"]` set."""
     with _refusing(), _open(batch, settings) as opened:
         run_to_the_end(opened)
         return load(opened.settings.batch)
 
 
-def load(batch: Place) -> Results:
+def load(batch: PathLike) -> Results:
     """The latest run's results, with no call or write."""
     folder = _checked(Path, "batch", batch).expanduser().resolve() / RESULTS
     if not (folder / SUMMARY).is_file():
         raise Refusal(f"{folder}: holds no finished run. Run the batch first.")
     with _refusing():
         tables = {path.stem: path.read_bytes() for path in sorted(folder.glob("*.tsv"))}
-        return Results(files.parse_json(folder / SUMMARY, (folder / SUMMARY).read_bytes()), folder, tables)
+        plot = (folder / RANKING_PLOT).read_bytes() if (folder / RANKING_PLOT).is_file() else b""
+        return Results(files.parse_json(folder / SUMMARY, (folder / SUMMARY).read_bytes()), folder, tables, plot)
 
 
-def _import_options(out: Place, window: int, root: Place | None, raw: bool | None, split: bool | None) -> "Options":
+def _import_options(
+    out: PathLike, window: int, root: PathLike | None, raw: bool | None, split: bool | None
+) -> "Options":
     from samepoint.importers.importing import Options
 
     return Options(
@@ -119,11 +137,11 @@ def import_table(
     *,
     threads: "TableArgument | Sequence[TableArgument] | None" = None,
     findings: "TableArgument | Sequence[TableArgument]",
-    out: Place,
+    out: PathLike,
     window: int = 5,
     columns: Mapping[str, str] | None = None,
     encoding: str | None = None,
-    root: Place | None = None,
+    root: PathLike | None = None,
     raw: bool | None = None,
     split: bool | None = None,
     useful: str | Sequence[str] = (),
@@ -161,8 +179,8 @@ def import_github(
     repo: str | Sequence[str] = (),
     since: str | date | None = None,
     until: str | date | None = None,
-    files: Place | Sequence[Place] = (),
-    out: Place,
+    files: PathLike | Sequence[PathLike] = (),
+    out: PathLike,
     refresh: bool = False,
     bodies: str | None = None,
     bot: str | Sequence[str] = (),
@@ -170,7 +188,7 @@ def import_github(
     silence_is_a_review: bool = False,
     window: int = 5,
     encoding: str | None = None,
-    root: Place | None = None,
+    root: PathLike | None = None,
     raw: bool | None = None,
     split: bool | None = None,
 ) -> list[str]:

@@ -54,8 +54,8 @@ def main() -> None:
 
 
 def snakemake_command(words: list[str]) -> list[str]:
-    # Named outright, since Snakemake would prefer a profiles/default in the current directory.
-    own = ["--snakefile", str(PIPELINE / "Snakefile"), "--workflow-profile", str(PIPELINE / "profiles" / "default")]
+    # A profiles/default in the current directory is another workflow's.
+    own = ["--snakefile", str(PIPELINE / "Snakefile"), "--workflow-profile", "none"]
     rest = []
     for word in words:
         rest += word.split("=", 1) if word.startswith("--profile=") else [word]

@@ -155,6 +155,7 @@ class Outcome:
     model: str | None = None
     awaits: Annotated[bool, HIDDEN] = False  # it has not been asked yet
     votes: Annotated[tuple[str | None, ...], HIDDEN] = ()  # of a panel's members
+    is_two_way: Annotated[bool, HIDDEN] = False  # it was recorded as `not same`, so `unrelated` may be `related`
 
 
 @dataclass(frozen=True, slots=True)

@@ -38,6 +38,18 @@ def listed(names: Sequence[str], conjunction: str, most: int) -> str:
     return f"{', '.join(shown[:-1])} {conjunction} {shown[-1]}" if len(shown) > 1 else shown[0]
 
 
+def shortened(name: str, most: int) -> str:
+    """Names often differ only at their ends, so the middle goes."""
+    return name if len(name) <= most else f"{name[: (most - 1) // 2]}…{name[-(most // 2) :]}"
+
+
+def text_width(text: str, font_size: float) -> float:
+    """A guess on the wide side, for laying out a plot."""
+    return font_size * sum(
+        1.0 if ord(char) > 0x2000 or char in "mwMW@" else 0.72 if char.isupper() else 0.64 for char in text
+    )
+
+
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """Empty unless one of them is near."""
     spellings = {name.lower(): name for name in known}
@@ -53,13 +65,13 @@ def way_to_name(word: str, known: Sequence[str]) -> str:
 
 def figure(value: float | None, signed: bool = False) -> str:
     if value is None:
-        return "null"
+        return "unknown"
     return f"{round(value, 3) + 0.0:{'+' if signed else ''}.3f}"  # adding 0.0 turns -0.0 into 0.0
 
 
 def with_interval(value: float | None, lo: float | None, hi: float | None, signed: bool = False) -> str:
     if value is None:
-        return "null"
+        return "unknown"
     span = "no interval" if lo is None or lo == hi else f"{figure(lo, signed)} to {figure(hi, signed)}"
     return f"{figure(value, signed)} ({span})"
 

@@ -117,7 +117,7 @@ def test_a_small_row_needs_only_its_own_and_a_silent_one_has_no_share(judge, tmp
     summary = judge(batch)
     silent = rows_of(summary)["silent"]
     assert (summary["audit"]["basis"], silent["useful_share"], silent["useful_per_review"]) == ("audit", None, 0)
-    assert "the tasks may explain" in summary["audit"]["sentence"]
+    assert "different pull requests, and those may explain" in summary["audit"]["sentence"]
 
 
 def test_people_who_differ_share_a_finding_and_their_agreement_is_given(judge, tmp_path):

@@ -33,11 +33,11 @@ def conclude(judge, batch, label=lambda pair: pair["verdict"], **config):
             lambda p: p["verdict"],
             {},
             "better",
-            "+0.375 (95% interval +0.281 to +0.469; 10 tasks); the labels come from no",
+            "+0.375 (95% interval +0.281 to +0.469; 10 pull requests); the labels come from no",
         ),
         (10, lambda p: p["verdict"], {"baseline": NEW}, "worse", "catches fewer"),
-        (10, lambda p: "same point" if p["thread"] == "t0" else "related", {}, "not shown", "only 0 tasks"),
-        (5, lambda p: p["verdict"], {}, "not shown", "only 5 tasks"),
+        (10, lambda p: "same point" if p["thread"] == "t0" else "related", {}, "not shown", "only 0 pull requests"),
+        (5, lambda p: p["verdict"], {}, "not shown", "only 5 pull requests"),
         (10, lambda p: p["verdict"] if p["task"] != "t0" else None, {}, "uncalibrated", f"{OLD} has 9 of the 10"),
     ],
 )
@@ -157,7 +157,7 @@ def test_a_selection_narrows_the_tables_and_touches_no_cell(judge, batch):
     judge(batch)
     summary = judge(batch, tasks="t0,t1,t2", skip_tasks="t0")
     assert (summary["stale_cells"], measure(summary, "recall")["n_tasks"], len(judge.table("cells"))) == (0, 2, 4)
-    assert "without the tasks t0" in (batch.out / "report.html").read_text()
+    assert "without the pull requests t0" in (batch.out / "report.html").read_text()
 
 
 def test_with_no_baseline_the_run_says_how_to_name_one(judge, batch):
@@ -191,9 +191,8 @@ def test_a_wider_scope_finds_the_finding_that_the_grader_passed_over(judge, batc
     before = (cell / "hits_judged.json").read_bytes()
     on_file, everything = judge(batch, scope="file"), judge(batch, scope="all")
     assert wide(on_file) == wide(everything) == [1, 1, 0.333] and (on_file["calls"], everything["calls"]) == (1, 1)
-    assert (cell / "hits_judged.json").read_bytes() == before and "2 lines away" in (
-        batch.out / "report.html"
-    ).read_text()
+    assert (cell / "hits_judged.json").read_bytes() == before
+    assert [pair["distance"] for pair in judge.table("pairs") if pair["verdict"] == "same point"] == [2]
 
 
 def test_one_finding_is_matched_to_one_thread(judge, batch):

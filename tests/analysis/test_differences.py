@@ -143,7 +143,7 @@ def test_a_failed_run_of_the_baselines_tool_is_unseen(judge, load, tmp_path, fai
 
 def test_the_gate_says_how_many_tasks_only_the_treatment_has(judge, tmp_path):
     batch = imported(tmp_path / "b", people(5), twins(3, ["old"]) + twins(5, ["new"]))
-    assert "leaves out 2 tasks that old lacks" in judge(batch, gate="worse", **WIDE)["gate"]["sentence"]
+    assert "leaves out 2 pull requests that old lacks" in judge(batch, gate="worse", **WIDE)["gate"]["sentence"]
 
 
 def test_no_selection_makes_a_treatment_vanish(judge, tmp_path):
@@ -382,3 +382,13 @@ def test_damaging_or_removing_a_review_never_turns_a_failure_into_a_pass(judge, 
         # Under `credited`, a review with no credited pair has the same figure without its texts.
         is_harmless = damaged["differences"] == whole["differences"]
         assert is_harmless or (damaged["differences"][0]["unseen"] and not damaged["gate"]["passed"])
+
+
+@pytest.mark.parametrize("scope", ["credited", "file"])
+def test_a_review_whose_findings_all_lack_a_place_is_unseen_and_misses_nothing(judge, tmp_path, scope):
+    place = {"file": "a.py", "line": 1}
+    rows = [row for task in range(1, 4) for arm in ("old", "new") for row in reviewed(task, arm, [0], **place)]
+    rows += [*reviewed(0, "old", [0], file="", line=""), *reviewed(0, "new", [], **place)]
+    batch = imported(tmp_path / "out", [thread | place for thread in people(4, each=1)], rows)
+    summary = judge(batch, scope=scope, baseline="old", gate="worse")
+    assert not summary["gate"]["passed"] and "1 review with no locations" in summary["gate"]["sentence"]

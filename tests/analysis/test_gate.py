@@ -120,7 +120,7 @@ def test_an_unchanged_release_passes_a_margin_with_the_tasks_that_its_line_asks_
         shifted(batch, losses=0, gains=0, ties=tasks)
         return judge(batch, gate=-0.1)["gate"]
 
-    needed = int(re.search(r"a pass needs about (\d+) tasks", gate(2)["sentence"])[1])
+    needed = int(re.search(r"a pass needs about (\d+) pull requests", gate(2)["sentence"])[1])
     assert [gate(needed - 1)["passed"], gate(needed)["passed"]] == [False, True]
 
 
@@ -174,7 +174,7 @@ def test_a_gate_never_passes_on_what_it_did_not_see(judge, batch, provider):
         batch.pattern("a", arm, "s")
     assert "no interval" in failure()
     batch.pattern("b", OLD, "s")
-    assert "lacks 1 task that guidance:none has: b" in failure()
+    assert "lacks 1 pull request that guidance:none has: b" in failure()
     batch.pattern("b", NEW, "s")
     assert failure() is None
     provider.script = lambda *_: Says("?")

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from samepoint.importers.cleaning import clean
 from samepoint.importers.github.bodies import placed_items
-from samepoint.importers.github.notices import Shown, shown_by
+from samepoint.importers.github.notices import Sign, sign_in
 from samepoint.importers.splitting import split
 
 NOTICES = [
@@ -63,8 +63,8 @@ REVIEWS = [
 
 @pytest.mark.parametrize("text", NOTICES + REVIEWS)
 def test_a_notice_is_told_from_a_review_that_speaks_of_limits(text):
-    expected = (Shown.NOTICE, Shown.TROUBLE) if text in NOTICES else (Shown.OUTCOME, Shown.REVIEW)
-    assert shown_by(text, "helper[bot]") in expected
+    expected = (Sign.NOTICE, Sign.TROUBLE) if text in NOTICES else (Sign.OUTCOME, Sign.REVIEW)
+    assert sign_in(text, "helper[bot]") in expected
 
 
 def fold(title, *parts):

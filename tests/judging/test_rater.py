@@ -8,6 +8,7 @@ from batches import NEW, OLD, imported, people, read_table, reviewed, write_tabl
 from conftest import ROOT
 from hypothesis import given
 from hypothesis import strategies as st
+from playwright.sync_api import expect
 from provider import PRICES, Fails, Says
 
 import samepoint
@@ -284,8 +285,9 @@ def test_the_report_says_how_good_the_rater_is_and_where_it_differs(judge, tmp_p
     assert [(check["findings"], check["agreement"]) for check in checks] == [(20, 0.5), (2, 0.5)]
     assert audit["rows"][0]["useful_share"] == 0
     page.goto((batch.out / "report.html").as_uri())
-    page.click("#disputed summary")
-    assert page.locator("#disputed article").count() == 10 and "<b>flattered</b>" in page.inner_text("#disputed")
+    page.get_by_role("link", name="10 findings").click()
+    expect(page.locator("article:visible")).to_have_count(10)
+    expect(page.locator("article:visible").filter(has_text="<b>flattered</b>")).to_contain_text("Source: wrong")
 
 
 def test_what_a_rater_stored_still_opens(judge, alone):

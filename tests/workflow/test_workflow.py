@@ -64,7 +64,7 @@ def test_bad_input_is_one_line_and_exit_2(run, small, provider):
         assert "in use" in run(small, code=2).complaint
     (small.new / "judged.jsonl").mkdir()
     done = run(small, code=2)
-    assert str(small.new / "judged.jsonl") in done.complaint and len(done.text.splitlines()) == 2  # one is Snakemake's
+    assert str(small.new / "judged.jsonl") in done.complaint and len(done.text.splitlines()) == 1
     assert "LICENSE: the extension" in run(small, "resheet", code=2, labels=ROOT / "LICENSE").complaint
     assert provider.requests == []
 
@@ -127,18 +127,11 @@ def test_a_terminal_shows_one_bar(run, small, provider):
         while b"To check the judge" not in shown:
             shown += terminal.read(9999)
     os.close(theirs)
-    assert b"Judging pairs" in shown and b"Select jobs" not in shown
+    assert b"Judging pairs" in shown and b"Select jobs" not in shown and b"profile" not in shown
 
 
 def test_a_parent_workflow_gets_the_summary_the_lock_and_the_exit_codes(run, small, provider, tmp_path):
-    parent = (
-        "--snakefile",
-        ROOT / "examples/parent/Snakefile",
-        "--directory",
-        tmp_path / "out",
-        "--workflow-profile",
-        "none",
-    )
+    parent = "--snakefile", ROOT / "examples/parent/Snakefile", "--directory", tmp_path / "out"
     with lock_batch(small.root):
         assert "in use" in run(small, *parent, code=2).complaint
     assert "cap" in run(small, *parent, code=1, max_usd=0, **PRICES).complaint
@@ -198,7 +191,7 @@ def test_the_rules_declare_the_cells_the_labels_and_the_draw(run, small, tmp_pat
     run(small, "sheet")
     run(small)
     parent = "--snakefile", ROOT / "examples/parent/Snakefile", "--directory", tmp_path / "parent"  # it lists each job
-    shown = run(small, "-n", "--forcerun", "judging_tabulate", "--workflow-profile", "none", *parent).text
+    shown = run(small, "-n", "--forcerun", "judging_tabulate", *parent).text
     assert f"{small.old.name}/hits_judged.json" in shown and re.search(r"input: .*labels\.tsv.*draw\.json", shown)
 
 

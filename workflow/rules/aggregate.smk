@@ -41,6 +41,7 @@ rule compare:
         tasks=RUN.result("tasks.tsv"),
         caught=RUN.result("threads.tsv"),
         ranking=RUN.result("ranking.tsv"),
+        teams=RUN.result("teams.tsv"),
         contrasts=RUN.result("contrasts.tsv"),
         slices=RUN.result("slices.tsv"),
         audit=RUN.result("audit.tsv"),
@@ -55,6 +56,7 @@ rule report:
         comparisons=RUN.result("compare.tsv"),
     output:
         page=report(RUN.result("report.html"), category="samepoint"),
+        plot=RUN.result("ranking.svg"),
     localrule: True
     run:
         steps.write_files(RUN, input, output)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from samepoint.records import Cell, Thread
 
 NO_VALUE = "(none)"
-_GRAVEST_FIRST = ("blocker", "critical", "high", "major", "medium", "minor", "low")
+_GRAVEST_FIRST = "blocker p0 critical p1 error high major p2 warning medium p3 minor low p4 note".split()
 
 
 def value_of(attribute: str, cell: Cell, thread: Thread) -> str:

@@ -98,6 +98,12 @@ class Scored:
         """The threads whose point, says the judge, some finding in scope makes."""
         return {repr(pair.thread) for pair, outcome in self.judged.pairs if outcome.label == SAME}
 
+    def is_out_of_reach(self, scope: str) -> bool:
+        """Whether it has findings, and none with the location that this scope pairs by."""
+        findings = self.cell.findings or ()
+        placed = (finding.file and (scope == "file" or finding.line is not None) for finding in findings)
+        return scope != "all" and bool(findings) and not self.judged.pairs and not any(placed)
+
     def raters_answer(self, finding: Finding) -> Outcome:
         return self.source.rated.get(FindingPlace(self.cell.name, finding.number), _NOT_RATED)
 

@@ -2,17 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, NamedTuple
 
 from samepoint.analysis.by_location.comparison import Matchup
 from samepoint.analysis.evidence import Evidence, Scored
 from samepoint.analysis.pairing import Sides
 from samepoint.analysis.rows import CellFigures
+from samepoint.batch.gold import by_id
 from samepoint.batch.pairs import scope_problem
 from samepoint.measures import RECALL_FOUND, RECALL_JUDGED, Measure
-from samepoint.records import RELATED, SAME, Line, Outcome, Pair, Row, Thread
-from samepoint.storage.stored import HIDDEN, SPLICED
+from samepoint.records import SAME, Attributes, Line, Outcome, Pair, Row, Thread
+from samepoint.storage.stored import SPLICED
 
 _SIDES = ("baseline", "treatment")
 
@@ -55,6 +56,7 @@ class PairLine(NamedTuple):
     comment: str | None
     finding_text: str | None
     votes: tuple[str | None, ...]
+    is_two_way: bool
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,6 @@ class ThreadLine:
     treatment_reps: int
     baseline_caught: int
     baseline_reps: int
-    other: Annotated[PairLine | None, HIDDEN]  # the nearest that the other arm came
 
 
 @dataclass(frozen=True)
@@ -78,12 +79,13 @@ class TaskLine:
 
 @dataclass(frozen=True)
 class Catches:
-    """A thread, and who made its point."""
+    """A thread, with the rows that made its point and those that did not. Any other row was not measured on it."""
 
     task: str
     thread: Thread
-    pairs: list[str]  # the ids of its `same point` pairs
-    in_doubt: set[Row]  # rows that may have caught it, for all that is known
+    attributes: Attributes  # its task's too
+    caught: set[Row]
+    missed: set[Row]
 
 
 def list_cells(evidence: Evidence) -> list[CellLine]:
@@ -129,6 +131,7 @@ def _pair_line(scored: Scored, pair: Pair, outcome: Outcome) -> PairLine:
         comment=pair.comment,
         finding_text=pair.finding_text,
         votes=outcome.votes,
+        is_two_way=outcome.is_two_way,
     )
 
 
@@ -158,20 +161,9 @@ def list_threads(matchup: Matchup) -> list[ThreadLine]:
                     treatment_reps=len(treatment),
                     baseline_caught=caught["baseline"],
                     baseline_reps=len(baseline),
-                    other=_nearest(reps[other], thread),
                 )
                 lines.append(line)
     return lines
-
-
-def _nearest(reps: Sequence[Scored], thread: str) -> PairLine | None:
-    near = [
-        _pair_line(scored, pair, outcome)
-        for scored in reps
-        for pair, outcome in scored.judged.pairs
-        if (pair.credited or outcome.label == RELATED) and repr(pair.thread) == thread
-    ]
-    return max(near, key=lambda pair: pair.verdict == RELATED, default=None)
 
 
 def _in_doubt(cells: Sequence[Scored], measure: Measure) -> set[tuple[str, str]]:
@@ -205,21 +197,21 @@ def list_tasks(matchup: Matchup) -> list[TaskLine]:
 
 
 def list_catches(evidence: Evidence) -> list[Catches]:
+    """A row caught a thread if any of its reps did, and missed it only if none may have."""
     threads: dict[tuple[str, str], Catches] = {}
+    in_doubt: set[tuple[str, str, Row]] = set()
     for scored in evidence.cells:
-        task, row = scored.cell.task, scored.cell.row
-        is_unmeasured = (
-            scope_problem(scored.cell, evidence.settings.scope) if evidence.wide else scored.cell.locations != "lines"
-        )
-        for thread in scored.cell.threads or ():
-            if (key := (task, repr(thread.id))) not in threads:
-                threads[key] = Catches(task, thread, [], set())
-            if is_unmeasured:
-                threads[key].in_doubt.add(row)
-        for pair, outcome in scored.judged.pairs:
-            if outcome.label in (SAME, None) and (entry := threads.get((task, repr(pair.thread)))):
-                if outcome.label:
-                    entry.pairs.append(pair.id)
-                else:
-                    entry.in_doubt.add(row)
-    return list(threads.values())
+        cell, found = scored.cell, scored.found
+        is_unread = scope_problem(cell, evidence.settings.scope) if evidence.wide else cell.locations != "lines"
+        is_out_of_reach = scored.is_out_of_reach(evidence.settings.scope)
+        unjudged = {repr(pair.thread) for pair, outcome in scored.judged.pairs if outcome.label is None}
+        for key, thread in by_id(cell.threads or ()).items():
+            if (cell.task, key) not in threads:
+                threads[cell.task, key] = Catches(cell.task, thread, cell.attributes + thread.attributes, set(), set())
+            entry = threads[cell.task, key]
+            (entry.caught if key in found else entry.missed).add(cell.row)
+            if is_unread or is_out_of_reach or key in unjudged:
+                in_doubt.add((cell.task, key, cell.row))
+    for task, key, row in in_doubt:
+        threads[task, key].missed.discard(row)
+    return [replace(entry, missed=entry.missed - entry.caught) for entry in threads.values()]

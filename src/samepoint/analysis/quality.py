@@ -2,9 +2,10 @@
 
 import itertools
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Literal, NamedTuple
 
+from samepoint.analysis.under_a_judge import RowUnderAJudge
 from samepoint.records import SAME
 from samepoint.stats.agreement import grouped_kappa, grouped_rate
 from samepoint.storage.stored import SPLICED, THREE_PLACES, Bounded, Count, Figure
@@ -62,6 +63,7 @@ class JudgeComparison:
     judges: list[MeasuredJudge]
     between_judges: list[BetweenJudges]
     warning: str
+    rows: list[RowUnderAJudge] = field(default_factory=list)
     schema_version: Literal["samepoint_judges.v1"] = "samepoint_judges.v1"
 
 

@@ -7,6 +7,7 @@ from samepoint.errors import Refusal
 from samepoint.records import Row
 from samepoint.storage.files import digest
 
+RANKING_PLOT = "ranking.svg"
 SAVED_PULLS = "_eval/github"
 RESULTS = "_judged"
 PAIRS, JUDGED, HITS = CELL_OUTPUTS = ("pairs.jsonl", "judged.jsonl", "hits_judged.json")

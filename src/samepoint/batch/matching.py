@@ -106,7 +106,7 @@ def stranger_warnings(reviews: Iterable[Reviewed]) -> list[str]:
             elif ours and theirs:
                 examples.setdefault(review.row.arm, (theirs[0].file, ours[0].file))
     return [
-        f"Warning: no finding of {arm} is on a file that has a thread, so none can be credited by location. "
+        f"Warning: no finding of {arm} is on a file that a person commented on, so none can be credited by location. "
         f"It writes {theirs[:200]} where the threads have {ours[:200]}. If that is only a prefix, import with --root."
         for arm, (theirs, ours) in examples.items()
         if arm not in known

@@ -1,20 +1,14 @@
-"""What a run did, and what to do next."""
+"""What a run did, and what puts its figures in doubt."""
 
-import shlex
 from collections import defaultdict
-from dataclasses import replace
 
 from samepoint import __version__
-from samepoint.analysis.by_location.calibration import Lack
-from samepoint.analysis.by_location.conclusion import Decision
 from samepoint.analysis.evidence import Basis
 from samepoint.analysis.results import Analysis
 from samepoint.analysis.rows import Fate
-from samepoint.batch.layout import LABELLERS
 from samepoint.batch.matching import stranger_warnings
-from samepoint.core.asking import cap_that_would_do
-from samepoint.core.inputs import unread_sheet
-from samepoint.core.pending import Pending, in_words
+from samepoint.core.next_steps import next_steps
+from samepoint.core.pending import Pending
 from samepoint.core.run import Run
 from samepoint.judging.asked import Asked
 from samepoint.judging.judges.lexical import looks_english
@@ -22,12 +16,9 @@ from samepoint.judging.limits import TOKENS_FOR_A_PAIR
 from samepoint.judging.panel import Recorded
 from samepoint.judging.replies import advice
 from samepoint.judging.spend import Spend
-from samepoint.labelling.labels import label_store
-from samepoint.labelling.priority import ENOUGH_REVIEWS
-from samepoint.labelling.ratings import ASKED_BY_DEFAULT, ENOUGH_RATINGS
 from samepoint.report.sentences import RECALL_READS_LOW
-from samepoint.report.summary import Account, NextStep, RaterAccount, Shaping
-from samepoint.wording import beside, count, some
+from samepoint.report.summary import Account, RaterAccount, Shaping
+from samepoint.wording import count, some
 
 
 def give_account(run: Run, analysis: Analysis) -> Account:
@@ -82,7 +73,7 @@ def give_account(run: Run, analysis: Analysis) -> Account:
         model_labelled=sum(len(batch.labels.decided.by_model) for batch in (inputs, *plan.also)),
         warnings=warnings,
         notes=_notes(run, analysis) + warnings,
-        next=_next_steps(run, analysis),
+        next=next_steps(run, analysis),
     )
 
 
@@ -165,7 +156,9 @@ def _notes(run: Run, analysis: Analysis) -> list[str]:
         if any(entry.without_schema and entry.source != "cache" for entry in member.history.entries(run.id))
     ]
     if run.settings.scope != "all" and (unlocated := sum(one.fates[Fate.NO_LOCATIONS] for one in analysis.coverage)):
-        notes.append(f"With no locations, recall_judged is not measured in {count(unlocated, 'cell')}. Use scope=all.")
+        notes.append(
+            f"With no locations, judged recall is not measured in {count(unlocated, 'review')}. Use scope=all."
+        )
     if analysis.findings.unknown_ids and _is_audited(analysis):
         notes.append(_about_unknown_ids(analysis))
     if by_model := sum(inputs.ratings.by_model for inputs in (plan.inputs, *plan.also)):
@@ -173,79 +166,3 @@ def _notes(run: Run, analysis: Analysis) -> list[str]:
             f"The notes mark {count(by_model, 'rating')} as model-labelled. An audit is people's, so none is used."
         )
     return notes
-
-
-def _next_steps(run: Run, analysis: Analysis) -> list[NextStep]:
-    """A rerun is suggested only where it can change something."""
-    plan, settings = run.plan, run.settings
-    steps = []
-
-    def suggest(why: str, target: str = "", **changes: object) -> None:
-        kept = replace(
-            settings, given={k: v for k, v in settings.given.items() if not target or k in ("scope", "labels")}
-        )
-        steps.append(NextStep(why, kept.command(run.program, target, **changes)))
-
-    unknown = [one.open_keys() | one.resting for one in plan.pending]
-    resting = [
-        {key for key in keys if one.member.history.rests(key, one.assignment.prices.limit(key))}
-        for one, keys in zip(plan.pending, unknown, strict=True)
-    ]
-    if still_open := plan.count([keys - rests for keys, rests in zip(unknown, resting, strict=True)]):
-        cap = {"max_usd": f"{enough:.2f}"} if (enough := cap_that_would_do(run)) else {}
-        suggest(f"To ask the {in_words(still_open, 'open')}", "", retry=None, **cap)
-    if rested := plan.count(resting):
-        answers = " or ".join(duty.answer for duty in rested)
-        suggest(f"To ask again the {in_words(rested)} that gave no {answers} in two runs", retry="true")
-    if (
-        settings.scope != "all"
-        and not analysis.left_out.pairs
-        and any(e.fates[Fate.NO_LOCATIONS] for e in analysis.coverage)
-    ):
-        suggest("To judge every pair", scope="all")
-    arms = {entry.row.arm for entry in analysis.rows}
-    if plan.baseline is None and len(arms) > 1 and not analysis.wide and analysis.located:
-        suggest("To rank the arms", scope="all")
-        for arm in sorted(arms) if len(arms) == 2 else ():
-            suggest(f"To compare them with {arm} as the baseline", baseline=arm)
-    if still_open:
-        return steps
-
-    lacks = {entry.caveat.lack for entry in analysis.calibration or () if entry.caveat}
-    if sheet := unread_sheet(plan.inputs, settings):
-        suggest("To use the sheet that is there", labels=sheet)
-    elif Lack.NEW_PAIRS in lacks:
-        suggest("To draw labels for the new pairs", "resheet")
-    elif not settings.without_labels and analysis.left_out.pairs_in_scope:
-        steps += _labelling_steps(run, analysis)
-    audit_steps = _audit_steps(run, analysis)
-    return audit_steps + steps if analysis.audit_leads else steps + audit_steps
-
-
-def _audit_steps(run: Run, analysis: Analysis) -> list[NextStep]:
-    audit, rows = analysis.audit, analysis.findings.by_row.values()
-    is_due = audit.basis is not Basis.AUDIT if audit else analysis.wide or analysis.audit_leads
-    if not any(rows) or not (is_due or any(difference.lacks_ratings for difference in analysis.differences)):
-        return []
-    depth = max(own[:ENOUGH_RATINGS][-1].order for own in rows if own)
-    words = [beside(run.program, "samepoint"), "audit", str(run.settings.batch)]
-    if depth > ASKED_BY_DEFAULT:
-        words += ["--findings", str(depth)]
-    return [NextStep("To learn what the findings were worth, rate some in the browser", shlex.join(words))]
-
-
-def _labelling_steps(run: Run, analysis: Analysis) -> list[NextStep]:
-    ranking = analysis.ranking
-    label = shlex.join([beside(run.program, "samepoint"), "label", str(run.settings.batch)])
-    if ties := run.plan.inputs.labels.decided.ties:
-        why = f"To settle {count(len(ties), 'tie')}, say in the page who you are"
-        if (sheet := run.settings.labels) and sheet not in label_store(run.settings.batch).files():
-            why = f"To settle {count(len(ties), 'tie')}, move {sheet} into {LABELLERS}/, where the page reads it"
-        return [NextStep(why, label)]
-    if ranking and ranking.rows and (ranking.basis is Basis.JUDGE or ranking.model_labelled == ranking.labelled):
-        depth = max(ENOUGH_REVIEWS, *(standing.progress.depth for standing in ranking.rows))
-        return [NextStep("To check the judge, label whole reviews in the browser", f"{label} --reviews {depth}")]
-    is_short = any(conclusion.decision is Decision.UNCALIBRATED for conclusion in analysis.conclusions)
-    if (analysis.uncalibrated_rows or is_short or not analysis.by_a_person) and analysis.located and not analysis.wide:
-        return [NextStep("To check the judge, label pairs in the browser", f"{label} --pairs")]
-    return []

@@ -65,18 +65,20 @@ def _rest(run: Run) -> Order:
 
 
 def cap_that_would_do(run: Run) -> float | None:
-    """A cap under which the rest is likely to be finished, if the one given has no room for its dearest call."""
-    rest, cap = _rest(run), run.settings.max_usd
-    return None if cap is None or cap >= rest.dearest_call else _cap_to_finish(rest)
+    """A cap under which the rest is likely to be finished, if the one given is too low for that."""
+    cap, enough = run.settings.max_usd, _cap_to_finish(run, _rest(run))
+    return None if cap is None or cap >= enough else enough
 
 
-def _cap_to_finish(rest: Order) -> float:
-    return math.ceil(100 * ((rest.price()[0] or 0) + rest.dearest_call)) / 100
+def _cap_to_finish(run: Run, rest: Order) -> float:
+    """With a quarter to spare, since the likely cost is a guess. Each shard also needs room for one worst case."""
+    likely, worst = (cost or 0 for cost in rest.price())
+    return math.ceil(100 * (min(1.25 * likely, worst) + run.settings.shards * rest.dearest_call)) / 100
 
 
 def _at_the_cap(run: Run) -> str:
     rest, cap = _rest(run), run.settings.max_usd or 0
-    (likely, worst), enough = rest.price(), _cap_to_finish(rest)
+    (likely, worst), enough = rest.price(), _cap_to_finish(run, rest)
     left = in_words(run.plan.count([one.open_keys() for one in run.plan.pending]))
     way_out = "Run again to pay for the rest."
     if cap < rest.dearest_call:

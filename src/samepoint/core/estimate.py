@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from samepoint.batch.matching import stranger_warnings
-from samepoint.core.pending import Pending, in_words
+from samepoint.core.pending import Pending, count_distinct, in_words
 from samepoint.core.plan import Plan, narrowed
 from samepoint.judging.duties import JUDGE, RATER, Duty
 from samepoint.judging.identity import identify
@@ -17,9 +17,9 @@ from samepoint.report.summary import CostEstimate, EstimatePart, OtherWay
 def estimate_of(plan: Plan, cells: Collection[str] | None = None) -> CostEstimate:
     """Of these cells, or of all that are stale."""
     inputs, order = plan.inputs, plan.order if cells is None else plan.order_for(cells)
-    to_ask = plan.count([{request.key for request in one.requests} for one in order.assignments])
-    submitted = plan.count([one.submitted for one in order.assignments])
-    resting = plan.count([one.resting for one in plan.pending])
+    to_ask = count_distinct(plan.pending, [{request.key for request in one.requests} for one in order.assignments])
+    submitted = count_distinct(plan.pending, [one.submitted for one in order.assignments])
+    resting = count_distinct(plan.pending, [one.resting for one in plan.pending])
     notes = [
         *plan.notes,
         *stranger_warnings(inputs.batch.cells),

@@ -17,7 +17,7 @@ def notes_on(settings: Settings, everything: Sequence[Inputs], order: Order, sha
     notes = [line for inputs in everything for member in inputs.asked for line in member.history.damage]
     notes += [note for inputs in everything for note in inputs.labels.notes]
     if not own.batch.finished:
-        notes.append("The batch is empty: it has no finished cell yet.")
+        notes.append("The batch is empty: it has no finished review yet.")
     shaping = [
         key
         for key, default in (("ask", "pair"), ("rubric", None), ("context", "none"))
@@ -39,7 +39,7 @@ def notes_on(settings: Settings, everything: Sequence[Inputs], order: Order, sha
         if isinstance(member, Recorded) and (dead := member.verdicts.keys() - own.ids_in_any_scope(member.verdicts)):
             notes.append(f"{member.path}: {count(len(dead), 'id')} in it name no pair of this batch.")
     if settings.context == "code" and not any(pair.code for pairs in own.pairs.values() for pair in pairs):
-        notes.append("context=code shows the judge nothing more: no thread in scope has its code.")
+        notes.append("context=code shows the judge nothing more: no comment in scope has its code.")
     if settings.gate_on and settings.gate is None:
         notes.append("gate_on only chooses the differences. Without gate=, none of them can fail the run.")
     if by_model := sum(len(inputs.labels.decided.by_model) for inputs in everything):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from samepoint.analysis.evidence import Evidence, Source
 from samepoint.analysis.results import analyse
-from samepoint.batch.layout import REPORT
+from samepoint.batch.layout import RANKING_PLOT, REPORT
 from samepoint.core.account import give_account
 from samepoint.core.run import Run
 from samepoint.report.brief import markdown
@@ -13,7 +13,8 @@ from samepoint.report.summary import Summary
 from samepoint.report.tables import TABLES
 from samepoint.storage import files, stored
 
-FILES = (*TABLES, REPORT)
+PAGES = (REPORT, RANKING_PLOT)
+FILES = (*TABLES, *PAGES)
 
 
 def summary_of(run: Run) -> Summary:
@@ -38,22 +39,23 @@ def summary_of(run: Run) -> Summary:
 
 
 def _render(run: Run, name: str) -> str:
-    if name == REPORT:
-        from samepoint.report.report import report_page
+    if name in TABLES:
+        return TABLES[name].render(summary_of(run))
 
-        return report_page(summary_of(run))
-    return TABLES[name].render(summary_of(run))
+    from samepoint.report.report import ranking_plot, report_page
+
+    return (report_page if name == REPORT else ranking_plot)(summary_of(run))
 
 
 def outdated(run: Run) -> tuple[str, ...]:
-    """The files to write: all of them, only the report, or none."""
+    """The files to write: all of them, only the report and its plot, or none."""
 
     def is_current(name: str) -> bool:
         return (run.results / name).is_file() and files.holds(run.results / name, _render(run, name))
 
     if run.plan.stale or not all(map(is_current, TABLES)):
         return FILES
-    return () if is_current(REPORT) else (REPORT,)
+    return () if all(map(is_current, PAGES)) else PAGES
 
 
 def write_files(run: Run, paths: Mapping[str, Path]) -> None:

@@ -65,16 +65,25 @@ def _learnt(prices: Prices, member: Asked) -> Prices:
 
 
 def count_subjects(pending: Sequence[Pending], keys: Sequence[Collection[str]]) -> Counter[Duty]:
-    """The distinct pairs and findings that these requests would answer. `keys` has a set for each of `pending`."""
+    """The pairs and findings that these requests would answer. `keys` has a set for each of `pending`."""
+    return +Counter({duty: len(own) for duty, own in _subjects(pending, keys).items()})
+
+
+def count_distinct(pending: Sequence[Pending], keys: Sequence[Collection[str]]) -> Counter[Duty]:
+    """The same, with those that read alike counted once."""
+    # A hosted judge may be shown more, and so tell more apart. It comes last, and stands for its duty.
+    readers = {one.member.judge.duty: one.member for one in sorted(pending, key=lambda one: one.member.judge.hosted)}
+    return +Counter(
+        {duty: len(set(map(readers[duty].content_of, own))) for duty, own in _subjects(pending, keys).items()}
+    )
+
+
+def _subjects(pending: Sequence[Pending], keys: Sequence[Collection[str]]) -> dict[Duty, set[Subject]]:
     subjects: dict[Duty, set[Subject]] = defaultdict(set)
-    readers: dict[Duty, Asked] = {}
     for member, wanted in zip((one.member for one in pending), keys, strict=True):
-        duty = member.judge.duty
         if wanted:
-            subjects[duty] |= {subject for subject, slot in member.slots.items() if slot.key in wanted}
-        if member.judge.hosted or duty not in readers:  # a hosted judge may be shown more, and so tell more apart
-            readers[duty] = member
-    return +Counter({duty: len(set(map(readers[duty].content_of, own))) for duty, own in subjects.items()})
+            subjects[member.judge.duty] |= {subject for subject, slot in member.slots.items() if slot.key in wanted}
+    return subjects
 
 
 def in_words(subjects: Counter[Duty], adjective: str = "") -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from samepoint.analysis.difference.criterion import Criterion
-from samepoint.batch.layout import BRIEF, CELL_OUTPUTS, HITS, REPORT, RESULTS, SUMMARY
+from samepoint.batch.layout import BRIEF, CELL_OUTPUTS, HITS, RANKING_PLOT, REPORT, RESULTS, SUMMARY
 from samepoint.batch.scan import Batch
 from samepoint.core import guards
 from samepoint.core.inputs import Inputs, read_also, read_inputs
@@ -55,7 +55,7 @@ class Plan:
     def check_can_run(self) -> None:
         root = self.inputs.batch.root
         paths = [root / name / output for name in self.stale for output in CELL_OUTPUTS]
-        paths += [root / RESULTS / name for name in (SUMMARY, BRIEF, REPORT, *TABLES)]
+        paths += [root / RESULTS / name for name in (SUMMARY, BRIEF, REPORT, RANKING_PLOT, *TABLES)]
         paths += [one.assignment.journals / JUDGE_FILE for one in self.pending]
         for path in (*paths, *self.leftovers, root / STATE_FILE, root / RATER_FILE):
             files.check_writable(path)

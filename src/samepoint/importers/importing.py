@@ -118,7 +118,7 @@ def _account(imported: Imported, written: Written, out: Path, program: str) -> l
     comments = [*(one for _, found in threads for one in found), *(one for r in reviews for one in r.findings)]
     if written.unlocated:
         lines.append(
-            f"{count(written.unlocated, 'cell')} without locations: location recall is null, so use scope=all."
+            f"{count(written.unlocated, 'cell')} without locations: location recall is not measured, so use scope=all."
         )
         settings.append("scope=all")
     elif vague := sum(not (one.file and one.line) for one in comments):  # type: ignore[attr-defined]

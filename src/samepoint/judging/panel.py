@@ -27,7 +27,7 @@ class Recorded:
         for line in tabular.read_table(self.path, ("id", "label")):
             if label := parse_label(line["label"], line.where):
                 reason = tabular.unguard(line["reason"]) or "No reason was recorded."
-                outcome = Outcome(UNRELATED if label == NOT_SAME else label, reason)
+                outcome = Outcome(UNRELATED if label == NOT_SAME else label, reason, is_two_way=label == NOT_SAME)
                 if not line["id"] or self.verdicts.setdefault(line["id"].lower(), outcome).label != outcome.label:
                     raise Refusal(f"{line.where}: has no id, or a second verdict for one. Give each pair one verdict.")
 

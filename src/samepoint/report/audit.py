@@ -26,7 +26,7 @@ def headline(audit: Audit, name: Namer, makes_claims: bool) -> str:
     if len(audit.rows) > 1:
         parts.append("The share favours quiet reviewers and the number wordy ones, so neither stands alone.")
     if not audit.same_tasks:
-        parts.append("They reviewed different tasks, and the tasks may explain a difference.")
+        parts.append("They reviewed different pull requests, and those may explain a difference.")
     return " ".join(parts)
 
 
@@ -191,7 +191,9 @@ def remarks(audit: Audit, name: Namer) -> list[str]:
     if ahead := audit.outlook:
         now, doubled = figure(ahead.width), figure(ahead.width_twice_ratings)
         if all(worth.audited == worth.findings for worth in audit.rows):
-            lines.append(f"Every finding is rated. Only more tasks would narrow the shares' intervals, now {now} wide.")
+            lines.append(
+                f"Every finding is rated. Only more pull requests would narrow the shares' intervals, now {now} wide."
+            )
         else:
             lines.append(f"The shares' intervals are {now} wide, and would be about {doubled} with twice the ratings.")
     return lines

@@ -7,7 +7,7 @@ from samepoint.report import audit, differences, screen, sentences
 from samepoint.report.reasons import namer
 from samepoint.report.summary import Summary
 from samepoint.report.worded_table import WordedTable
-from samepoint.wording import printable
+from samepoint.wording import printable, shortened
 
 LIMIT = 3000
 _MOST_IN_A_SENTENCE = 800
@@ -22,8 +22,7 @@ def _code(text: str, most: int) -> str:
 
 def _cell(text: str) -> str:
     is_figure = re.fullmatch(r"[\d.,()%\u2013 +-]*(?:(?:to|of) [\d.,)+-]+)?", text)
-    name = text if len(text) <= 40 else f"{text[:19]}…{text[-20:]}"
-    return text if is_figure else _code(name.replace("\\", "/").replace("|", "¦"), 80)
+    return text if is_figure else _code(shortened(text, 40).replace("\\", "/").replace("|", "¦"), 80)
 
 
 def _table(grid: WordedTable, room: int) -> list[str]:

@@ -24,8 +24,8 @@ _BLANKS = {
     Blank.UNRATED_REVIEW: ("review", "{some} that the rater has not rated"),
     Blank.SKIPPED_REVIEW: ("review", "{some} with no usable grade"),
     Blank.UNFINISHED_REVIEW: ("review", "{some} left unfinished"),
-    Blank.TASK: ("task", "{treatment} lacks {some} that {baseline} has"),
-    Blank.REP: ("rep", "{treatment} lacks {some} that it has in other tasks"),
+    Blank.TASK: ("pull request", "{treatment} lacks {some} that {baseline} has"),
+    Blank.REP: ("run", "{treatment} lacks {some} that it has in other pull requests"),
     Blank.MODEL: ("model", "{treatment} lacks {some} that {baseline} has"),
     Blank.BASELINE_MODEL: ("model", "{baseline} has no review with {some} of {treatment}"),
 }
@@ -70,9 +70,9 @@ def _finding(difference: Difference) -> str:
         return f"{treatment} is not shown to differ from {baseline} in {measure}: {measured}."
     side = "above" if direction is Direction.ABOVE else "below"
     if shift.differing_tasks < UNTIED_TASKS:
-        few = count(shift.differing_tasks, "task")
+        few = count(shift.differing_tasks, "pull request")
         verb = "looks to be" if direction is Direction.ABOVE else "is"  # the gate fails on such a loss
-        return f"{treatment} {verb} {side} {baseline} in {measure}: {measured}. That rests on only {few}."
+        return f"{treatment} {verb} {side} {baseline} in {measure}: {measured}. They differ in only {few}."
     return f"{treatment} is {side} {baseline} in {measure}: {measured}."
 
 
@@ -99,16 +99,16 @@ def why_no_interval(difference: Difference) -> str:
     if difference.lacks_ratings:
         return "too few of their findings are rated; see `samepoint audit`"
     if difference.n_tasks == 0 and difference.criterion.rests_on_ratings:
-        return "they have no task in common"
+        return "they have no pull request in common"
     if difference.n_tasks == 0:
-        return "they have no fully judged task in common that holds such a comment"
+        return "they have no fully judged pull request in common that holds such a comment"
     if difference.shift is None:
         return "one of them has no finding"
     if difference.n_tasks == 1:
-        return "they have only one such task in common"
+        return "they have only one such pull request in common"
     if difference.shift.estimate.variance is None:
         return f"one of the {terms(difference)[1]} is too few"
-    return "the baseline caught nothing, and every task differs alike"
+    return "the baseline caught nothing, and every pull request differs alike"
 
 
 def _losses(difference: Difference) -> str | None:
@@ -123,7 +123,7 @@ def _losses(difference: Difference) -> str | None:
 def extra_tasks(difference: Difference) -> str | None:
     if not difference.extra_tasks:
         return None
-    return f"That leaves out {count(difference.extra_tasks, 'task')} that {difference.sides.baseline} lacks."
+    return f"That leaves out {count(difference.extra_tasks, 'pull request')} that {difference.sides.baseline} lacks."
 
 
 def unseen(difference: Difference) -> str:
@@ -137,7 +137,7 @@ def unseen(difference: Difference) -> str:
             return _DOUBTS[blank].format(treatment=sides.treatment, baseline=sides.baseline)
         noun, words = _BLANKS[blank]
         said = words.format(some=count(len(names[blank]), noun), treatment=sides.treatment, baseline=sides.baseline)
-        return f"{said}: {some(names[blank], MOST_NAMED if noun == 'task' else 3)}"
+        return f"{said}: {some(names[blank], MOST_NAMED if blank is Blank.TASK else 3)}"
 
     return "; ".join(map(clause, names))
 
@@ -159,7 +159,16 @@ def table(differences: Sequence[Difference], name: Namer) -> WordedTable:
         ]
         for difference in differences
     ]
-    header = ["Reviewer", "Measure", "Basis", "Less the baseline (95% interval)", "Tasks", "Lost", "Gained", "Unseen"]
+    header = [
+        "Reviewer",
+        "Measure",
+        "Basis",
+        "Less the baseline (95% interval)",
+        "Pull requests",
+        "Lost",
+        "Gained",
+        "Unseen",
+    ]
     return WordedTable(header, rows, names=3)
 
 
@@ -168,9 +177,7 @@ def lead(differences: Sequence[Difference]) -> list[str]:
     if len(differences) <= MOST_SENTENCES:
         lines = list(map(sentence, differences))
     else:
-        lines = [
-            f"Each reviewer against the baseline, {differences[0].sides.baseline}, on the tasks that the two share."
-        ]
+        lines = [f"Each reviewer against the baseline, {differences[0].sides.baseline}, on the pull requests of both."]
     if len(differences) > 1:
         lines.append(f"Each interval stands by itself: among {len(differences):,}, one may exclude 0 by chance.")
     return lines

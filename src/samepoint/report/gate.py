@@ -16,14 +16,18 @@ def gate_sentence(gate: Gate, name: Namer) -> str:
     checks = [check for check in gate.checks if check.fault] or gate.checks
     parts = [f"The gate {'passes' if gate.passed else 'fails'} (gate={rule})."]
     if not checks:
-        return f"{parts[0]} No arm is left to compare with the baseline."
+        return f"{parts[0]} No reviewer is left to compare with the baseline."
     # What is unseen is the same in each of a treatment's differences, and is said once.
-    told = {_about(check, gate, name(check.difference.sides.treatment_row)): check.difference for check in checks}
+    told = {_about(check, gate, name(check.difference.sides.treatment_row)): check for check in checks}
     parts += list(told)[:MOST_CHECKS]
     if rest := list(told.values())[MOST_CHECKS:]:
-        named = [f"{name(difference.sides.treatment_row)} in {difference.criterion}" for difference in rest]
+        named = [f"{name(check.difference.sides.treatment_row)} {_in_short(check)}" for check in rest]
         parts.append(f"It also {'passes' if gate.passed else 'fails'} {some(named, MOST_NAMED)}.")
     return " ".join(parts)
+
+
+def _in_short(check: Check) -> str:
+    return "for what it did not see" if check.fault is Fault.UNSEEN else f"in {check.difference.criterion}"
 
 
 def _about(check: Check, gate: Gate, treatment: str) -> str:
@@ -40,7 +44,7 @@ def _about(check: Check, gate: Gate, treatment: str) -> str:
     lo, _ = check.estimate.interval(gate.alpha)
     return (
         f"{treatment} {finding}: the difference is {figure(check.estimate.value, signed=True)} on "
-        f"{count(check.estimate.n_tasks, 'task')}, {differences.basis(difference)}, and could be as low as "
+        f"{count(check.estimate.n_tasks, 'pull request')}, {differences.basis(difference)}, and could be as low as "
         f"{figure(lo, signed=True)} ({level(gate.alpha)} interval, padded). "
         f"{_tasks_needed(check)} {_reach(check)}"
     )
@@ -62,9 +66,9 @@ def _worse(check: Check, estimate: Estimate, gate: Gate) -> str:
 
 def _tasks_needed(check: Check) -> str:
     if check.tasks_needed is None:
-        return "At this difference, more tasks would not bring a pass."
+        return "At this difference, more pull requests would not bring a pass."
     labelled = ", with as large a share checked by people" if check.difference.corrected else ""
-    return f"At this difference and spread, a pass needs about {count(check.tasks_needed, 'task')}{labelled}."
+    return f"At this difference and spread, a pass needs about {count(check.tasks_needed, 'pull request')}{labelled}."
 
 
 def _reach(check: Check) -> str:
@@ -74,7 +78,7 @@ def _reach(check: Check) -> str:
 def _would_catch(check: Check) -> str:
     regression, shift = check.would_catch, check.difference.shift
     if regression is None:
-        return "With no spread between tasks, it cannot be told how large a regression this batch would catch."
+        return "With no spread between pull requests, it cannot be told how large a regression this batch would catch."
     if not regression:
         return "On this batch even an unchanged release would fail four times in five."
     if shift and regression > shift.baseline and not check.fault:

@@ -46,7 +46,7 @@ def shortfall(short: Shortfall) -> str:
         Lack.ENOUGH_LABELS: f"has {short.number} of the {short.needed} labelled pairs that it needs{where}",
         Lack.COUNTING_LABELS: "has no label that counts",
         Lack.JUDGED_RECALL: "has no judged recall to correct",
-        Lack.INTERVAL: "has only one task or one label, so no interval",
+        Lack.INTERVAL: "has only one pull request or one label, so no interval",
         Lack.DRAW: "has labels from no recorded draw, which are taken as random",
     }[short.lack]
 
@@ -65,8 +65,8 @@ def amount(difference: Estimate, alpha: float = 0.05) -> str:
     lo, hi = difference.interval(alpha)
     span = "no interval" if lo is None else f"{level(alpha)} interval {figure(lo, True)} to {figure(hi, True)}"
     if lo is not None and not difference.has_spread:  # a width of 0 would read as certainty
-        span = "the same in every task, so no interval"
-    return f"{figure(difference.value, True)} ({span}; {count(difference.n_tasks, 'task')})"
+        span = "the same in every pull request, so no interval"
+    return f"{figure(difference.value, True)} ({span}; {count(difference.n_tasks, 'pull request')})"
 
 
 def located_conclusion(entry: Conclusion) -> str:
@@ -90,22 +90,22 @@ def shortfalls(entry: Conclusion) -> str:
 
 def _answer(entry: Conclusion) -> str:
     treatment, baseline = entry.sides.treatment, entry.sides.baseline
-    not_shown = f"the labels do not show that {treatment} catches more or fewer threads than {baseline}"
+    not_shown = f"the labels do not show that {treatment} catches more or fewer comments than {baseline}"
     if entry.difference is None:
-        lacking = "labelled pair" if entry.ground is Ground.NO_SHARED_LABELS else "judged cell"
-        return f"{not_shown}: the tasks that both arms ran have no {lacking} in one of them"
+        lacking = "labelled pair" if entry.ground is Ground.NO_SHARED_LABELS else "judged review"
+        return f"{not_shown}: the pull requests that both reviewers ran have no {lacking} in one of them"
     measured = f"{entry.measure.in_prose} differs by {amount(entry.difference)}"
     caveat = "; the labels come from no recorded draw and are taken as random" if entry.taken_as_random else ""
     if entry.decision is Decision.NOT_SHOWN:
         return f"{not_shown}: {measured}, and {_why_not_shown(entry)}{caveat}"
     more = "more" if entry.decision is Decision.BETTER else "fewer"
-    return f"{treatment} catches {more} of people's threads than {baseline}: {measured}{caveat}"
+    return f"{treatment} catches {more} of people's comments than {baseline}: {measured}{caveat}"
 
 
 def _why_not_shown(entry: Conclusion) -> str:
     interval = f"{level(entry.alpha)} interval, which allows for the other comparisons,"
     return {
-        Ground.FEW_DIFFER: f"the arms differ in only {count(entry.differing_tasks, 'task')}, "
+        Ground.FEW_DIFFER: f"the reviewers differ in only {count(entry.differing_tasks, 'pull request')}, "
         f"and {UNTIED_TASKS} are needed",
         Ground.INCLUDES_ZERO: f"the {interval if entry.alpha < 0.05 else 'interval'} includes 0",
         Ground.NO_INTERVAL: "there is no interval",
@@ -114,4 +114,4 @@ def _why_not_shown(entry: Conclusion) -> str:
 
 
 def warnings(entry: Conclusion) -> list[str]:
-    return [f"The compared cells differ in {_UNLIKE[what]}: {some(seen)}." for what, seen in entry.unlike.items()]
+    return [f"The compared reviews differ in {_UNLIKE[what]}: {some(seen)}." for what, seen in entry.unlike.items()]

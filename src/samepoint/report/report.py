@@ -1,35 +1,30 @@
-"""report.html: what its sections need beyond the summary."""
+"""report.html and ranking.svg: what they need beyond the summary."""
 
-import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from textwrap import wrap
 
 from samepoint import measures
 from samepoint.analysis.by_location.comparison import Comparison
 from samepoint.analysis.by_matching.ranking import Ranking
 from samepoint.analysis.by_matching.slices import Slice
 from samepoint.analysis.by_rating.audit import Audit
-from samepoint.analysis.difference.losses import ThreadKey
-from samepoint.analysis.difference.record import Difference
-from samepoint.analysis.listings import TaskLine, ThreadLine
-from samepoint.analysis.pairing import Sides
+from samepoint.analysis.listings import TaskLine
 from samepoint.analysis.results import Analysis
-from samepoint.batch.pairs import MAX_TEXT
-from samepoint.measures import RECALL, RECALL_FOUND, RECALL_JUDGED, Measure, Use
-from samepoint.records import SAME, Json, Row
-from samepoint.report import audit, differences, screen, sentences, standings
+from samepoint.measures import PRECISION, RANKED_RECALL, RECALL, RECALL_FOUND, RECALL_JUDGED
+from samepoint.records import Row
+from samepoint.report import audit, differences, scatter, screen, sentences, side_by_side, standings
 from samepoint.report.pages import template
-from samepoint.report.reasons import namer
+from samepoint.report.reasons import Namer, namer
+from samepoint.report.report_data import changes, payload
+from samepoint.report.scatter import Point, Scatter, reach_of
 from samepoint.report.summary import Summary, WordedConclusion
 from samepoint.storage.stored import Bounded
+from samepoint.wording import count, printable, shortened, text_width
 
-MOST_LISTED = 100  # in a list of cards or tasks; the tables and the search hold the rest
+MOST_LISTED = 100  # in a table; the files hold the rest
 MOST_VALUES = 12  # of one attribute
-_SEARCHED = (
-    "id task thread arm model rep credited verdict reason error label thread_file thread_line file line comment "
-    "finding_text"
-)
 
 
 @dataclass(frozen=True)
@@ -43,67 +38,96 @@ class LocatedComparison:
     deltas: list[float]
 
 
-@dataclass(frozen=True)
-class Exchange:
-    """The comments behind a difference's `lost` and `gained`."""
-
-    difference: Difference
-    lost: list[ThreadLine]
-    gained: list[ThreadLine]
-
-
 def report_page(summary: Summary) -> str:
     figures, ranking = summary.figures, summary.figures.ranking
-    baseline = summary.run.settings.baseline
-    awaits = sentences.ranges(figures) is not None
-    far = [pair for pair in figures.pairs if pair.verdict == SAME and not pair.credited] if figures.located else []
+    baseline, name = summary.run.settings.baseline, namer(entry.row for entry in figures.coverage)
+    has_contrasts = figures.located and sentences.ranges(figures) is None
     return template("report.html").render(
         summary=summary,
         run=summary.run,
         figures=figures,
         ranking=ranking,
         ranked=bool(ranking and ranking.rows),
-        name=namer(entry.row for entry in figures.coverage),
+        name=name,
+        reviewers={name(entry.row) for entry in figures.coverage},
         say=sentences,
         screen=screen,
         standings=standings,
+        side_by_side=side_by_side,
         measures=measures,
-        ranked_measures=standings.shown_measures(ranking) if ranking else [],
         differences=differences,
         audit_words=audit,
-        audit_reach=_audit_reach(figures.audit) if figures.audit else None,
-        exchanges=_exchanges(figures),
+        scatter=scatter,
+        reach=_reach(ranking) if ranking else None,
+        plots=_ranking_plots(ranking, name) if ranking else [],
+        audit_plot=_audit_plot(figures.audit, name) if figures.audit else None,
+        has_changes=bool(changes(figures)),
         duels=[duel for duel in ranking.contrasts if baseline not in (duel.row.arm, duel.other_arm)] if ranking else [],
-        awaits=awaits,
-        reaches={measure: _reach(figures, measure) for measure in measures.measures(Use.RANKING)},
         beats=_beats(ranking) if ranking else {},
         slices=_slices(figures.slices),
         recalls=_recalls(figures),
-        contrasts=[_contrast(entry, figures) for entry in summary.conclusions]
-        if figures.located and not awaits
-        else [],
-        uncredited=sorted(far, key=lambda pair: (pair.distance is None, pair.distance)),
-        splits=[pair for pair in figures.pairs if sentences.splits_panel(pair.votes)],
-        uncaught=[thread for thread in figures.every_thread if not thread.pairs and not thread.in_doubt],
-        data=_packed(figures),
+        contrasts=[_contrast(entry, figures) for entry in summary.conclusions if has_contrasts],
+        payload=payload(figures),
         most=MOST_LISTED,
         most_values=MOST_VALUES,
     )
 
 
-def _reach(figures: Analysis, measure: Measure) -> float:
-    """Where a measure's axis ends: a round number past every interval."""
-    rows = figures.ranking.rows if figures.ranking else []
-    furthest = max((score.hi or score.value or 0 for score in (row.figures[measure] for row in rows)), default=1)
-    return max(math.ceil(5 * furthest), 1) / 5
+def ranking_plot(summary: Summary) -> str:
+    """It will be seen apart from the report, so it says what it rests on."""
+    ranking, name = summary.figures.ranking, namer(entry.row for entry in summary.figures.coverage)
+    rows = ranking.rows if ranking else []
+    labels = [shortened(printable(name(standing.row)), 48) for standing in rows]
+    if ranking and rows:
+        notes = [
+            f"{ranking.measure.title} on {count(ranking.n_tasks, 'pull request')}, with 95% intervals. A rank is the "
+            "range of places that the evidence allows; filled points could be first.",
+            f"{'Screening judge' if summary.run.screening_judge else 'Judge'}: {summary.run.judge}.",
+            standings.basis(ranking) or "",
+            sentences.RECALL_READS_LOW if summary.figures.people_saw_bots else "",
+        ]
+    else:
+        notes = [
+            summary.ranking.sentence
+            if summary.ranking
+            else "Nobody is ranked: that needs people's comments, and scope=all."
+        ]
+    names_end = max((text_width(label, 12) for label in ("Reviewer", *labels)), default=0)
+    return template("ranking.svg").render(
+        ranking=ranking,
+        rows=list(zip(labels, rows, strict=True)),
+        ranks=standings.ranks,
+        reach=_reach(ranking) if ranking else 1,
+        names_end=round(names_end),
+        caption=wrap(printable(" ".join(filter(None, notes))), round((names_end + 510) / 5.8)),
+    )
 
 
-def _audit_reach(figures: Audit) -> float:
-    """Where the axis of useful findings a review ends."""
-    counts = [worth.useful_per_review for worth in figures.rows]
-    furthest = max(count.hi or count.value or 0 for count in counts)
-    step = 0.2 if furthest < 1 else 1 if furthest < 4 else 4
-    return step * max(math.ceil(furthest / step), 1)
+def _reach(ranking: Ranking) -> float:
+    return reach_of([standing.figures[ranking.measure] for standing in ranking.rows])
+
+
+def _ranking_plots(ranking: Ranking, name: Namer) -> list[Scatter]:
+    """Precision against recall, then the score against what it costs."""
+
+    def plot(across: str, figures: Sequence[Bounded], up: measures.Measure) -> Scatter | None:
+        points = [
+            Point(name(standing.row), figure, standing.figures[up], standing.rank_lo == 1)
+            for standing, figure in zip(ranking.rows, figures, strict=True)
+        ]
+        return scatter.scatter(points, across, up.title)
+
+    plots = (
+        plot("Recall", [standing.figures[RANKED_RECALL] for standing in ranking.rows], PRECISION),
+        plot("USD a review", [Bounded(standing.traits.usd_per_review) for standing in ranking.rows], ranking.measure),
+        plot("Seconds a review", [Bounded(own.traits.seconds_per_review) for own in ranking.rows], ranking.measure),
+    )
+    return [drawn for drawn in plots if drawn]
+
+
+def _audit_plot(figures: Audit, name: Namer) -> Scatter | None:
+    points = [Point(name(worth.row), worth.useful_per_review, worth.useful_share) for worth in figures.rows]
+    return scatter.scatter(points, "Useful findings a review", "Useful share")
 
 
 def _beats(ranking: Ranking) -> dict[Row, set[Row]]:
@@ -143,44 +167,3 @@ def _contrast(worded: WordedConclusion, figures: Analysis) -> LocatedComparison:
     tasks.sort(key=lambda line: -(line.deltas.get(shown) or 0))
     deltas = [delta for line in tasks if (delta := line.deltas.get(shown))]
     return LocatedComparison(worded, comparisons, measured.get(shown), tasks, deltas)
-
-
-def _exchanges(figures: Analysis) -> list[Exchange]:
-    lines = {(line.sides, ThreadKey(line.pair.task, repr(line.pair.thread))): line for line in figures.threads}
-
-    def listed(sides: Sides, threads: set[ThreadKey]) -> list[ThreadLine]:
-        return [lines[sides, thread] for thread in sorted(threads) if (sides, thread) in lines]
-
-    return [
-        Exchange(difference, listed(difference.sides, losses.lost), listed(difference.sides, losses.gained))
-        for difference in differences.overall(figures.differences)
-        if (losses := difference.losses)
-    ]
-
-
-def _packed(figures: Analysis) -> Json:
-    """For the page's script. Each distinct value stands once: under a wider scope, a text is in many pairs."""
-    values: dict[tuple[type, object], int] = {}
-
-    def packed(*items: object) -> list[int]:
-        hashable = (str(item) if isinstance(item, list | dict) else item for item in items)
-        return [values.setdefault((type(item), item), len(values)) for item in hashable]
-
-    columns = _SEARCHED.split()
-    pairs = [packed(*(getattr(pair, name) for name in columns)) for pair in figures.pairs]
-    position = {pair.id: index for index, pair in enumerate(figures.pairs)}
-    threads = [
-        [
-            packed(
-                entry.task,
-                entry.thread.id,
-                entry.thread.file,
-                entry.thread.line,
-                (entry.thread.comment or "")[:MAX_TEXT],
-            ),
-            [position[name] for name in entry.pairs],
-            len(entry.in_doubt),
-        ]
-        for entry in figures.every_thread
-    ]
-    return {"columns": columns, "values": [value for _, value in values], "pairs": pairs, "threads": threads}

@@ -1,36 +1,19 @@
-"""The terminal. Nothing is printed as markup, and no name or review text can carry an escape sequence."""
+"""A run's summary on the terminal. Nothing is printed as markup, and no text can carry an escape sequence."""
 
 from collections.abc import Sequence
 
-from rich.cells import cell_len
-
 from samepoint.analysis.by_matching.ranking import Ranking
-from samepoint.analysis.quality import JudgeComparison
 from samepoint.analysis.results import Analysis
 from samepoint.batch.layout import REPORT, RESULTS
 from samepoint.measures import RECALL, RECALL_FOUND, RECALL_JUDGED
 from samepoint.records import SAME
-from samepoint.report import audit, differences, sentences, standings
+from samepoint.report import audit, differences, sentences, side_by_side, standings
 from samepoint.report.reasons import Namer, namer
-from samepoint.report.summary import CostEstimate, EstimatePart, OtherWay, Summary
-from samepoint.report.worded_table import WordedTable
-from samepoint.wording import count, figure, printable, some, usd, with_interval
+from samepoint.report.summary import Summary
+from samepoint.report.worded_table import WordedTable, as_lines
+from samepoint.wording import count, figure, some, usd, with_interval
 
 MOST_REASONS = 6
-
-
-def _table(grid: WordedTable) -> list[str]:
-    """Names are set left, and figures right."""
-    if not grid.rows:
-        return []
-    cells = [[printable(value) for value in row] for row in (grid.header, *grid.rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
-
-    def padded(column: int, text: str) -> str:
-        gap = " " * (widths[column] - cell_len(text))
-        return text + gap if column < grid.names else gap + text
-
-    return ["  ".join(padded(column, text) for column, text in enumerate(row)).rstrip() for row in cells]
 
 
 def p_value(p: float | None) -> str:
@@ -42,8 +25,11 @@ def summary_lines(summary: Summary) -> list[str]:
     name = namer(entry.row for entry in figures.coverage)
     worth = _audit(summary, name)
     catches: list[Sequence[str | None]] = [
-        [*_table(main_grid(summary)), sentences.ranges(figures)],
-        sentences.about_ranking(summary),
+        [*as_lines(main_grid(summary)), sentences.ranges(figures)],
+        [
+            *sentences.about_ranking(summary),
+            side_by_side.best_two(ranking, name) if ranking and not summary.differences else None,
+        ],
         _calibration(summary, name),
     ]
     blocks: list[Sequence[str | None]] = [
@@ -64,7 +50,7 @@ def summary_lines(summary: Summary) -> list[str]:
 
 def _opening(summary: Summary) -> str:
     run, has_threads = summary.run, summary.figures.has_threads
-    cells = f"{count(run.written, 'cell')}, {run.stale_cells:,} rebuilt"
+    cells = f"{count(run.written, 'review')}, {run.stale_cells:,} rebuilt"
     if run.rater:
         models = f"{run.judge} and the rater {run.rater.name}" if has_threads else f"The rater {run.rater.name}"
     elif has_threads:
@@ -79,7 +65,7 @@ def _differences(summary: Summary, name: Namer) -> list[list[str]]:
     measured = summary.figures.differences
     return [
         differences.lead(measured),
-        _table(differences.table(measured, name)),
+        as_lines(differences.table(measured, name)),
         [*differences.slice_lines(measured, name), *sentences.caveats(summary)],
     ]
 
@@ -89,9 +75,9 @@ def _audit(summary: Summary, name: Namer) -> list[list[str]]:
     if figures is None:
         return [sentences.about_audit(summary)]
     return [
-        _table(audit.table(figures, name)),
+        as_lines(audit.table(figures, name)),
         sentences.about_audit(summary),
-        _table(audit.rest_table(figures, name)),
+        as_lines(audit.rest_table(figures, name)),
         audit.remarks(figures, name),
     ]
 
@@ -165,7 +151,7 @@ def _calibration(summary: Summary, name: Namer) -> list[str]:
         for row in (entry.figures for entry in entries)
     ]
     return [
-        *_table(WordedTable(["Reviewer", "Labels", "Agreement", "Kappa", "Corrected recall"], rows)),
+        *as_lines(WordedTable(["Reviewer", "Labels", "Agreement", "Kappa", "Corrected recall"], rows)),
         *(f"{name(entry.figures.row)} {entry.corrected_note}." for entry in entries if entry.corrected_note),
         *sentences.agreement(summary.figures),
     ]
@@ -174,7 +160,7 @@ def _calibration(summary: Summary, name: Namer) -> list[str]:
 def _left_out(summary: Summary) -> list[str]:
     # A damaged file is the reason that most needs a name, so it is never the one folded away.
     groups = sorted(sentences.left_out(summary).items(), key=lambda group: "grade.json" not in group[0])
-    reasons = [f"Left out, {count(len(names), 'cell')} ({reason}): {some(names)}" for reason, names in groups]
+    reasons = [f"Left out, {count(len(names), 'review')} ({reason}): {some(names)}" for reason, names in groups]
     lines = []
     for part in (reasons, sentences.gaps(summary.figures)):
         lines += part[:MOST_REASONS]
@@ -182,60 +168,6 @@ def _left_out(summary: Summary) -> list[str]:
             lines.append(f"The report has {len(part) - MOST_REASONS} more of these.")
     if removed := summary.run.stale_removed:
         lines.append(
-            f"Removed the results of {count(len(removed), 'cell')} that can no longer be judged: {some(removed)}"
+            f"Removed the results of {count(len(removed), 'review')} that can no longer be judged: {some(removed)}"
         )
     return lines
-
-
-def estimate_lines(estimate: CostEstimate, stale: dict[str, str]) -> list[str]:
-    lines = [f"{estimate.stale_cells:,} of {count(estimate.cells, 'cell')} stale{':' if stale else '.'}"]
-    lines += [f"  {name} ({why})" for name, why in list(stale.items())[:10]]
-    if len(stale) > 10:
-        lines.append(f"  and {len(stale) - 10:,} more")
-    parts = [part for part in estimate.parts if part.subjects] or estimate.parts[:1]
-    lines += [
-        f"{count(part.subjects, part.subject)}; {count(part.calls, 'call')} to {part.model}. {_cost(part)}"
-        for part in parts
-    ]
-    if len(parts) > 1:
-        lines.append(f"Together: {count(estimate.calls, 'call')}. {_cost(estimate)}")
-    if (other := estimate.other_way) and estimate.to_judge:
-        lines.append(f"With ask={other.ask}: {count(other.calls, 'call')}. {_cost(other)}")
-        if (other.estimated_usd or 0, other.calls) < (estimate.estimated_usd or 0, estimate.calls):
-            lines.append(f"That is cheaper: add ask={other.ask}.")
-    return lines + estimate.notes
-
-
-def _cost(estimate: CostEstimate | EstimatePart | OtherWay) -> str:
-    if estimate.estimated_usd is None:
-        return "Its price is not known: set price_in and price_out."
-    return f"Likely cost {usd(estimate.estimated_usd)}; at worst {usd(estimate.worst_case_usd)} with one call each."
-
-
-def judges_lines(comparison: JudgeComparison) -> list[str]:
-    rows = [
-        [
-            judge,
-            str(quality.labelled),
-            *(with_interval(*rate) for rate in (quality.kappa, quality.false_credit, quality.missed_credit)),
-            "null" if quality.usd_per_1000 is None else usd(quality.usd_per_1000),
-        ]
-        for judge, quality in ((measured.judge, measured.quality) for measured in comparison.judges)
-    ]
-    between = [
-        [two.first, two.second, str(two.pairs), with_interval(*two.agreement), with_interval(*two.kappa)]
-        for two in comparison.between_judges
-    ]
-    return [
-        f"`same point` against the rest, on the {comparison.labels_in_common:,} of "
-        f"{count(comparison.labels, 'label')} that the judges have in common:",
-        "",
-        *_table(WordedTable(["Judge", "Labels", "Kappa", "False credit", "Missed credit", "Per 1,000 pairs"], rows)),
-        *(
-            ["", *_table(WordedTable(["Judge", "Against", "Pairs", "Agreement", "Kappa"], between, 2))]
-            if between
-            else []
-        ),
-        "",
-        comparison.warning if comparison.labels else "No pair has a label: see `samepoint label`.",
-    ]

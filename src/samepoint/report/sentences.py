@@ -22,7 +22,7 @@ RECALL_READS_LOW = (
 
 _FATES = {
     Fate.UNJUDGED: "unjudged",
-    Fate.NO_GOLD_THREAD: "with no gold thread",
+    Fate.NO_GOLD_THREAD: "with no person's comment",
     Fate.NO_LOCATIONS: "with no locations",
     Fate.GRADER_FAILURE: "where the grader failed",
     Fate.UNUSABLE_GRADE: "with an unusable grade",
@@ -42,9 +42,9 @@ def spend(spent: Spend) -> str:
 
 def selection(settings: Shaping) -> str | None:
     chosen = {
-        "only the tasks": settings.tasks,
-        "without the tasks": settings.skip_tasks,
-        "only the baseline and the arms" if settings.baseline else "only the arms": settings.arms,
+        "only the pull requests": settings.tasks,
+        "without the pull requests": settings.skip_tasks,
+        "only the baseline and" if settings.baseline else "only": settings.arms,
         "only the models": settings.models,
         "with the batches": settings.also,
     }
@@ -60,7 +60,7 @@ def left_out(summary: Summary) -> dict[str, list[str]]:
     for entry in missing.skipped_cells:
         groups[entry.reason].append(entry.cell)
     groups["unfinished"] = missing.missing_cells
-    groups["the host could not run the task"] = missing.unsupported_cells
+    groups["the host could not make it"] = missing.unsupported_cells
     return {reason: names for reason, names in groups.items() if names}
 
 
@@ -70,10 +70,11 @@ def gaps(figures: Analysis) -> list[str]:
     for entry in figures.coverage:
         if lacking := entry.tasks_lacking:
             lines.append(
-                f"{name(entry.row)} has no review of {count(len(lacking), 'task')} that others have: {some(lacking)}."
+                f"{name(entry.row)} has no review of {count(len(lacking), 'pull request')} that others have: "
+                f"{some(lacking)}."
             )
         if unread := _unread(entry, figures.wide, figures.has_threads):
-            lines.append(f"{name(entry.row)} has cells that were not read: {unread}.")
+            lines.append(f"{name(entry.row)} has reviews that were not read: {unread}.")
     return lines
 
 
@@ -111,7 +112,9 @@ def uncalibrated(summary: Summary) -> str | None:
     if not rows:
         return None
     if len(rows) == len(summary.figures.rows) > 1:
-        return "Judged recall is uncalibrated in every row: it is one judge's opinion, and no person has checked it."
+        return (
+            "Judged recall is uncalibrated for every reviewer: it is one judge's opinion, and no person has checked it."
+        )
     return f"Judged recall is uncalibrated for {some(rows, len(rows))}: no pair there has both a label and a verdict."
 
 
@@ -203,10 +206,10 @@ def outlook(prospect: Prospect) -> str:
     now, tasks = figure(ahead.width), figure(ahead.width_twice_tasks)
     reach = f"This batch would detect a gain of {figure(ahead.detectable_gain)} four times in five"
     if prospect.measure is RECALL_JUDGED:
-        return f"If the judge is right, the interval is {now} wide, and {tasks} with twice the tasks. {reach}."
-    helps = "labels" if ahead.width_twice_labels < ahead.width_twice_tasks else "tasks"
+        return f"If the judge is right, the interval is {now} wide, and {tasks} with twice the pull requests. {reach}."
+    helps = "labels" if ahead.width_twice_labels < ahead.width_twice_tasks else "pull requests"
     return (
         f"More {helps} would help most: the interval is {now} wide, and would be {figure(ahead.width_twice_labels)} "
         f"with twice the labels, {figure(ahead.width_all_labels)} with every pair labelled, and {tasks} with twice "
-        f"the tasks. {reach}."
+        f"the pull requests. {reach}."
     )

@@ -18,15 +18,15 @@ def headline(ranking: Ranking, name: Namer, baseline: str | None) -> str:
     if ranking.awaited:
         return f"Nobody is ranked yet: the judge has still to finish {count(ranking.awaited, 'review')}."
     if not ranking.rows:
-        return "Nobody is ranked: the reviewers have no fully judged task in common."
+        return "Nobody is ranked: the reviewers have no fully judged pull request in common."
     leader, *others = ranking.rows
     best, measure = leader.figures[ranking.measure], ranking.measure.in_prose
-    score = f"{measure} {with_interval(*best)} on {count(ranking.n_tasks, 'task')}"
+    score = f"{measure} {with_interval(*best)} on {count(ranking.n_tasks, 'pull request')}"
     if not others:
         return f"{name(leader.row)} has {score}; there is no other reviewer to rank it against."
     if baseline:
         return (
-            f"On the {count(ranking.n_tasks, 'task')} that the ranked reviewers share, "
+            f"On the {count(ranking.n_tasks, 'pull request')} that the ranked reviewers share, "
             f"none has a higher {measure} than {name(leader.row)}, at {with_interval(*best)}. "
             f"Against {baseline}, read the differences and not the ranks."
         )
@@ -63,6 +63,8 @@ def certainty(ranking: Ranking) -> str | None:
     if not ranking.contrasts:
         return None
     apart = sum(duel.separated for duel in ranking.contrasts)
+    if len(ranking.contrasts) == 1:  # the headline has said it
+        return None
     leader = ranking.rows[0]
     place = "first" if leader.rank_hi == 1 else f"anywhere from rank {leader.rank_lo} to {leader.rank_hi}"
     return (
@@ -85,15 +87,15 @@ def ranks(standing: Standing) -> str:
 def why_unranked(entry: Unranked) -> str:
     if entry.bar is Bar.NO_FINDINGS:
         return "has no finding, and so no precision"
-    return f"has {entry.tasks} of the {count(entry.of_tasks, 'task')} fully judged, and needs half"
+    return f"has {entry.tasks} of the {count(entry.of_tasks, 'pull request')} fully judged, and needs half"
 
 
 def left_out(ranking: Ranking, name: Namer) -> list[str]:
     lines = [f"Not ranked: {name(entry.row)} {why_unranked(entry)}." for entry in ranking.unranked]
     if tasks := ranking.tasks_left_out:
         lines.append(
-            f"The ranking leaves out {count(len(tasks), 'task')} that not every reviewer has, fully judged and with "
-            f"a person's comment: {some(tasks, MOST_NAMED)}."
+            f"The ranking leaves out {count(len(tasks), 'pull request')} that some reviewer lacks, or that have no "
+            f"person's comment or an unjudged pair: {some(tasks)}."
         )
     return lines
 
@@ -119,13 +121,14 @@ def labelling(ranking: Ranking, name: Namer) -> list[str]:
         now, tasks = figure(widths.width), figure(widths.width_twice_tasks)
         if widths.width_twice_labels is None:
             lines.append(
-                f"Only more tasks would narrow these ranks: intervals are {now} wide, and {tasks} with twice as many."
+                f"Only more pull requests would narrow these ranks: intervals are {now} wide, "
+                f"and {tasks} with twice as many."
             )
         else:
-            helps = "labels" if widths.width_twice_labels < (widths.width_twice_tasks or 0) else "tasks"
+            helps = "labels" if widths.width_twice_labels < (widths.width_twice_tasks or 0) else "pull requests"
             lines.append(
                 f"More {helps} would narrow the ranks more: intervals are {now} wide, "
-                f"{figure(widths.width_twice_labels)} with twice the labels and {tasks} with twice the tasks. "
+                f"{figure(widths.width_twice_labels)} with twice the labels and {tasks} with twice the pull requests. "
                 "Labelling until the result turns is not a test."
             )
     return lines

@@ -88,7 +88,11 @@ TABLES = {
         lambda summary: map(plain, summary.ranking.figures.rows if summary.ranking else ()),
         f"arm model rank_lo rank_hi {_bounded(*_RANKED[:3])} threads findings matched findings_per_review "
         "reviews_labelled reviews_needed",
-        later_columns=_bounded(*_RANKED[3:]),
+        later_columns=f"{_bounded(*_RANKED[3:])} only_found usd_per_review seconds_per_review steady",
+    ),
+    "teams.tsv": TableFormat(
+        lambda summary: map(plain, summary.ranking.figures.teams if summary.ranking else ()),
+        "arm model other_arm other_model recall_found lo hi gain findings_per_review",
     ),
     "contrasts.tsv": TableFormat(
         lambda summary: map(plain, summary.ranking.figures.contrasts if summary.ranking else ()),
@@ -133,8 +137,13 @@ def judges_table(comparison: JudgeComparison) -> str:
     return tabular.format_table(map(plain, comparison.judges), columns.split())
 
 
+def judges_rows_table(comparison: JudgeComparison) -> str:
+    columns = f"judge arm model measure n_tasks {_bounded('figure')} rank rank_lo rank_hi"
+    return tabular.format_table(map(plain, comparison.rows), columns.split())
+
+
 def is_text(table: str, column: str) -> bool:
     """Whether a column holds names or texts, even where they look like numbers."""
     if table == "findings":
         return column not in NUMERIC_COLUMNS
-    return column in _TEXT_COLUMNS or "/" in column or f"{table}.tsv" not in (*TABLES, "judges.tsv")
+    return column in _TEXT_COLUMNS or "/" in column or f"{table}.tsv" not in (*TABLES, "judges.tsv", "judges_rows.tsv")

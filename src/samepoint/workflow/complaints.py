@@ -12,7 +12,7 @@ from samepoint.core.asking import spend_so_far
 from samepoint.core.estimate import estimate_of
 from samepoint.core.run import Run
 from samepoint.errors import Refusal, Stopped, describe
-from samepoint.report import screen
+from samepoint.report.estimate_screen import estimate_lines
 from samepoint.storage import stored
 from samepoint.wording import complain, show
 from samepoint.workflow.host import Host
@@ -43,7 +43,7 @@ def show_estimate(run: Run, cells: Collection[str]) -> None:
         show(
             [
                 "",
-                *screen.estimate_lines(estimate, {n: w for n, w in run.plan.stale.items() if n in cells}),
+                *estimate_lines(estimate, {n: w for n, w in run.plan.stale.items() if n in cells}),
             ]
         )
 

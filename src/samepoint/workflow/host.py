@@ -82,6 +82,28 @@ class Host:
             folder, sys.executable = os.path.split(sys.executable)
             os.environ["PATH"] = os.pathsep.join([folder, os.environ.get("PATH", "")])
 
+    def suit_many_small_jobs(self) -> None:
+        """A workflow's profile could say the same, but Snakemake would then open every run with a line about it."""
+        from snakemake.api import SchedulerPluginRegistry
+
+        workflow, execute = self._workflow, self._workflow.execute
+
+        def execute_lightly(**arguments: Any) -> None:
+            workflow.execution_settings.use_threads = True
+            workflow.execution_settings.keep_metadata = False  # the workflow keeps its own digests
+            workflow.execution_settings.lock = False  # the batch's flock replaces it, and does not outlive kill -9
+            workflow.dag_settings.force_incomplete = True
+            scheduling = workflow.scheduling_settings
+            scheduling.scheduler = "greedy"
+            scheduling.subsample = 256  # the greedy choice is quadratic in the jobs that it is offered
+            if not any(word.startswith("--max-jobs-per") for word in sys.argv):
+                scheduling.max_jobs_per_timespan = None
+            arguments["scheduler_plugin"] = SchedulerPluginRegistry().get_plugin("greedy")
+            arguments["scheduler_settings"] = arguments["greedy_scheduler_settings"]
+            execute(**arguments)
+
+        workflow.execute = execute_lightly
+
     # The rest is known only once Snakemake builds the DAG.
 
     @property
@@ -119,11 +141,6 @@ class Host:
         rename, used = modifier.local_rulename_modifier, modifier.rule_whitelist
         if rename and used:
             modifier.local_rulename_modifier = lambda name: rename(name) if name in used else f"_samepoint_{name}"
-
-    def drop_rate_limit(self) -> None:
-        """Each round of scheduling starts a timer thread for it, and the last one delays the exit by a second."""
-        if self.runs_jobs_here:
-            self._workflow.scheduler.job_rate_limiter = None
 
     def start_soon(self, rule: str) -> None:
         """Until a job of this rule starts, offer the scheduler those with a priority and few others.

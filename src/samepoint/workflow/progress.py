@@ -29,6 +29,6 @@ def show_progress(wiring: Wiring, closing: threading.Event) -> None:
                 read[path] = read.get(path, 0) + sum(map(len, lines))
                 replies += sum(line.startswith(b'{"kind": "reply"') and b'"error": ' not in line for line in lines)
             if wiring.scored:
-                bar.update(task, description="Scoring cells", completed=len(wiring.scored), total=len(wiring.wanted))
+                bar.update(task, description="Scoring reviews", completed=len(wiring.scored), total=len(wiring.wanted))
             else:
                 bar.update(task, description=asking, completed=replies, total=calls)

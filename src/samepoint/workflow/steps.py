@@ -5,13 +5,13 @@ import threading
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from samepoint.batch.layout import BRIEF
+from samepoint.batch.layout import BRIEF, RANKING_PLOT, REPORT
 from samepoint.core import asking, cells, outputs
 from samepoint.core.complete import write_everything
 from samepoint.errors import Refusal, Stopped
 from samepoint.judging.order import Receipt
 from samepoint.records import Outcome, Pair
-from samepoint.report import screen
+from samepoint.report.judges_screen import judges_lines
 from samepoint.storage import stored
 from samepoint.wording import show
 from samepoint.workflow.wiring import Wiring
@@ -97,7 +97,7 @@ def write_files(wiring: Wiring, inputs: Mapping[str, str | Sequence[str]], paths
     outputs.write_files(wiring.run, {_FILE_OF.get(name, f"{name}.tsv"): Path(path) for name, path in paths.items()})
 
 
-_FILE_OF = {"comparisons": "compare.tsv", "caught": "threads.tsv", "page": "report.html"}
+_FILE_OF = {"comparisons": "compare.tsv", "caught": "threads.tsv", "page": REPORT, "plot": RANKING_PLOT}
 
 
 def summarise(wiring: Wiring, paths: Mapping[str, str]) -> None:
@@ -119,7 +119,7 @@ def compare_judges(wiring: Wiring) -> None:
     from samepoint.core import judges
 
     comparison, damage = judges.compare_judges(wiring.run.settings)
-    _tell(wiring, comparison, screen.judges_lines(comparison) + damage)
+    _tell(wiring, comparison, judges_lines(comparison) + damage)
 
 
 def _tell(wiring: Wiring, result: object, lines: list[str]) -> None:

@@ -29,7 +29,6 @@ class Terminal:
     def start(self) -> None:
         """For `onstart`: Snakemake's scheduler has by then taken SIGTERM, with a handler that can deadlock."""
         self.take_signals()
-        self._wiring.host.drop_rate_limit()
         self._wiring.host.start_soon("judge")
         if sys.stderr.isatty() and self._wiring.planned and self._wiring.wanted:
             self._bar = threading.Thread(target=show_progress, args=(self._wiring, self._closing), daemon=True)
@@ -93,12 +92,13 @@ class Terminal:
 
 def _is_news(record: logging.LogRecord, wiring: Wiring) -> bool:
     """Snakemake narrates every round of scheduling, whatever --quiet says."""
-    narrates = wiring.host.executes or str(record.msg).startswith("Assuming unrestricted")
+    narrates = wiring.host.executes or str(record.msg).startswith(("Assuming unrestricted", "Workflow has started"))
     return record.levelno >= logging.WARNING or not narrates
 
 
 def own_terminal(wiring: Wiring) -> Terminal:
     terminal, host, settings = Terminal(wiring), wiring.host, wiring.run.settings
+    host.suit_many_small_jobs()
     if host.is_controller:
         if host.may_judge_here:
             wiring.workers.warm_up(name.provider for name in settings.model_names)

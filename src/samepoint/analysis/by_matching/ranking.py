@@ -10,6 +10,7 @@ import numpy as np
 
 from samepoint.analysis.by_matching.ratios import Lineup
 from samepoint.analysis.by_matching.sample import Progress, Sample
+from samepoint.analysis.by_matching.side_by_side import SideBySide, Team, Traits
 from samepoint.analysis.duels import Duel, as_duel
 from samepoint.analysis.evidence import Basis, Evidence, Reviews, whole_tasks
 from samepoint.measures import RANKED_RECALL, Measure, Use, measure_named, measures, names
@@ -48,6 +49,7 @@ class Standing:
     findings_per_review: Figure
     reviews_labelled: Count
     reviews_needed: Count
+    traits: Annotated[Traits, SPLICED]
     progress: Annotated[Progress, HIDDEN]
 
 
@@ -70,6 +72,8 @@ class Ranking:
     tasks_left_out: list[str] = field(default_factory=list)
     outlook: Widths | None = None
     unranked: Annotated[list[Unranked], HIDDEN] = field(default_factory=list)
+    teams: Annotated[list[Team], HIDDEN] = field(default_factory=list)
+    n_threads: Annotated[int, HIDDEN] = 0
     awaited: Annotated[int, HIDDEN] = 0  # reviews
     labelled: Annotated[int, HIDDEN] = 0  # the reviews that correct it
     model_labelled: Annotated[int, HIDDEN] = 0  # those of them that no person read
@@ -96,16 +100,18 @@ def rank(evidence: Evidence, sample: Sample) -> Ranking:
 
     lineup = Lineup(reviews, sample, evidence.settings.scope)
     ratios = {ranked: lineup.ratios(ranked, lineup.basis(ranked)) for ranked in measures(Use.RANKING)}
-    basis = lineup.basis(measure)
+    basis, side_by_side = lineup.basis(measure), SideBySide(reviews)
     return Ranking(
         measure=measure,
         basis=basis,
         n_tasks=len(tasks),
-        rows=_standings(lineup, ratios, measure),
+        rows=_standings(lineup, ratios, measure, side_by_side),
         contrasts=[as_duel(contrast, list(reviews)) for contrast in ratios[measure].contrasts],
         tasks_left_out=left_out,
         outlook=_widths(ratios[measure], lineup.correction(measure, basis), basis),
         unranked=unranked,
+        teams=side_by_side.teams(),
+        n_threads=side_by_side.n_threads,
         labelled=len(lineup.labelled),
         model_labelled=sum(
             scored.name in lineup.labelled and not scored.was_read_by_a_person for scored in evidence.cells
@@ -137,7 +143,9 @@ def _has_size(tasks: Reviews, measure: Measure) -> bool:
     return any(measure.denominator(scored.tally) for reps in tasks.values() for scored in reps)
 
 
-def _standings(lineup: Lineup, ratios: Mapping[Measure, Ratios], order_by: Measure) -> list[Standing]:
+def _standings(
+    lineup: Lineup, ratios: Mapping[Measure, Ratios], order_by: Measure, side_by_side: SideBySide
+) -> list[Standing]:
     rows, n_tasks = list(lineup.reviews), ratios[order_by].parts.shape[1]
     threads = lineup.sums(lambda tally: tally.threads).sum(axis=1)
     findings = lineup.sums(lambda tally: tally.findings).sum(axis=1)
@@ -163,6 +171,7 @@ def _standings(lineup: Lineup, ratios: Mapping[Measure, Ratios], order_by: Measu
             findings_per_review=float(findings[index]) / n_tasks,
             reviews_labelled=progress.counted,
             reviews_needed=progress.needed,
+            traits=side_by_side.traits(rows[index]),
             progress=progress,
         )
 

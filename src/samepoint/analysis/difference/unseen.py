@@ -42,10 +42,11 @@ def unseen_by_verdicts(evidence: Evidence, sides: Sides, needed: Measure) -> lis
     """A review was read if it reports the numerator of `needed`. One with nothing to catch cannot be missed."""
     baseline, treatment = _reviews(evidence, sides)
     baseline = [scored for scored in baseline if _has_something_to_catch(scored)]
+    scope = evidence.settings.scope
     unjudged = [
         Unseen(Blank.UNLOCATED_REVIEW if _is_unlocated(scored, evidence) else Blank.UNJUDGED_REVIEW, scored.name)
         for scored in filter(_has_something_to_catch, (*baseline, *treatment))
-        if needed.numerator(scored.tally) is None or not scored.tally.threads
+        if needed.numerator(scored.tally) is None or not scored.tally.threads or scored.is_out_of_reach(scope)
     ]
     return [*unjudged, *_absent(evidence, sides, baseline, treatment)]
 
@@ -93,7 +94,8 @@ def _has_something_to_catch(scored: Scored) -> bool:
 
 
 def _is_unlocated(scored: Scored, evidence: Evidence) -> bool:
-    return scored.cell.locations in _BEYOND[evidence.settings.scope]
+    scope = evidence.settings.scope
+    return scored.cell.locations in _BEYOND[scope] or scored.is_out_of_reach(scope)
 
 
 def _tasks_and_reps(tasks: Sequence[str], treatment: Sequence[Scored]) -> Iterator[Unseen]:

@@ -8,7 +8,7 @@ from samepoint.importers.github.records import Posted, User, Venue
 from samepoint.importers.github.wanted import Wanted, logins_of
 from samepoint.wording import did_you_mean, listed
 
-Account = int | str  # a login, where no record gives the id
+AccountId = int | str  # a login, where no record gives the id
 
 
 class Accounts:
@@ -28,7 +28,7 @@ class Accounts:
         # Other dates must not turn a bot's cover notes into findings.
         self.on_the_code |= {self.of(post.user) for post in own if post.user.login in once_on_the_code}
         self.reviewers |= self.on_the_code
-        self._logins: dict[Account, Counter[tuple[bool, str]]] = defaultdict(Counter)
+        self._logins: dict[AccountId, Counter[tuple[bool, str]]] = defaultdict(Counter)
         for post in (post for post in posts if self.is_bot(post.user)):
             self._logins[self.of(post.user)][post.venue is Venue.CODE, post.user.login] += 1
 
@@ -41,7 +41,7 @@ class Accounts:
             if post.review_id and (user := reviews.get((post.task, post.review_id))) and user.is_bot and post.user.login
         }
 
-    def of(self, user: User) -> Account:
+    def of(self, user: User) -> AccountId:
         if user.id is not None:
             return user.id
         login = user.login if user.login in self._ids else self._by_review.get(user.login, user.login)
@@ -50,7 +50,7 @@ class Accounts:
     def is_bot(self, user: User) -> bool:
         return bool(user.login) and (user.is_bot or self.of(user) in self.named)
 
-    def logins(self, account: Account) -> list[str]:
+    def logins(self, account: AccountId) -> list[str]:
         """Those on the code first, since people see them most."""
         uses = self._logins[account]
         return list(dict.fromkeys(login for _, login in sorted(uses, key=lambda use: (not use[0], -uses[use], use[1]))))
@@ -65,7 +65,7 @@ class Arms:
 
     def __init__(self, accounts: Accounts, earlier: Set[str]) -> None:
         self._accounts = accounts
-        self.names: dict[Account, list[str]] = {}
+        self.names: dict[AccountId, list[str]] = {}
         taken: set[str] = set()
         for account in sorted(accounts.reviewers, key=lambda account: (isinstance(account, str), account)):
             logins = accounts.logins(account)

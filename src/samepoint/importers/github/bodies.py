@@ -43,7 +43,7 @@ _PRAISE = re.compile(r"\W*(lgtm|looks good|good|nice|great|excellent|well done)\
 _STRUCK = re.compile(r"\W*?(~~|<s>|<del>)")
 
 
-class Item(NamedTuple):
+class PlacedItem(NamedTuple):
     named: Named
     text: str
 
@@ -56,17 +56,17 @@ def places_in(post: Posted) -> list[Place]:
     return [place for place in places if place and place.commit != "latest"]
 
 
-def place_of(item: Item, post: Posted) -> Place | None:
+def place_of(item: PlacedItem, post: Posted) -> Place | None:
     commit = post.commit or item.named.commit
     return Place(commit, item.named.file, item.named.first, item.named.last) if commit else None
 
 
-def items_of(post: Posted) -> tuple[Item, ...]:
+def items_of(post: Posted) -> tuple[PlacedItem, ...]:
     return placed_items(post.comment.message)
 
 
 @lru_cache(maxsize=256)
-def placed_items(body: str) -> tuple[Item, ...]:
+def placed_items(body: str) -> tuple[PlacedItem, ...]:
     if len(body) > LONGEST:
         return ()
     items = _Section(None, 0).read(with_places_joined(_unquoted(body)))
@@ -111,12 +111,12 @@ class _Section:
 
     file: str | None
     depth: int
-    items: list[Item] = field(default_factory=list)
+    items: list[PlacedItem] = field(default_factory=list)
     draft: _Draft | None = None
     is_skipping: bool = False  # under a heading that holds no finding
     header: list[str] = field(default_factory=list)  # of the table that is being read
 
-    def read(self, text: str) -> list[Item]:
+    def read(self, text: str) -> list[PlacedItem]:
         at = 0
         for fold in outermost_folds(text) if self.depth < _DEEPEST else ():
             self._take_lines(text[at : fold.start])
@@ -129,7 +129,7 @@ class _Section:
     def _begin(self, draft: _Draft | None) -> None:
         if self.draft and self.draft.named and not self.is_skipping:
             first, *rest = self.draft.lines
-            self.items.append(Item(self.draft.named, f"{first}\n{dedent(_joined(rest))}".strip()))
+            self.items.append(PlacedItem(self.draft.named, f"{first}\n{dedent(_joined(rest))}".strip()))
         self.draft = draft
 
     def _take_fold(self, fold: Fold, whole: str) -> None:
@@ -142,11 +142,11 @@ class _Section:
             return
         self._begin(None)
         if named and is_a_finding and not inside:
-            inside = [Item(named, _unwrapped(f"{named.rest}\n\n{fold.content}"))]
+            inside = [PlacedItem(named, _unwrapped(f"{named.rest}\n\n{fold.content}"))]
         elif len(inside) == 1 and is_a_finding and not named:
             title = re.sub(r"^\s*\d+\.\s+|<code>[^\w<][^<]*</code>", "", fold.title).strip()
             text = inside[0].text if len(inside[0].text.split()) > 1 else _unwrapped(fold.content)
-            inside = [] if _STRUCK.match(title) else [Item(inside[0].named, f"{title}\n\n{text}")]
+            inside = [] if _STRUCK.match(title) else [PlacedItem(inside[0].named, f"{title}\n\n{text}")]
         self.items += inside
 
     def _holds_no_findings(self, title: str) -> bool:

@@ -28,10 +28,10 @@ def later_diffs(before: str, after: str, places: Sequence[Place]) -> list[str | 
     return [None if (text := near(place)) is None else start_of(text, MAX_CODE) for place in places]
 
 
-_Change = tuple[range, range]  # the old lines, and those that took their place
+_Replacement = tuple[range, range]  # the old lines, and those that took their place
 
 
-def _changes(old: Sequence[str], new: Sequence[str]) -> list[_Change] | None:
+def _changes(old: Sequence[str], new: Sequence[str]) -> list[_Replacement] | None:
     head = _shared_start(old, new)
     tail = _shared_start(old[head:][::-1], new[head:][::-1])
     before, after = old[head : len(old) - tail], new[head : len(new) - tail]
@@ -44,7 +44,7 @@ def _changes(old: Sequence[str], new: Sequence[str]) -> list[_Change] | None:
     ]
 
 
-def _near(changes: Sequence[_Change], first: int, last: int, reach: int) -> list[_Change]:
+def _near(changes: Sequence[_Replacement], first: int, last: int, reach: int) -> list[_Replacement]:
     return [(was, now) for was, now in changes if was.stop >= first - 1 - reach and was.start <= last + reach]
 
 
@@ -53,12 +53,12 @@ def _shared_start(old: Sequence[str], new: Sequence[str]) -> int:
     return next(differing, min(len(old), len(new)))
 
 
-def _written(changes: Sequence[_Change], old: Sequence[str], new: Sequence[str]) -> str:
+def _written(changes: Sequence[_Replacement], old: Sequence[str], new: Sequence[str]) -> str:
     return "\n".join(line for hunk in _hunks(changes) for line in _lines(hunk, old, new))
 
 
-def _hunks(changes: Sequence[_Change]) -> list[list[_Change]]:
-    hunks: list[list[_Change]] = []
+def _hunks(changes: Sequence[_Replacement]) -> list[list[_Replacement]]:
+    hunks: list[list[_Replacement]] = []
     for change in changes:
         if hunks and change[0].start - hunks[-1][-1][0].stop <= 2 * _CONTEXT:
             hunks[-1].append(change)
@@ -67,7 +67,7 @@ def _hunks(changes: Sequence[_Change]) -> list[list[_Change]]:
     return hunks
 
 
-def _lines(hunk: Sequence[_Change], old: Sequence[str], new: Sequence[str]) -> Iterator[str]:
+def _lines(hunk: Sequence[_Replacement], old: Sequence[str], new: Sequence[str]) -> Iterator[str]:
     (first_old, first_new), (last_old, last_new) = hunk[0], hunk[-1]
     lead, trail = min(_CONTEXT, first_old.start, first_new.start), min(_CONTEXT, len(old) - last_old.stop)
     at, new_start = first_old.start - lead, first_new.start - lead

@@ -83,7 +83,7 @@ _TROUBLE = re.compile(
 _ITSELF = re.compile(r"\b(bot|reviews|(a|the|this|your|another|code|no) review)\b(?! (the|how|whether))")
 
 
-class Shown(Enum):
+class Sign(Enum):
     OUTCOME = auto()  # a count or an all-clear
     REVIEW = auto()
     NOTICE = auto()
@@ -91,34 +91,34 @@ class Shown(Enum):
     NOTHING = auto()
 
 
-def shown_by(text: str, handle: str) -> Shown:
+def sign_in(text: str, handle: str) -> Sign:
     visible = _UNSEEN.sub("", text[:_LONGEST_READ]).strip()
     if any(find_place(line) for line in visible.split("\n")):
-        return Shown.REVIEW
+        return Sign.REVIEW
     if _MARKER.search(text[:_LONGEST_READ]):
-        return Shown.NOTICE
+        return Sign.NOTICE
     is_short = len(visible.split()) <= _SHORT
     is_plain = is_short and not _CODE.search(visible) and "```" not in text
     sentences = [words for part in _SENTENCE_END.split(visible[:2000]) if (words := _bare_words(part, handle))]
     opening = sentences[:_OPENING_SENTENCES]
     if any(map(_NOT_YET.search, opening)) and not any(map(_DESCRIBES.search, opening)):
-        return Shown.NOTICE
+        return Sign.NOTICE
     if any(_OUTCOME.search(words) and not _gives_up(words) for words in (sentences if is_short else opening[:1])):
-        return Shown.OUTCOME
+        return Sign.OUTCOME
     for words in opening:
         if _DESCRIBES.search(words):
-            return Shown.REVIEW
+            return Sign.REVIEW
         if _DID_NOT.search(words):
-            return Shown.NOTICE
+            return Sign.NOTICE
         if _OPENS_A_SUMMARY.fullmatch(words):
             is_plain = False  # what follows is about the change
         if is_plain and (_MAY_NOT_HAVE.search(words) or (_TROUBLE.search(words) and _ITSELF.search(words))):
-            return Shown.NOTICE
+            return Sign.NOTICE
     if visible.startswith("@"):  # an answer to a person
-        return Shown.NOTHING
+        return Sign.NOTHING
     if not is_plain or any(map(_SPEAKS_OF_CODE.search, sentences)):
-        return Shown.REVIEW
-    return Shown.TROUBLE if any(map(_TROUBLE.search, sentences)) else Shown.NOTHING
+        return Sign.REVIEW
+    return Sign.TROUBLE if any(map(_TROUBLE.search, sentences)) else Sign.NOTHING
 
 
 def is_only_an_all_clear(text: str) -> bool:

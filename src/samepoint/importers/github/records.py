@@ -55,7 +55,7 @@ class Posted:
     rating: str | None  # by its reactions
 
 
-class _User(Part):
+class _UserRecord(Part):
     login: str = ""
     id: int | None = None
     type: str = ""
@@ -69,7 +69,7 @@ class _Reactions(Part):
 class _Record(Part):
     id: int | str | None = None
     number: int | None = None
-    user: _User = _User()
+    user: _UserRecord = _UserRecord()
     body: str = ""
     url: str = ""
     html_url: str = ""
@@ -95,7 +95,7 @@ class _Record(Part):
 def trimmed(record: Json) -> Json:
     """Without the fields that nothing reads, which are most of its bytes."""
     kept = {name: value for name, value in record.items() if name in _Record.model_fields or name.endswith("_at")}
-    for name, read in (("user", _User.model_fields), ("reactions", ("+1", "-1"))):
+    for name, read in (("user", _UserRecord.model_fields), ("reactions", ("+1", "-1"))):
         if isinstance(kept.get(name), dict):
             kept[name] = {key: value for key, value in kept[name].items() if key in read}
     return kept
@@ -140,7 +140,7 @@ class Activity:
         return self.posts[task, venue, record.id]
 
 
-def _user(user: _User) -> User:
+def _user(user: _UserRecord) -> User:
     if user.login in ("", "ghost"):
         return User("", None, False)
     return User(user.login, user.id, user.type == "Bot" or user.login.endswith("[bot]"))

@@ -13,9 +13,9 @@ from samepoint.importers.cleaning import clean
 from samepoint.importers.details import end_of_hunk, within_limits
 from samepoint.importers.github import remarks
 from samepoint.importers.github.accounts import Accounts, Arms
-from samepoint.importers.github.bodies import Item, items_of, place_of
+from samepoint.importers.github.bodies import PlacedItem, items_of, place_of
 from samepoint.importers.github.commands import is_command
-from samepoint.importers.github.notices import Shown, is_only_an_all_clear, shown_by
+from samepoint.importers.github.notices import Sign, is_only_an_all_clear, sign_in
 from samepoint.importers.github.records import Activity, Posted, RecordId, User, Venue
 from samepoint.importers.github.wanted import Wanted
 from samepoint.importers.imported import Comment, ImportedReview
@@ -28,11 +28,11 @@ _NOTICES = "notices that a bot did not review"
 
 
 @dataclass
-class _Turn:
+class _Visit:
     """What one bot posted on one pull request."""
 
     findings: list[Comment] = field(default_factory=list)
-    items: list[tuple[Item, Posted]] = field(default_factory=list)
+    items: list[tuple[PlacedItem, Posted]] = field(default_factory=list)
     has_reviewed: bool = False
     has_declined: bool = False
     has_summarised: bool = False  # in the conversation, where that is posted even if the review then fails
@@ -51,7 +51,7 @@ class _Sorter:
         self.handles = self.accounts.handles
         self.excluded = {login.lower() for login in wanted.author}
         self.threads: dict[str, list[Posted]] = defaultdict(list)
-        self.turns: dict[tuple[str, str], _Turn] = defaultdict(_Turn)
+        self.visits: dict[tuple[str, str], _Visit] = defaultdict(_Visit)
         self.replies: dict[tuple[str, RecordId], list[Posted]] = defaultdict(list)
         for post in posts:
             if post.reply_to is not None:
@@ -101,7 +101,7 @@ class _Sorter:
     def _take_from_a_bystander(self, post: Posted) -> str:
         """One that only ever declined to review is a reviewer all the same, and must not drop out of a gate."""
         text = post.comment.message
-        if "review" in text.lower() and shown_by(text, post.user.login) is Shown.NOTICE:
+        if "review" in text.lower() and sign_in(text, post.user.login) is Sign.NOTICE:
             self.imported.failed.add((post.task, post.user.login))
             return _NOTICES
         return "comments by bots that do not review"
@@ -110,31 +110,31 @@ class _Sorter:
         text, is_on_code = post.comment.message, post.venue is Venue.CODE
         if not text and (post.venue is not Venue.REVIEW or (post.task, post.id) in self.wrappers):
             return "empty comments"
-        turn = self.turns[post.task, self.arms.of(post.user)]
+        visit = self.visits[post.task, self.arms.of(post.user)]
         if text and not is_on_code and self._has_cover_notes(post.user):
-            return self._take_cover_note(post, turn)
+            return self._take_cover_note(post, visit)
         if _declines(post):
-            turn.has_declined = True
+            visit.has_declined = True
             return _NOTICES
-        turn.has_reviewed = True
+        visit.has_reviewed = True
         if self.imported.habits.edition > 1 and not is_on_code and is_only_an_all_clear(text):
             return "all-clears"
-        turn.findings += [self._finding(post)] if text else []
+        visit.findings += [self._finding(post)] if text else []
         return None
 
-    def _take_cover_note(self, post: Posted, turn: _Turn) -> str:
+    def _take_cover_note(self, post: Posted, visit: _Visit) -> str:
         if items := items_of(post):
-            turn.items += [(item, post) for item in items]
-            turn.has_reviewed = True
+            visit.items += [(item, post) for item in items]
+            visit.has_reviewed = True
             return "cover notes, apart from their items"
-        shown = Shown.OUTCOME if post.approves else shown_by(post.comment.message, post.user.login)
-        if shown in (Shown.NOTICE, Shown.TROUBLE):
-            turn.has_declined = True
+        sign = Sign.OUTCOME if post.approves else sign_in(post.comment.message, post.user.login)
+        if sign in (Sign.NOTICE, Sign.TROUBLE):
+            visit.has_declined = True
             return _NOTICES
-        if shown is Shown.NOTHING:
+        if sign is Sign.NOTHING:
             return "remarks that do not show whether a bot reviewed"
-        turn.has_summarised = True
-        turn.has_reviewed |= shown is Shown.OUTCOME or post.venue is Venue.REVIEW
+        visit.has_summarised = True
+        visit.has_reviewed |= sign is Sign.OUTCOME or post.venue is Venue.REVIEW
         return "cover notes"
 
     def _finding(self, post: Posted) -> Comment:
@@ -150,17 +150,17 @@ class _Sorter:
         as_first_posted = text if habits.raw or habits.edition == 1 else _without_strikes(text)
         return replace(post.comment, message=as_first_posted, details=details)
 
-    def _from_items(self, turn: _Turn, threads: Sequence[Thread]) -> list[Comment]:
+    def _from_items(self, visit: _Visit, threads: Sequence[Thread]) -> list[Comment]:
         """A body often lists again what stands on the code, or in an earlier body."""
         said: dict[str, list[Comment]] = defaultdict(list)
-        for finding in turn.findings:
+        for finding in visit.findings:
             said[basename(finding.file)].append(finding)
         # The conversation names no commit, so its lines are taken to be those that people saw.
         their_frames = sorted(
             {span.frame for thread in threads for span in thread.spans if span.frame.endswith(":RIGHT")}
         )
         found = []
-        for item, post in turn.items:
+        for item, post in visit.items:
             named, place = item.named, place_of(item, post)
             frames = [f"{place.commit}:RIGHT"] if place else their_frames
             spans = tuple(Span(frame, named.first, named.last) for frame in frames)
@@ -176,16 +176,16 @@ class _Sorter:
     def write_reviews(self) -> None:
         imported, authors, silent = self.imported, self.activity.authors, 0
         reviewers = {arm: account for account, names in self.arms.names.items() for arm in names}
-        active = {arm for _, arm in self.turns}
+        active = {arm for _, arm in self.visits}
         for task in dict.fromkeys([*self.threads, *(post.task for post in self.activity.posts.values()), *authors]):
             threads = tuple(_thread(post) for post in self.threads.get(task, ()))
             author = self.accounts.of(authors[task]) if task in authors else None
             for arm in sorted(arm for arm in active if reviewers[arm] != author):
-                turn = self.turns.get((task, arm), _Turn())
-                if turn.has_declined and not turn.has_reviewed:
+                visit = self.visits.get((task, arm), _Visit())
+                if visit.has_declined and not visit.has_reviewed:
                     imported.failed.add((task, arm))
-                elif turn.has_reviewed or turn.has_summarised or self.wanted.silence_is_a_review:
-                    findings = (*turn.findings, *self._from_items(turn, threads))
+                elif visit.has_reviewed or visit.has_summarised or self.wanted.silence_is_a_review:
+                    findings = (*visit.findings, *self._from_items(visit, threads))
                     imported.reviews.append(ImportedReview(task, Row(arm, UNSPECIFIED), 1, threads, findings))
                 else:
                     silent += 1
@@ -203,7 +203,7 @@ def _declines(post: Posted) -> bool:
     """On the code, only the plainest notice is taken for one."""
     text = post.comment.message
     if post.venue is not Venue.CODE:
-        return shown_by(text, post.user.login) is Shown.NOTICE
+        return sign_in(text, post.user.login) is Sign.NOTICE
     return ("limit" in text.lower() or "quota" in text.lower()) and dressing.declines_to_review(clean(text))
 
 

@@ -1,0 +1,43 @@
+// The batch, as report_data.py packed it.
+function bytesOf(binary) {
+  const bytes = new Uint8Array(binary.length);
+  for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
+  return bytes;
+}
+
+async function readPayload() {
+  const { type, textContent } = byId("data");
+  if (type === "application/json") return JSON.parse(textContent);
+  const bytes = Uint8Array.fromBase64?.(textContent) ?? bytesOf(atob(textContent));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
+}
+
+async function readBatch() {
+  const data = await readPayload();
+  const { texts, reviewers } = data;
+  const threads = data.threads.rows.map(([task, id, file, line, text, attributes, caught, missed]) =>
+    ({ task: texts[task], id, file: texts[file], line, text: texts[text], attributes: texts[attributes], caught, missed, pairs: [] }));
+  const findings = data.findings.rows.map(([reviewer, task, rep, id, file, line, text, attributes, samePoint, source, rater, reason, votes]) => ({
+    reviewer, name: reviewers[reviewer], task: texts[task], rep, id, file: texts[file], line, text: texts[text], attributes: texts[attributes],
+    samePoint, source, rater, reason: texts[reason], votes, pairs: [],
+  }));
+  const pairs = data.pairs.map(([thread, finding, id, credited, distance, verdict, reason, label, votes]) =>
+    ({ thread: threads[thread], finding: findings[finding], id, credited, distance, verdict: texts[verdict], reason: texts[reason], label, votes }));
+  for (const pair of pairs) {
+    pair.thread.pairs.push(pair);
+    pair.finding.pairs.push(pair);
+  }
+  const pick = (items, numbers) => numbers.map((number) => items[number]);
+  return {
+    reviewers,
+    judges: JSON.parse(byId("judges").textContent),
+    threads: threads.slice(0, data.threads.listed),
+    findings: findings.slice(0, data.findings.listed),
+    pairs,
+    changes: data.changes.map((change) => ({ ...change, lost: pick(threads, change.lost), gained: pick(threads, change.gained) })),
+    disagreements: pick(pairs, data.chosen.disagreements),
+    splits: pick(pairs, data.chosen.splits),
+    uncredited: pick(pairs, data.chosen.uncredited),
+    disputed: pick(findings, data.chosen.disputed),
+  };
+}

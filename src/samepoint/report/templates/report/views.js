@@ -1,0 +1,70 @@
+// The lists of each view. A view has subjects, such as reviewers, and each subject has its lists by name.
+function viewsOf(batch) {
+  const ofThreads = (title, about, items, own, rival) => ({ title, about, items, words: threadWords, card: (thread) => threadCard(batch, thread, own, rival) });
+  const ofFindings = (title, about, items) => ({ title, about, items, words: findingWords, card: findingCard });
+  const ofPairs = (title, about, items) => ({ title, about, items, words: pairWords, card: (pair) => pairCard(batch, pair) });
+  const withItems = (lists) => Object.fromEntries(Object.entries(lists).filter(([, list]) => list.items.length));
+  const hasThreads = batch.threads.length > 0;
+  const isJudged = (finding) => finding.samePoint !== null;
+
+  function toFix(reviewer) {
+    const own = batch.findings.filter((finding) => finding.reviewer === reviewer);
+    const matched = new Set(own.filter((finding) => finding.samePoint).map((finding) => finding.id));
+    const unmatched = distinct(own.filter((finding) => !matched.has(finding.id)), (finding) => finding.id);
+    if (!hasThreads) return { findings: ofFindings("Findings", "Each finding once, with its ratings.", unmatched) };
+    const misses = batch.threads.filter((thread) => thread.missed.includes(reviewer)).sort((a, b) => b.caught.length - a.caught.length);
+    const catches = batch.threads.filter((thread) => thread.caught.includes(reviewer)).sort((a, b) => a.caught.length - b.caught.length);
+    const unmeasured = batch.threads.length - misses.length - catches.length;
+    const aside = unmeasured ? ` It was not measured on ${count(unmeasured, "other comment")}.` : "";
+    return {
+      misses: ofThreads("Misses", `People's comments that it missed, each beside one of its findings: the nearest by the verdict, then by its words. Those that most rivals caught come first.${aside}`, misses, reviewer),
+      unmatched: ofFindings("Unmatched findings", "Its findings that match no comment, once each. Some may be bugs that people missed.", unmatched.filter(isJudged)),
+      ...withItems({
+        open: ofFindings("Findings not fully judged", "No verdict matches these, but some comments were not compared with them. scope=all compares every one.",
+          unmatched.filter((finding) => !isJudged(finding))),
+      }),
+      catches: ofThreads("Catches", "People's comments that it caught. Those that fewest rivals caught come first. One finding can serve several here, and only one in the ranking.", catches, reviewer),
+    };
+  }
+
+  function changed({ baseline, treatment, slice, unseen, lost, gained }) {
+    const comments = slice ? `People's comments of ${slice}` : "People's comments";
+    const aside = unseen ? " There may be more in what the difference did not see, which is named above." : "";
+    const [before, after] = [batch.reviewers[baseline], batch.reviewers[treatment]];
+    return {
+      lost: ofThreads("Lost", `${comments} that ${before} caught and ${after} did not, by the judge.${aside}`, lost, treatment, baseline),
+      gained: ofThreads("Gained", `${comments} that ${after} caught and ${before} did not, by the judge.${aside}`, gained, baseline, treatment),
+    };
+  }
+
+  const caught = () => ({
+    comments: ofThreads("Every comment", "Each comment that a person wrote, with the findings that make its point.", batch.threads),
+    ...withItems({
+      one: ofThreads("Caught by one", "Comments that only one reviewer caught, also on pull requests that are not ranked.", batch.threads.filter((thread) => thread.caught.length === 1 && thread.missed.length)),
+      nobody: ofThreads("Caught by nobody", "Comments that every reviewer that was measured on them missed.",
+        batch.threads.filter((thread) => thread.missed.length && !thread.caught.length && !labelledCatches(thread).length)),
+    }),
+  });
+
+  function evidence(reviewer) {
+    const isOwn = (item) => reviewer === undefined || (item.finding ?? item).reviewer === reviewer;
+    return {
+      ...withItems({
+        disagreements: ofPairs("Label and verdict differ", "Pairs that were labelled otherwise than the judge read them.", batch.disagreements.filter(isOwn)),
+        disputed: ofFindings("The rater differs", "Findings on which the rater differs from a person or the source, on useful or not.", batch.disputed.filter(isOwn)),
+        splits: ofPairs("The panel split", "Pairs on which the judges did not agree.", batch.splits.filter(isOwn)),
+        uncredited: ofPairs("Same point, other place", "Pairs that make the same point and get no credit by location. The nearest come first.", batch.uncredited.filter(isOwn)),
+      }),
+      pairs: ofPairs("Every pair", "Each comment beside each finding that it was compared with.", batch.pairs.filter(isOwn)),
+    };
+  }
+
+  const eachReviewer = (lists) => batch.reviewers.map((name, reviewer) => [name, () => lists(reviewer)]);
+  const nameOf = (change) => batch.reviewers[change.treatment] + (change.slice ? `, in ${change.slice}` : "");
+  return {
+    keep: new Map([["", caught]]),
+    fix: new Map(eachReviewer(toFix)),
+    change: new Map(batch.changes.map((change) => [nameOf(change), () => changed(change)])),
+    checks: new Map([["", () => evidence()], ...eachReviewer(evidence)]),
+  };
+}
