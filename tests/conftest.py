@@ -16,6 +16,11 @@ from provider import Provider
 
 import samepoint
 from samepoint.cli import import_batch
+from samepoint.core.complete import run_to_the_end
+from samepoint.core.outputs import summary_of
+from samepoint.core.run import Run
+from samepoint.memory import collect_garbage_rarely
+from samepoint.report.screen import summary_lines
 from samepoint.settings import load_settings
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -25,6 +30,7 @@ LONG = "[topic 1] " + "The lock is taken twice here. " * 10 + "Release it before
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
 settings.load_profile("seeded")
+collect_garbage_rarely()
 
 
 @pytest.fixture(autouse=True)
@@ -113,6 +119,12 @@ class Api:
     def table(self, name):
         frame = self.results.table(name)
         return frame.astype(object).where(frame.notna(), None).to_dict("records")
+
+    def screen(self, batch, **config):
+        """Runs the batch, and returns what the command would show."""
+        with self.target(lambda settings: Run(settings, "snakemake"), batch, **config) as run:
+            run_to_the_end(run)
+            return "\n".join(summary_lines(summary_of(run)))
 
     def target(self, step, batch, **config):
         return step(load_settings({"batch": batch.root, **self.defaults, **config}, Path.cwd()))

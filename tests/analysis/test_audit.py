@@ -89,7 +89,7 @@ def test_findings_alone_show_no_recall_and_lead_to_the_audit(judge, run, tmp_pat
     before = run(batch, judge=None, base_url=None).stdout
     assert batch.summary["audit"] is None and "samepoint audit" in before
     rate(judge, batch, 20)
-    after = run(batch, scope="all").stdout
+    after = judge.screen(batch, scope="all")
     assert "sharp has the highest useful share" in after and "shown to beat noisy" in after
     for text in (before, after, (batch.out / "summary.md").read_text()):
         assert "ecall" not in text and "null" not in text
@@ -103,10 +103,10 @@ def test_an_audit_counts_from_the_twentieth_rating_of_each_row(judge, tmp_path, 
     assert judge(batch)["audit"]["basis"] == basis
 
 
-def test_a_gap_ends_the_sample_and_the_run_says_what_waits(judge, run, tmp_path):
+def test_a_gap_ends_the_sample_and_the_run_says_what_waits(judge, tmp_path):
     batch = imported(tmp_path / "b", None, tagged({"a": 0.5}))
     rate(judge, batch, 30, lambda line: None if line["order"] == 5 else "trivial")
-    assert "are rated: 25 ratings" in run(batch).stdout
+    assert "are rated: 25 ratings" in judge.screen(batch)
     assert [rows_of(batch.summary)["a"][key] for key in ("audited", "ratings_needed", "useful_share")] == [4, 1, None]
 
 

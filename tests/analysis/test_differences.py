@@ -63,21 +63,21 @@ def test_under_credited_the_difference_is_the_released_comparison(judge, batch):
     assert [only(summary, NEW)[key] for key in keys] == [summary["comparisons"][1][key] for key in keys]
 
 
-def test_under_a_wider_scope_nothing_by_location_answers(judge, run, batch):
+def test_under_a_wider_scope_nothing_by_location_answers(judge, batch):
     for task in map(str, range(12)):
         batch.task(task, *(thread(k, 40 * k + 40, f"[topic {k}] {task}") for k in range(4)))
         batch.cell(task, "old", [finding(40 * k + 40, f"[same {k}] a") for k in range(1 + int(task) % 2)])
         batch.cell(task, "new", [finding(40 * k + 52, f"[same {k}] b") for k in range(4)])
     label_reviews(judge, batch, 10)
-    screen = run(batch, rank_by="recall", **WIDE).stdout
+    screen = judge.screen(batch, rank_by="recall", **WIDE)
     assert "new is above old in recall: +0.625" in screen
     assert "-0.375" not in screen and "of the 10" not in screen and "--pairs" not in screen
     assert batch.summary["conclusions"][0]["sentence"].startswith("By location")
 
 
-def test_among_many_bots_each_difference_has_its_figure(judge, run, tmp_path):
+def test_among_many_bots_each_difference_has_its_figure(judge, tmp_path):
     batch = bots(tmp_path / "b", {"old": 0.5, **{f"bot{n}": n / 6 for n in range(6)}}, tasks=8)
-    for text in (run(batch, **WIDE).stdout, (batch.out / "summary.md").read_text()):
+    for text in (judge.screen(batch, **WIDE), (batch.out / "summary.md").read_text()):
         shown = [float(figure) for figure in re.findall(r"([+-]0\.\d+) \(", text)]
         assert shown == pytest.approx([entry["delta"] for entry in batch.summary["differences"]], abs=6e-4)
 

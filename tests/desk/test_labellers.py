@@ -55,12 +55,12 @@ def test_rows_take_turns_in_the_sheet(judge, flattering):
     assert [order[name] for name in cells] == sorted(2 * list(range(1, 7)))
 
 
-def test_a_gap_ends_the_sample_and_the_screen_says_what_closes_it(judge, run, flattering):
+def test_a_gap_ends_the_sample_and_the_screen_says_what_closes_it(judge, flattering):
     judge.target(draw_sheet, flattering, scope="all", reviews=12)
     ranking_of(judge, flattering)
     (fourth,) = (line["cell"] for line in judge.table("reviews") if (line["arm"], line["order"]) == ("new", 4))
     fill(flattering, leave=[next(pair["id"] for pair in judge.table("pairs") if pair["cell"] == fourth)])
-    screen = run(flattering, scope="all", ask="review").stdout
+    screen = judge.screen(flattering, scope="all", ask="review")
     assert "new has 8 labelled reviews past a gap" in screen and "Still to label: new 1." in screen
     assert flattering.summary["ranking"]["basis"] == "judge"
 

@@ -234,11 +234,11 @@ def test_a_batch_of_the_last_release_keeps_its_findings_labels_and_verdicts(judg
     assert summary["calls"] == 0 and "are one account. They stay apart" in load.said
 
 
-def test_a_run_leads_with_the_audit_and_says_that_recall_reads_low(saved, run, pulls, load):
+def test_a_run_leads_with_the_audit_and_says_that_recall_reads_low(saved, judge, pulls, load):
     pulls[1].comment(BOT, "Rename it.", down=1)
     batch = saved([*pulls[0].records, *pulls[1].records])
     assert load.said.endswith("scope=all") and "samepoint audit" in load.said
-    screen = run(batch, scope="all").stdout
+    screen = judge.screen(batch, scope="all")
     assert " audit " in batch.summary["next"][0]["command"]
     for text in (screen, *((batch.out / name).read_text() for name in ("summary.md", "report.html"))):
         assert "recall reads low" in text and text.index("Useful share") < text.index("F1 (95%")

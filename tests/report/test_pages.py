@@ -41,10 +41,10 @@ def rivals(tmp_path):
     return imported(tmp_path / "rivals", people(6), rows)
 
 
-def test_the_report_puts_the_conclusion_first_and_keeps_review_text_as_text(page, run, small):
+def test_the_report_puts_the_conclusion_first_and_keeps_review_text_as_text(page, judge, small):
     small.cell("a", NEW, [finding(50, "[same 3] " + HOSTILE)], rep=2)
     small.cell("a", '<img src=y onerror="alert(2)"> $x^$', [])
-    run(small)
+    judge(small)
     visit(page, small)
     expect(page.locator("main > section").first).to_contain_text(f"{NEW} less {OLD} in recall is +0.000")
     assert page.locator("#recall svg").count() == 6 and page.locator("#by-location > details").count() == 2

@@ -95,8 +95,9 @@ def test_an_output_that_breaks_during_the_run_is_exit_2_with_the_spend(run, smal
     assert len(provider.requests) == 4
 
 
-def test_a_file_that_cannot_grow_is_exit_2(run, small):
+def test_a_file_that_cannot_grow_is_exit_2(run, small, monkeypatch):
     run(small)
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # under the limit, Python would leave half a .pyc
     (small.out / "report.html").unlink()
     done = execute(
         run.command(small), 2, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (15_000, 15_000))
@@ -174,8 +175,8 @@ def written(batch):
     return {path.name: path.stat().st_mtime_ns for path in batch.out.iterdir() if path.suffix in (".tsv", ".html")}
 
 
-def test_a_run_that_changes_nothing_rewrites_only_its_summary_and_a_changed_label_is_seen(run, small):
-    run(small)
+def test_a_run_that_changes_nothing_rewrites_only_its_summary_and_a_changed_label_is_seen(run, judge, small):
+    judge(small)
     labels = small.label(lambda _: "related")
     run(small)
     before = written(small)
@@ -187,9 +188,9 @@ def test_a_run_that_changes_nothing_rewrites_only_its_summary_and_a_changed_labe
     assert [line["agreement"] for line in read_table(small.out / "calibration.tsv")] == ["0.5", "0.5"]
 
 
-def test_the_rules_declare_the_cells_the_labels_and_the_draw(run, small, tmp_path):
+def test_the_rules_declare_the_cells_the_labels_and_the_draw(run, judge, small, tmp_path):
     run(small, "sheet")
-    run(small)
+    judge(small)
     parent = "--snakefile", ROOT / "examples/parent/Snakefile", "--directory", tmp_path / "parent"  # it lists each job
     shown = run(small, "-n", "--forcerun", "judging_tabulate", *parent).text
     assert f"{small.old.name}/hits_judged.json" in shown and re.search(r"input: .*labels\.tsv.*draw\.json", shown)
