@@ -1,6 +1,10 @@
 # samepoint on its own. A larger workflow imports workflow/pipeline.smk instead; see docs/embedding.md.
 from snakemake.utils import min_version
 
+from samepoint.memory import collect_garbage_rarely
+
+collect_garbage_rarely()  # before the imports, which make most of the objects
+
 from samepoint.workflow.terminal import own_terminal
 from samepoint.workflow.wiring import batch_directory
 

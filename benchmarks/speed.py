@@ -1,7 +1,7 @@
 """Time samepoint's whole default target beside Inspect AI and a bare SDK loop, against a provider on loopback.
 
     python benchmarks/speed.py --peer-python PYTHON [--parts small medium large reviews rated ranking audited]
-    python benchmarks/speed.py --against CHECKOUT [--parts ...]
+    python benchmarks/speed.py --against CHECKOUT [--rounds N] [--parts ...]
 
 PYTHON is an interpreter that has inspect-ai and anthropic. With --against, the same work is timed beside another
 checkout of samepoint, and beside no peer. Read the ratios, not the seconds.
@@ -9,6 +9,7 @@ checkout of samepoint, and beside no peer. Read the ratios, not the seconds.
 
 import argparse
 import os
+import re
 import shutil
 import statistics
 import subprocess
@@ -39,6 +40,11 @@ TIME_EACH_KEY = """async (query) => {
   }
   return times;
 }"""
+# At Python's default, one search for garbage takes a third of a ranking, and it falls inside the timing or not by luck.
+AS_IN_A_RUN = """import runpy, sys, samepoint.memory
+samepoint.memory.collect_garbage_rarely()
+del sys.argv[0]
+runpy.run_path(sys.argv[0], run_name="__main__")"""
 REPEATS = 3  # of the short runs, whose median is taken
 
 
@@ -196,6 +202,8 @@ def audited(bench):
 def own_timings(bench, part, checkout):
     """samepoint's runs in one part, by their titles."""
     bench.provider.latency = 0 if part in ("large", "audited") else LATENCY
+    if part == "ranking":
+        return ranking_timings(bench, checkout)
     if part == "audited":
         return audited_timings(bench, checkout)
     if part == "reviews":
@@ -209,18 +217,24 @@ def own_timings(bench, part, checkout):
     return timings | {f"{cells:,} cells, one regraded": bench.ours(batch, 1, checkout=checkout)}
 
 
-def against(bench, parts, other):
+def ranking_timings(bench, checkout):
+    """Each checkout has a simulation of its own, so its own benchmark is asked."""
+    command = [sys.executable, "-c", AS_IN_A_RUN, checkout / "benchmarks/speed.py", "--parts", "ranking"]
+    said = subprocess.check_output(command, env=bench.env | {"PYTHONPATH": str(checkout / "src")}, text=True)
+    ranking, counting = map(float, re.findall(r"([\d.]+) s\b", said))
+    return {"Ranking 40 rows on 500 tasks": Timing(ranking, 0), "Counting their matches": Timing(counting, 0)}
+
+
+def against(bench, parts, other, rounds):
+    """The two take turns at going first, and each one's best round counts, since a busy machine only adds time."""
     bench.ours(bench.batch(6), 8, checkout=other)
-    for part in parts:
-        if part == "ranking":
-            for checkout in (ROOT, other):
-                command = [sys.executable, checkout / "benchmarks/speed.py", "--parts", part]
-                subprocess.run(command, env=bench.env | {"PYTHONPATH": str(checkout / "src")}, check=True)
-            continue
-        repeats = REPEATS if part == "small" else 1
-        rounds = [[own_timings(bench, part, checkout) for checkout in (ROOT, other)] for _ in range(repeats)]
-        for work in rounds[0][0]:
-            ours, theirs = (statistics.median_low(timings[side][work] for timings in rounds) for side in (0, 1))
+    for part in (part for part in parts if part != "rated"):  # an earlier checkout may have no rater
+        taken = {ROOT: [], other: []}
+        for number in range(rounds):
+            for checkout in (other, ROOT) if number % 2 else (ROOT, other):
+                taken[checkout].append(own_timings(bench, part, checkout))
+        for work in taken[ROOT][0]:
+            ours, theirs = (min(timings[work] for timings in taken[checkout]) for checkout in (ROOT, other))
             show(work, ours, theirs, str(other), "1.1")
 
 
@@ -229,13 +243,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--peer-python", default=sys.executable)
     parser.add_argument("--against", type=Path, metavar="CHECKOUT")
+    parser.add_argument("--rounds", type=int, default=REPEATS, help="of each part, with --against")
     parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, Provider() as provider:
         bench = Bench(Path(scratch), provider, args.peer_python)
         bench.ours(bench.batch(6), 8)  # bytecode is built outside the timings
         if args.against:
-            against(bench, args.parts, args.against.resolve())
+            against(bench, args.parts, args.against.resolve(), args.rounds)
             return
         if set(args.parts) & {"small", "medium"}:
             bench.peer("inspect", 1, "warm")

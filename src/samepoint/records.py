@@ -221,7 +221,7 @@ class JudgedCell:
     def recall_judged(self) -> float | None:
         if self.cell.parse_error:
             return self.cell.recall
-        counts = self.counts
-        if counts["unjudged"] or not self.cell.n_threads or self.cell.locations != "lines":
+        if not self.cell.n_threads or self.cell.locations != "lines":
             return None
-        return round(counts[SAME] / self.cell.n_threads, 3)
+        counts = self.counts
+        return None if counts["unjudged"] else round(counts[SAME] / self.cell.n_threads, 3)

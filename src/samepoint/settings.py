@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Iterable, Mapping
 from dataclasses import MISSING, dataclass, field, fields, replace
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar, cast
 from urllib.parse import urlsplit
@@ -229,9 +230,15 @@ SYNTAX: dict[str, _Syntax] = {
 }
 
 
+@cache
+def _defaults() -> Json:
+    defaults: Json = yaml.safe_load((PIPELINE / "config" / "config.yaml").read_bytes())
+    return defaults
+
+
 def load_settings(config: Mapping[str, Any], start: Path) -> Settings:
     """`start` is the directory that relative paths are read from."""
-    defaults = _read_all(yaml.safe_load((PIPELINE / "config" / "config.yaml").read_bytes()), start)
+    defaults = _read_all(_defaults(), start)
     given = _read_all(config, start)
     values = {key: value for key, value in (defaults | given).items() if value != SYNTAX[key].off}
     if "batch" not in values:

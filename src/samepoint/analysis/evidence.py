@@ -105,6 +105,8 @@ class Scored:
         return scope != "all" and bool(findings) and not self.judged.pairs and not any(placed)
 
     def raters_answer(self, finding: Finding) -> Outcome:
+        if not self.source.rated:
+            return _NOT_RATED
         return self.source.rated.get(FindingPlace(self.cell.name, finding.number), _NOT_RATED)
 
     @property
@@ -184,8 +186,10 @@ class Evidence:
 
     def _scored(self, judged: JudgedCell, source: Source) -> Scored:
         tally = tally_of(judged, self.settings.scope)
-        unjudged = ((pair, outcome) for pair, outcome in judged.pairs if outcome.label is None)
-        awaited = any(outcome.awaits or (self.stopped and not pair.problem) for pair, outcome in unjudged)
+        awaited = tally.found is None and any(
+            outcome.label is None and (outcome.awaits or (self.stopped and not pair.problem))
+            for pair, outcome in judged.pairs
+        )
         return Scored(source.prefix + judged.cell.name, judged, source, tally, awaited)
 
     @cached_property
@@ -262,14 +266,12 @@ def by_task(cells: Iterable[Scored], measure: Measure) -> Reviews:
 
 def whole_tasks(cells: Iterable[Scored], measure: Measure) -> Reviews:
     """The tasks that have a thread, and in which every rep reports the measure's numerator."""
-    tasks = defaultdict(list)
+    tasks, lacking = defaultdict(list), set()
     for scored in cells:
         tasks[scored.cell.task].append(scored)
-    return {
-        task: reps
-        for task, reps in sorted(tasks.items())
-        if all(scored.tally.threads and measure.numerator(scored.tally) is not None for scored in reps)
-    }
+        if not scored.tally.threads or measure.numerator(scored.tally) is None:
+            lacking.add(scored.cell.task)
+    return {task: tasks[task] for task in sorted(tasks.keys() - lacking)}
 
 
 def task_means(cells: Iterable[Scored], measure: Measure) -> dict[str, float]:

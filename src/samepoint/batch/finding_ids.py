@@ -12,11 +12,11 @@ NEARBY_LINES = 5
 
 def identified(cell: Cell) -> Iterator[tuple[str, Finding]]:
     """The id knows neither the arm nor the line, so a rating outlives a release that says the same."""
-    earlier = Counter[tuple[str, str]]()
+    earlier: dict[tuple[str, str], int] = {}
     for finding in cell.findings or ():
         said = finding.file, finding.text
+        earlier[said] = earlier.get(said, -1) + 1
         yield _id(cell.task, *said, earlier[said]), finding
-        earlier[said] += 1
 
 
 def ids_of_one_more(cell: Cell) -> Iterator[tuple[tuple[str, str], str]]:

@@ -1,7 +1,7 @@
 """Which cells are stale. The record is only a shortcut: without it every cell is rebuilt, at no cost."""
 
 import contextlib
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Literal
@@ -35,13 +35,13 @@ class State:
 
     def record(self, judged: JudgedCell, judge: str) -> None:
         with contextlib.suppress(FileNotFoundError):  # an output that went elsewhere leaves the cell stale
-            self.cells[judged.cell.name] = _digest(judged, judge), judged.cell.graded_at
+            self.cells[judged.cell.name] = _digest(judged, judge, _outputs(judged)), judged.cell.graded_at
 
     def why_stale(self, judged: JudgedCell, judge: str) -> str | None:
-        cell = judged.cell
+        cell, outputs = judged.cell, _outputs(judged)
         try:
-            built_at = min((cell.path / name).stat().st_mtime_ns for name in CELL_OUTPUTS)
-            digest = _digest(judged, judge)
+            built_at = min(path.stat().st_mtime_ns for path in outputs)
+            digest = _digest(judged, judge, outputs)
         except OSError:
             return "an output is missing"
         recorded_digest, recorded_time = self.cells.get(cell.name, (None, None))
@@ -51,8 +51,11 @@ class State:
         return None if digest == recorded_digest else "its inputs, judge or outputs have changed"
 
 
-def _digest(judged: JudgedCell, judge: str) -> str:
+def _outputs(judged: JudgedCell) -> list[Path]:
+    return [judged.cell.path / name for name in CELL_OUTPUTS]
+
+
+def _digest(judged: JudgedCell, judge: str, outputs: Iterable[Path]) -> str:
     """The outputs are in it, so files that a killed run left half replaced cannot pass under the old digest."""
-    outputs = [(judged.cell.path / name).read_bytes() for name in CELL_OUTPUTS]
     pairs = [(pair.id, pair.problem, outcome.label, outcome.reason, outcome.error) for pair, outcome in judged.pairs]
-    return files.digest([judged.cell.digest, judge, pairs], *outputs)[:32]
+    return files.digest([judged.cell.digest, judge, pairs], *map(files.read_own, outputs))[:32]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -91,6 +92,7 @@ class Shift:
         return Estimate(value, variance * own / n_tasks + 2 * self.at_stake / n_tasks**2, n_tasks, sampled)
 
 
+@lru_cache(maxsize=256)
 def t_quantile(level: float, n_tasks: int) -> float:
     from scipy.special import stdtrit  # slow to load, and not needed before the first call
 

@@ -149,6 +149,10 @@ class Ratios:
 
     def ranks(self, row: int) -> tuple[int, int]:
         """Its best and worst. The ranges of all rows hold together."""
-        shown = [contrast for contrast in self.contrasts if row in contrast[:2] and contrast.separated]
-        above = sum(contrast.worse == row for contrast in shown)
-        return 1 + above, len(self.order) - (len(shown) - above)
+        above = sum(contrast.worse == row for contrast in self._separated)
+        below = sum(contrast.better == row for contrast in self._separated)
+        return 1 + above, len(self.order) - below
+
+    @cached_property
+    def _separated(self) -> list[Contrast]:
+        return [contrast for contrast in self.contrasts if contrast.separated]

@@ -35,9 +35,15 @@ def read_bytes(path: Path) -> bytes:
             raise Unreadable(path, "not a regular file")
         if status.st_size > MAX_BYTES:
             raise Refusal(f"{path}: larger than the limit of 64 MiB. Shorten the file or move it away.")
-        return path.read_bytes()
+        return read_own(path)
     except OSError as error:
         raise Unreadable(path, error.strerror or str(error)) from None
+
+
+def read_own(path: Path) -> bytes:
+    """A file that samepoint wrote, of any size. A buffer would double the cost of thousands of small ones."""
+    with path.open("rb", buffering=0) as file:
+        return file.read()
 
 
 def too_deep(text: str) -> bool:
@@ -63,10 +69,13 @@ def _finite(text: str) -> float | None:
     return float(text) if math.isfinite(float(text)) else None
 
 
+_decode = json.JSONDecoder(parse_constant=_finite, parse_float=_finite).decode  # json.loads would build one each time
+
+
 def parse_json(path: Path, data: bytes | str) -> Any:
     try:
         text = data if isinstance(data, str) else data.decode("utf-8-sig")
-        return json.loads(check_depth(path, text), parse_constant=_finite, parse_float=_finite)
+        return _decode(check_depth(path, text))
     except ValueError as error:
         raise Unreadable(path, f"not valid JSON ({error})") from None
 
@@ -110,7 +119,7 @@ def write_json(path: Path, value: object) -> None:
 
 def holds(path: Path, content: bytes | str) -> bool:
     data = _as_bytes(content)
-    return path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data
+    return path.is_file() and path.stat().st_size == len(data) and read_own(path) == data
 
 
 def check_writable(path: Path) -> None:
@@ -135,7 +144,7 @@ def keep_dated_copy(path: Path, folder: Path | None = None) -> Path:
     return Path(shutil.copy2(path, copy))
 
 
-_sorted_json = json.JSONEncoder(sort_keys=True).encode  # json.dumps would build one for each call
+_sorted_json = json.JSONEncoder(sort_keys=True, check_circular=False).encode  # json.dumps would build one each time
 
 
 def digest(*parts: object) -> str:

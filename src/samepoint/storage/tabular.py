@@ -3,7 +3,6 @@
 import codecs
 import contextlib
 import csv
-import io
 import itertools
 import re
 from collections import Counter
@@ -11,7 +10,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from types import SimpleNamespace
 from typing import TYPE_CHECKING
 
 from samepoint.errors import Refusal
@@ -21,6 +19,7 @@ from samepoint.storage.grids import Grid, as_text
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+_NUMBER = (int, float)
 _HEADER_WITHIN = 50  # rows of titles and blanks that may stand above the header
 _FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")  # with the quotes, so that guarding can be undone
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -212,13 +211,16 @@ def unguard(text: str) -> str:
 
 
 def format_table(rows: Iterable[Mapping[str, object]], columns: Sequence[str], separator: str = "\t") -> str:
-    """A null is an empty field."""
-    text = io.StringIO()
-    # csv quotes only the characters of its own line ending, and a bare carriage return must be quoted too.
-    with_newlines = SimpleNamespace(write=lambda line: text.write(line.removesuffix("\r\n") + "\n"))
-    writer = csv.writer(with_newlines, delimiter=separator, lineterminator="\r\n")
-    guarded = lru_cache(maxsize=4096, typed=True)(guard)  # a text stands in many pairs
-    writer.writerow(map(guard, columns))
-    for row in rows:
-        writer.writerow([guarded(value) if isinstance(value, str) else value for value in map(row.get, columns)])
-    return text.getvalue()
+    """A null is an empty field. The quoting is csv's, whose own writer takes several times as long over prose."""
+
+    @lru_cache(maxsize=4096)  # a text stands in many pairs
+    def quoted(text: str) -> str:
+        text = str(guard(text))
+        needs_quotes = separator in text or '"' in text or "\n" in text or "\r" in text
+        return '"' + text.replace('"', '""') + '"' if needs_quotes else text
+
+    def line(values: Iterable[object]) -> str:
+        fields = ["" if one is None else str(one) if isinstance(one, _NUMBER) else quoted(str(one)) for one in values]
+        return separator.join(fields) + "\n"
+
+    return line(columns) + "".join(line(map(row.get, columns)) for row in rows)

@@ -10,7 +10,6 @@ from typing import NoReturn
 
 from samepoint.core import outputs
 from samepoint.core.asking import spend_so_far
-from samepoint.memory import collect_garbage_rarely
 from samepoint.report import screen
 from samepoint.storage import stored
 from samepoint.wording import show
@@ -107,7 +106,6 @@ def own_terminal(wiring: Wiring) -> Terminal:
         wiring.complaints.alone = True
         atexit.register(terminal.at_exit)
         terminal.take_signals()
-        collect_garbage_rarely()
         if not host.verbose:
             logging.raiseExceptions = False  # a full disk under Snakemake's own log is not worth a traceback
             logging.getLogger(SNAKEMAKE_LOGGER).addFilter(lambda record: _is_news(record, wiring))

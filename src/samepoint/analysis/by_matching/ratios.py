@@ -1,6 +1,6 @@
 """A measure for some rows on the same tasks, by the judge or corrected by those rows' labelled reviews."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -36,19 +36,22 @@ class Lineup:
     def shape(self) -> tuple[int, int]:
         return len(self.reviews), len(next(iter(self.reviews.values())))
 
-    def _placed(self) -> Iterator[tuple[int, int, float, Scored]]:
+    @cached_property
+    def _placed(self) -> list[tuple[int, int, float, Scored]]:
         """Each review with its row, its task, and its share of that task."""
-        for row, tasks in enumerate(self.reviews.values()):
-            for task, reps in enumerate(tasks.values()):
-                for scored in reps:
-                    yield row, task, 1 / len(reps), scored
+        return [
+            (row, task, 1 / len(reps), scored)
+            for row, tasks in enumerate(self.reviews.values())
+            for task, reps in enumerate(tasks.values())
+            for scored in reps
+        ]
 
     @cached_property
     def _packed(self) -> _Packed:
         kinds: dict[Tally, int] = {}
         n_tasks = self.shape[1]
-        kind = np.array([kinds.setdefault(scored.tally, len(kinds)) for _, _, _, scored in self._placed()])
-        place = np.array([row * n_tasks + task for row, task, _, _ in self._placed()])
+        kind = np.array([kinds.setdefault(scored.tally, len(kinds)) for _, _, _, scored in self._placed])
+        place = np.array([row * n_tasks + task for row, task, _, _ in self._placed])
         return _Packed(list(kinds), kind, place)
 
     def sums(self, part: Callable[[Tally], float | None]) -> Array:
@@ -64,7 +67,7 @@ class Lineup:
             return {}
         return {
             scored.name: (scored.tally, scored.tally_by_labels(self.scope))
-            for _, _, _, scored in self._placed()
+            for _, _, _, scored in self._placed
             if (line := self.sample.reviews.get(scored.name)) and line.counts
         }
 
@@ -72,7 +75,7 @@ class Lineup:
     def _drawable(self) -> dict[str, Drawable]:
         return {
             line.cell: Drawable(row, task, share, line.inclusion or 1, bool(line.disputed), None)
-            for row, task, share, scored in self._placed()
+            for row, task, share, scored in self._placed
             if (line := self.sample.reviews.get(scored.name))
         }
 

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import numpy as np
 
-from samepoint.analysis.evidence import Reviews
+from samepoint.analysis.evidence import Reviews, Source
 from samepoint.batch.gold import by_id
 from samepoint.records import Cell, Row
 from samepoint.stats.ranking import Ratios
@@ -47,19 +47,20 @@ class SideBySide:
         self._reviews, self._rows = reviews, list(reviews)
         tasks = {task: number for number, task in enumerate(next(iter(reviews.values())))}
         threads: dict[tuple[str, str], int] = {}
-        of_a_gold: dict[tuple[str, int], list[int]] = {}  # a task's reviews mostly share one tuple of threads
+        of_a_gold: dict[tuple[Source, str, str], list[int]] = {}  # a task's reviews mostly have one gold file
         had: list[list[int]] = []
         found: list[list[int]] = []
         for own in reviews.values():
             had.append([])
             found.append([])
-            for task, scored in ((task, scored) for task, reps in own.items() for scored in reps):
-                if (gold := (task, id(scored.cell.threads))) not in of_a_gold:
-                    keys = by_id(scored.cell.threads or ())
-                    of_a_gold[gold] = [threads.setdefault((task, key), len(threads)) for key in keys]
-                had[-1] += of_a_gold[gold]
-                if scored.tally.found:
-                    found[-1] += [threads[task, key] for key in scored.found if (task, key) in threads]
+            for task, reps in own.items():
+                for scored in reps:
+                    if (gold := (scored.source, task, scored.cell.gold_name)) not in of_a_gold:
+                        keys = by_id(scored.cell.threads or ())
+                        of_a_gold[gold] = [threads.setdefault((task, key), len(threads)) for key in keys]
+                    had[-1] += of_a_gold[gold]
+                    if scored.tally.found:
+                        found[-1] += [threads[task, key] for key in scored.found if (task, key) in threads]
         self.n_threads, self._n_tasks = len(threads), len(tasks)
         self._task_of = np.array([tasks[task] for task, _ in threads], dtype=int)
         # By row and thread: the reps that found it, and the reps that had it to find.
@@ -94,16 +95,19 @@ class SideBySide:
 
     def teams(self) -> list[Team]:
         """The best first; of equals, the quieter."""
-        if not self.n_threads:
+        if not self.n_threads or len(self._rows) < 2:
             return []
         alone = self._chances.sum(axis=1)
         written = [self._per_review(row, lambda cell: cell.n_findings or 0) or 0.0 for row in self._rows]
         sizes = np.bincount(self._task_of, minlength=self._n_tasks).astype(float)
+        twos = list(itertools.combinations(sorted(range(len(alone)), key=lambda row: -alone[row]), 2))
+        missed = 1 - self._chances
+        by_task = [np.bincount(self._task_of, 1 - missed[first] * missed[second], len(sizes)) for first, second in twos]
+        found = np.array(by_task, dtype=float)
+        ratios = Ratios(found, np.broadcast_to(sizes, found.shape), np.zeros(len(twos)))
         teams = []
-        for first, second in itertools.combinations(sorted(range(len(alone)), key=lambda row: -alone[row]), 2):
-            either = 1 - (1 - self._chances[first]) * (1 - self._chances[second])
-            found = np.bincount(self._task_of, either, self._n_tasks).astype(float)
-            if estimate := Ratios(found[None], sizes[None], np.zeros(1)).estimate(0):
+        for index, ((first, second), together) in enumerate(zip(twos, found.sum(axis=1).tolist(), strict=True)):
+            if estimate := ratios.estimate(index):
                 recall, lo, hi = estimate.as_share(self.n_threads)
                 team = Team(
                     row=self._rows[first],
@@ -112,9 +116,9 @@ class SideBySide:
                     recall_found=recall,
                     lo=lo,
                     hi=hi,
-                    gain=float(found.sum() - alone[first]) / self.n_threads,
+                    gain=float(together - alone[first]) / self.n_threads,
                     findings_per_review=written[first] + written[second],
-                    found=float(found.sum()),
+                    found=together,
                 )
                 teams.append(team)
         return sorted(teams, key=lambda team: (-round(team.found, 9), team.findings_per_review))

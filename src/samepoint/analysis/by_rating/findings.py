@@ -61,9 +61,10 @@ def list_findings(evidence: Evidence) -> Findings:
     selected = {scored.cell.path: scored for scored in evidence.cells}
     every: dict[Row, list[_Identified]] = defaultdict(list)
     for cell in (cell for source in evidence.sources for cell in source.batch.cells):
-        every[cell.row] += [(finding_id, finding, selected.get(cell.path)) for finding_id, finding in identified(cell)]
+        review = selected.get(cell.path)
+        every[cell.row] += [(finding_id, finding, review) for finding_id, finding in identified(cell)]
 
-    points = {path: _points(scored, evidence.has_threads) for path, scored in selected.items()}
+    points = {scored.name: _points(scored, evidence.has_threads) for scored in evidence.cells}
     nobody: Mapping[str, str] = {}
     by_row = {}
     for row in evidence.by_row:
@@ -73,7 +74,7 @@ def list_findings(evidence: Evidence) -> Findings:
                 id=name,
                 review=scored,
                 finding=finding,
-                same_point=points[scored.cell.path][finding.number],
+                same_point=points[scored.name][finding.number],
                 votes=votes.get(name, nobody),
                 order=order,
                 by_rater=scored.raters_answer(finding),
