@@ -160,7 +160,7 @@ def test_a_release_just_past_the_margin_seldom_passes(case, tasks):
     assert passes(CASES[case], 300, tasks)[MARGIN] <= 0.05 + 2 * (0.05 * 0.95 / 300) ** 0.5
 
 
-@pytest.mark.parametrize("case", ["equal, run again, F1", "equal, run again, F1, labels"])
+@pytest.mark.parametrize("case", [case for case in CASES if case.startswith("equal")])
 def test_an_equal_release_is_seldom_called_worse(case):
     assert passes(CASES[case], 300, 20)["worse"] >= 0.95
 
