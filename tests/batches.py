@@ -225,3 +225,12 @@ def label_reviews(judge, batch, reviews, choose=person):
     judge.target(draw_sheet, batch, scope="all", reviews=reviews)
     sheet = batch.out / "labels.tsv"
     write_table(sheet, [row | {"label": choose(row)} for row in read_table(sheet)])
+
+
+def long_reviews(out, comments, findings, words=120, tasks=2):
+    def text(title):
+        return f"{title} {'word ' * words}END"
+
+    threads = [{"task": task, "comment": text(f"c{task}-{k:02}")} for task in range(tasks) for k in range(comments)]
+    found = [{"task": task, "message": text(f"f{task}-{n:02}")} for task in range(tasks) for n in range(findings)]
+    return imported(out, threads, found)

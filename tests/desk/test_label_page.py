@@ -1,22 +1,13 @@
-"""The labelling page in a browser, served and offline, with the slips that people make."""
+"""The labelling page as it is served, in a browser, with the slips that people make."""
 
-import contextlib
 import errno
-import http.client
-import json
 import os
-import random
 import re
-import signal
-import subprocess
-import threading
-import urllib.error
-import urllib.request
 
 import pytest
-from batches import OLD, bots, filled_rows, finding, imported, person, read_table, thread, write_table
+from batches import OLD, bots, filled_rows, finding, long_reviews, person, read_table, thread, write_table
 from browsing import HOSTILE, LAPTOP, PHONE, press, screens, serving
-from conftest import BIN, execute, wait_until
+from conftest import wait_until
 from playwright.sync_api import expect
 
 from samepoint.desk.desk import Desk
@@ -24,8 +15,6 @@ from samepoint.desk.label_agenda import LabelAgenda
 from samepoint.desk.sheets import draw_sheet, redraw_sheet
 from samepoint.desk.watch import Watch
 from samepoint.labelling.labels import label_store
-
-DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
 def serve(batch, name=None, reviews=None):
@@ -35,15 +24,6 @@ def serve(batch, name=None, reviews=None):
 def saved(batch, name="labels"):
     path = batch.out / f"labels/{name}.tsv"
     return [row.value for row in filled_rows(path) if row.value] if path.exists() else []
-
-
-def long_reviews(out, comments, findings, words=120, tasks=2):
-    def text(title):
-        return f"{title} {'word ' * words}END"
-
-    threads = [{"task": task, "comment": text(f"c{task}-{k:02}")} for task in range(tasks) for k in range(comments)]
-    found = [{"task": task, "message": text(f"f{task}-{n:02}")} for task in range(tasks) for n in range(findings)]
-    return imported(out, threads, found)
 
 
 def marked(page):
@@ -287,135 +267,3 @@ def test_a_loaded_sheet_adds_labels_and_its_dead_rows_are_shown(page, judge, sma
     expect(page.locator("#message")).to_contain_text("text has changed: p0")
     judge(small)
     assert sorted(pair["label"] for pair in judge.table("pairs")) == ["related", *["same point"] * 3]
-
-
-def open_offline(page, batch, name):
-    page.goto((batch.out / "label.html").as_uri())
-    page.fill("#name", name)
-    page.keyboard.press("Enter")
-
-
-def download(page, batch):
-    with page.expect_download() as started:
-        page.click("#save")
-    name = started.value.suggested_filename.replace(".tsv", f" ({len(list(batch.out.glob('labels/*')))}).tsv")
-    started.value.save_as(batch.out / "labels" / name)
-    return batch.out / "labels" / name
-
-
-def test_the_offline_page_saves_files_of_which_the_latest_answer_stands(page, judge, small):
-    judge.target(draw_sheet, small)
-    open_offline(page, small, "sam")
-    press(page, "1", "1")
-    download(page, small)
-    press(page, "u", "ArrowLeft", "2")
-    download(page, small)
-    judge(small)
-    assert [pair["label"] for pair in judge.table("pairs") if pair["label"]] == ["related"]
-
-
-@pytest.mark.parametrize("name", ["", "  ", "labels", "Settled", "!?"])
-def test_the_offline_page_takes_no_answer_without_a_name(page, judge, small, name):
-    judge.target(draw_sheet, small)
-    open_offline(page, small, name)
-    expect(page.locator("#desk")).to_be_hidden()
-
-
-def test_the_offline_page_saves_only_what_was_answered_in_it(page, judge, small):
-    judge.target(draw_sheet, small)
-    sheet = small.out / "labels.tsv"
-    write_table(sheet, [row | {"label": "related" * (n < 2)} for n, row in enumerate(read_table(sheet))])
-    judge.target(redraw_sheet, small)
-    page.goto((small.out / "label.html").as_uri())
-    page.click("#as-owner")
-    press(page, "1")
-    write_table(sheet, [row | {"label": "unrelated" * (n == 0)} for n, row in enumerate(read_table(sheet))])
-    assert len(filled_rows(download(page, small))) == 1
-    assert judge(small)["warnings"] == []
-    assert sorted(pair["label"] for pair in judge.table("pairs") if pair["label"]) == ["same point", "unrelated"]
-
-
-def test_the_offline_page_offers_a_draft_under_any_letter_case_before_anything_can_be_saved(page, judge, small):
-    judge.target(draw_sheet, small)
-    open_offline(page, small, "sam")
-    page.click("#save")
-    expect(page.locator("#message")).to_contain_text("nothing to save")
-    press(page, "1")
-    open_offline(page, small, "bo")
-    expect(page.locator("#progress")).to_contain_text("0 of 4 answered")
-    open_offline(page, small, "Sam")
-    expect(page.locator("#save")).to_be_hidden()
-    page.click("#restore")
-    assert len(filled_rows(download(page, small))) == 1
-
-
-@screens
-def test_the_offline_page_saves_from_within_a_tall_review(page, judge, tmp_path, screen):
-    batch = long_reviews(tmp_path / "b", comments=5, findings=15)
-    judge.target(draw_sheet, batch, scope="all", reviews=10)
-    page.set_viewport_size(screen)
-    open_offline(page, batch, "sam")
-    page.fill("#note", "half way")
-    assert {row.note for row in filled_rows(download(page, batch))} == {"half way"}
-
-
-def test_a_port_that_cannot_be_is_refused(small):
-    assert "0 to 65535" in execute([BIN / "samepoint", "label", small.root, "--port", "99999"], code=2).complaint
-
-
-@contextlib.contextmanager
-def started(batch):
-    with subprocess.Popen(
-        [BIN / "samepoint", "label", batch.root, "--no-browser"], stdout=subprocess.PIPE, text=True
-    ) as server:
-        try:
-            yield server, re.search(r"http\S+", server.stdout.readline())[0]
-        finally:
-            server.kill()
-
-
-def test_the_server_answers_only_at_its_token_and_its_own_name(judge, small):
-    with started(small) as (server, address):
-        assert DIRECT.open(address).status == 200 and judge(small)["calls"] == 4
-        root = address.rsplit("/", 2)[0]
-        for url, headers in [
-            (address, {"Host": "example.org"}),
-            *((one, {}) for one in (root, f"{root}/x/", f"{address}../draw.json")),
-        ]:
-            with pytest.raises(urllib.error.HTTPError):
-                DIRECT.open(urllib.request.Request(url, headers=headers))
-        server.send_signal(signal.SIGINT)
-        assert server.wait(20) == 0
-
-
-def test_a_kill_at_any_moment_loses_no_confirmed_answer(judge, small):
-    """SERVER_KILLS=100 gives the figure in the docs."""
-    judge.target(draw_sheet, small)
-    rng, path, confirmed = random.Random(0), small.out / "labels/labels.tsv", 0
-    notes = dict.fromkeys((row["id"] for row in read_table(small.out / "labels.tsv")), 0)
-
-    def answer(number):
-        return {"label": "related" if number else None, "note": str(number or "")}
-
-    def send(address, id):
-        with contextlib.suppress(OSError, http.client.HTTPException):
-            while True:
-                change = json.dumps([{"id": id, "was": answer(notes[id]), "now": answer(notes[id] + 1)}]).encode()
-                DIRECT.open(
-                    urllib.request.Request(address + "answers", change, {"Content-Type": "application/json"})
-                ).read()
-                notes[id] += 1
-
-    for _ in range(int(os.environ.get("SERVER_KILLS", 4))):
-        with started(small) as (server, address):
-            senders = [threading.Thread(target=send, args=(address, id)) for id in notes]
-            threading.Timer(rng.uniform(0.05, 0.5), server.kill).start()
-            for step in ("start", "join"):
-                for sender in senders:
-                    getattr(sender, step)()
-        on_disk = dict.fromkeys(notes, 0) | {
-            row.item: int(row.note) for row in (filled_rows(path) if path.exists() else ())
-        }
-        assert all(on_disk[id] - notes[id] in (0, 1) for id in notes)
-        confirmed, notes = sum(notes.values()), notes | on_disk
-    assert confirmed > 0
