@@ -200,6 +200,11 @@ class Cell(Review):
     cost_usd: float | None = None  # of the whole review
     seconds: float | None = None
 
+    @property
+    def is_listed(self) -> bool:
+        """Whether it is a line of `import pairs`, and so nobody's review. No place could have credited its pair."""
+        return self.locations == "none" and any(not pair.thread_file for pair in self.credited)
+
 
 @dataclass(frozen=True, slots=True)
 class JudgedCell:

@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from batches import edit, get, put, read_table, write_table
+from batches import edit, get, imported, put, read_table, write_table
 from conftest import BIN, ROOT, execute
 
 from samepoint.core.judges import compare_judges
@@ -125,6 +125,25 @@ def test_labelled_pairs_measure_judges_side_by_side(judge, load, provider, tmp_p
         provider.requests
     ) == 8
     assert [get(batch.out / "judges.json")["between_judges"][0][key] for key in ("pairs", "agreement")] == [8, 0.5]
+
+
+@pytest.mark.parametrize("scope", ["credited", "all"])
+def test_a_list_of_pairs_measures_the_judge_and_ranks_nobody(judge, load, tmp_path, scope):
+    rows = [{"comment": f"[topic {n}]", "finding": f"[same {n}]", "label": "same point" * (n < 3)} for n in range(8)]
+    batch = load("pairs", write_table(tmp_path / "pairs.tsv", rows))
+    assert "Read 8 pairs, 8 groups, 3 labels." in load.said and "scope=all" not in load.said
+    summary = judge(batch, scope=scope)
+    assert read_table(batch.out / "ranking.tsv") == [] and summary["next"] == []
+    brief = (batch.out / "summary.md").read_text()
+    assert "The judge against 3 labels" in brief and "F1" not in brief and "scope=all" not in str(summary["notes"])
+
+
+def test_a_list_of_pairs_is_not_ranked_among_reviewers(judge, load, tmp_path):
+    pairs = load("pairs", write_table(tmp_path / "p.tsv", [{"comment": "[topic 1]", "finding": "[same 1]"}]))
+    judge(pairs, scope="all")
+    threads, findings = [{"task": "a", "comment": "[topic 1]"}], [{"task": "a", "arm": "bot", "message": "[same 1]"}]
+    ranking = judge(imported(tmp_path / "bots", threads, findings), scope="all", also=str(pairs.root))["ranking"]
+    assert [row["arm"] for row in ranking["rows"]] == ["bot"]
 
 
 def test_importing_pairs_again_loses_no_label_of_a_persons(load, tmp_path):

@@ -1,12 +1,15 @@
 """The report, in Chromium."""
 
 import itertools
+import re
 from xml.etree import ElementTree
 
 import pytest
-from batches import NEW, OLD, bots, finding, imported, people, reviewed, thread
+from batches import NEW, OLD, bots, finding, imported, people, reviewed, thread, write_table
 from conftest import ROOT
 from playwright.sync_api import expect
+
+from samepoint.records import LABELS
 
 HOSTILE = '=1+1 </script><!--<script><img src=x onerror="alert(1)"> {{ x }} $x^$\t"q"'
 WHOLE = {"scope": "all", "ask": "review"}
@@ -208,3 +211,13 @@ def test_the_plot_is_a_file_of_its_own_and_a_notebook_shows_it(judge, tmp_path):
     assert "a & <b>" in words and "uncalibrated" in words and f"{summary['ranking']['rows'][0]['f1']:.3f}" in words
     shown = judge.results._repr_html_()
     assert "a &amp; &lt;b&gt; leads" in shown and "data:image/svg+xml" in shown
+
+
+def test_a_list_of_pairs_opens_on_the_judge_and_its_disagreements(page, judge, load, tmp_path):
+    rows = [{"comment": f"[topic {n}]", "finding": f"[same {n}]", "label": LABELS[n % 2]} for n in range(6)]
+    batch = load("pairs", write_table(tmp_path / "pairs.tsv", rows))
+    judge(batch, scope="all")
+    visit(page, batch)
+    expect(page.locator("h1")).to_have_text("How good is the judge?")
+    expect(cards(page)).to_have_count(3)
+    assert not re.search("rank|location|run [12]", page.inner_text("body").lower())

@@ -159,6 +159,11 @@ class Evidence:
         """False for a batch of findings alone, which has no recall."""
         return has_threads(cell for source in self.sources for cell in source.batch.cells)
 
+    @cached_property
+    def lists_pairs(self) -> bool:
+        """A list of pairs measures the judge, and no reviewer."""
+        return bool(self.cells) and all(scored.cell.is_listed for scored in self.cells)
+
     @property
     def people_saw_bots(self) -> bool:
         """They then seldom repeat what a bot has said, so recall reads low."""

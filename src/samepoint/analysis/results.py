@@ -38,6 +38,7 @@ class Analysis:
     coverage: list[Coverage]
     ranking: Annotated[Ranking | None, HIDDEN]
     has_threads: Annotated[bool, HIDDEN]
+    lists_pairs: Annotated[bool, HIDDEN]
     people_saw_bots: Annotated[bool, HIDDEN]
     audit: Annotated[Audit | None, HIDDEN]
     findings: Annotated[Findings, HIDDEN]
@@ -92,6 +93,7 @@ def analyse(
         coverage=coverage,
         ranking=ranking,
         has_threads=evidence.has_threads,
+        lists_pairs=evidence.lists_pairs,
         people_saw_bots=evidence.people_saw_bots,
         audit=take_audit(evidence, findings),
         findings=findings,

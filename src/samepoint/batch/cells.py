@@ -41,7 +41,7 @@ def read_result(folder: Path) -> Json:
     result = files.read_json(path)
     for key, kind in (("task", str), ("arm", str), ("model", str), ("rep", int)):
         if not isinstance(result, dict) or type(result.get(key)) is not kind:
-            raise Refusal(f"{path}: has no valid `{key}`. Restore the file, or move the cell out of the batch.")
+            raise Refusal(f"{path}: has no valid `{key}`. Restore the file, or move its folder out of the batch.")
     return dict(result)
 
 

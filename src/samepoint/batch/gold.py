@@ -48,13 +48,13 @@ class GoldShelf:
     def _load(self, task: str, name: str) -> Gold:
         folders = self._folders[task] or self._folders[task_folder(task)]
         if len(folders) != 1:
-            return Gold(problem=f"_eval/content has {len(folders)} directories for this task, not one")
+            return Gold(problem=f"_eval/content has {len(folders)} directories for this pull request, not one")
         try:
             path = (folders[0] / name).resolve()
         except (ValueError, RuntimeError):  # a NUL in the name, or a loop of links
             return Gold(problem="gold in task.json is not a usable path")
         if not path.is_relative_to(folders[0].resolve()):
-            return Gold(problem="gold in task.json points outside the task's directory")
+            return Gold(problem="gold in task.json points outside the pull request's directory")
         try:
             entries = files.read_json(path)
         except files.Unreadable as error:

@@ -26,7 +26,7 @@ def check_batch(root: Path) -> None:
     if not root.is_dir():
         raise Refusal(f"{root}: no such directory. Name a dokimi batch, or make one with `samepoint import`.")
     if not (root / "_eval").is_dir() and not any(root.glob("*/result.json")):
-        raise Refusal(f"{root}: is not a batch; it has no _eval/ and no cell. Name the directory that holds the cells.")
+        raise Refusal(f"{root}: is not a batch; it has no _eval/ and no review. Name the directory that holds them.")
 
 
 def recorded_file(root: Path, name: str) -> Path:

@@ -107,7 +107,7 @@ def stranger_warnings(reviews: Iterable[Reviewed]) -> list[str]:
                 examples.setdefault(review.row.arm, (theirs[0].file, ours[0].file))
     return [
         f"Warning: no finding of {arm} is on a file that a person commented on, so none can be credited by location. "
-        f"It writes {theirs[:200]} where the threads have {ours[:200]}. If that is only a prefix, import with --root."
+        f"It writes {theirs[:200]} where people have {ours[:200]}. If that is only a prefix, import with --root."
         for arm, (theirs, ours) in examples.items()
         if arm not in known
     ]

@@ -46,11 +46,11 @@ def _thread_of(match: Json, threads: Mapping[str, Thread] | str) -> Thread | str
         return threads
     thread = threads.get(repr(match.get("thread")))
     if thread is None:
-        return "the thread is no longer in the gold file"
+        return "the comment is no longer in the gold file"
     if thread.comment is None:
-        return "the thread has no comment in the gold file"
+        return "the comment has no text in the gold file"
     if (thread.file, cut(thread.comment)) != (match.get("thread_file") or "", match.get("comment")):
-        return "the thread has changed since grading"
+        return "the comment has changed since grading"
     return thread
 
 
@@ -68,7 +68,7 @@ def _finding_of(match: Json, findings: Mapping[int, Finding] | str) -> Finding |
 def _pair(cell: str, thread: Thread, finding: Finding, credited: bool) -> Pair:
     problem: str | None
     if thread.comment is None:
-        problem = "the thread has no comment in the gold file"
+        problem = "the comment has no text in the gold file"
     else:
         problem = TOO_LONG if max(len(thread.comment), len(finding.text)) > MAX_TEXT else None
     return Pair(
@@ -99,7 +99,7 @@ def scope_problem(cell: Cell, scope: str) -> str | None:
     if cell.threads is None or cell.findings is None:
         return "its gold file or its answer cannot be read"
     if cell.n_threads != len(cell.threads) or cell.n_findings != len(cell.findings):
-        return "its threads or findings have changed since grading"
+        return "its comments or findings have changed since grading"
     if scope == "file" and cell.locations == "none" and cell.threads:
         return "its source names no files; use scope=all"
     return None

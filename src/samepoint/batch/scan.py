@@ -66,7 +66,7 @@ def scan_batch(root: Path) -> Batch:
     for first, second in pairwise(finished):
         if (first.task, first.row, first.rep) == (second.task, second.row, second.rep):
             raise Refusal(
-                f"{first.path} and {second.path}: hold the same task, arm, model and rep, and would count twice. "
+                f"{first.path} and {second.path}: hold the same review, and would count twice. "
                 "Move one of them out of the batch."
             )
     unfinished -= {*unsupported, *(cell.name for cell in finished)}

@@ -155,7 +155,8 @@ def _notes(run: Run, analysis: Analysis) -> list[str]:
         for member in (pending.member for pending in plan.pending)
         if any(entry.without_schema and entry.source != "cache" for entry in member.history.entries(run.id))
     ]
-    if run.settings.scope != "all" and (unlocated := sum(one.fates[Fate.NO_LOCATIONS] for one in analysis.coverage)):
+    unlocated = sum(one.fates[Fate.NO_LOCATIONS] for one in analysis.coverage)
+    if unlocated and run.settings.scope != "all" and not analysis.lists_pairs:
         notes.append(
             f"With no locations, judged recall is not measured in {count(unlocated, 'review')}. Use scope=all."
         )

@@ -113,17 +113,17 @@ def choose_baseline(settings: Settings, batches: Sequence[Batch]) -> str | None:
     if any(settings.baseline in batch.arms for batch in batches):
         raise Refusal(f"baseline={settings.baseline} has no review in {settings.batch}. Import or finish its reviews.")
     way_out = way_to_name(settings.baseline, arms)
-    raise Refusal(f"baseline={settings.baseline} is not an arm of {settings.batch}. {way_out}")
+    raise Refusal(f"baseline={settings.baseline} is not a reviewer of {settings.batch}. {way_out}")
 
 
 def refuse_unknown_selection(settings: Settings, batches: Sequence[Batch]) -> None:
     finished = [cell for batch in batches for cell in batch.finished]
     tasks = {cell.task for cell in finished}
     for key, kind, known in (
-        ("tasks", "task", tasks),
-        ("skip_tasks", "task", tasks),
+        ("tasks", "pull request", tasks),
+        ("skip_tasks", "pull request", tasks),
         ("models", "model", {cell.model for cell in finished}),
-        ("arms", "arm", {arm for batch in batches for arm in batch.arms}),
+        ("arms", "reviewer", {arm for batch in batches for arm in batch.arms}),
     ):
         for name in getattr(settings, key) or ():
             if known and name not in known:
@@ -145,7 +145,7 @@ def choose_criteria(settings: Settings, batches: Sequence[Batch]) -> list[Criter
     for name in settings.attributes:
         if cells and name not in values:
             way_out = way_to_name(name, sorted(values))
-            raise Refusal(f"by={name}: no thread or task of {settings.batch} has it. {way_out}")
+            raise Refusal(f"by={name}: no comment or pull request of {settings.batch} has it. {way_out}")
     return read_criteria(settings, values, has_threads(cells))
 
 
@@ -156,15 +156,14 @@ def refuse_idle_gate(settings: Settings, batches: Sequence[Batch], baseline: str
     every_arm = {arm for batch in batches for arm in batch.arms}
     arms = sorted(filter(settings.keeps_arm, every_arm))
     if len(every_arm) < 2:
-        raise Refusal(
-            f"{settings.batch}: has {count(len(every_arm), 'arm')}, so {key}= has nothing to compare. Add a release."
-        )
+        reviewers = count(len(every_arm), "reviewer")
+        raise Refusal(f"{settings.batch}: has {reviewers}, so {key}= has nothing to compare. Add a release.")
     if baseline is None:
         raise Refusal(
             f"{key}= needs a baseline to compare with. Add baseline= and one of: {some(sorted(every_arm), 20)}."
         )
     if arms == [baseline]:
-        raise Refusal(f"arms= keeps only the baseline, so {key}= has nothing to compare. Add another arm to it.")
+        raise Refusal(f"arms= keeps only the baseline, so {key}= has nothing to compare. Add another reviewer to it.")
 
 
 def refuse_different_gold(settings: Settings, batches: Sequence[Batch]) -> None:
@@ -175,6 +174,6 @@ def refuse_different_gold(settings: Settings, batches: Sequence[Batch]) -> None:
             first, first_threads = seen.setdefault((cell.task, cell.gold_name), (batch, threads))
             if threads != first_threads and cell.task not in (settings.skip_tasks or ()):
                 raise Refusal(
-                    f"{batch.root}: task {cell.task} has different gold than in {first.root}. "
-                    f"Leave that batch out of also, or the task out with skip_tasks={cell.task}."
+                    f"{batch.root}: the comments on {cell.task} are not those in {first.root}. "
+                    f"Leave that batch out of also, or the pull request out with skip_tasks={cell.task}."
                 )

@@ -89,7 +89,7 @@ def read_also(settings: Settings, models: Models) -> list[Inputs]:
     roots = settings.also or ()
     for root in roots:
         if root == settings.batch or roots.count(root) > 1:
-            raise Refusal(f"{root}: is named twice, and its cells would count twice. Name each batch once.")
+            raise Refusal(f"{root}: is named twice, and its reviews would count twice. Name each batch once.")
         other = read_inputs(root, [] if settings.without_labels else label_store(root).files(), models, settings.scope)
         _refuse_other_models(root, other.last_judges(), other.panel.asked, any(other.pairs.values()))
         if other.rater:

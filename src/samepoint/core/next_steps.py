@@ -70,7 +70,9 @@ def next_steps(run: Run, analysis: Analysis) -> list[NextStep]:
 def _audit_steps(run: Run, analysis: Analysis) -> list[NextStep]:
     audit, rows = analysis.audit, analysis.findings.by_row.values()
     is_due = audit.basis is not Basis.AUDIT if audit else analysis.wide or analysis.audit_leads
-    if not any(rows) or not (is_due or any(difference.lacks_ratings for difference in analysis.differences)):
+    if analysis.lists_pairs or not any(rows):
+        return []
+    if not (is_due or any(difference.lacks_ratings for difference in analysis.differences)):
         return []
     depth = max(own[:ENOUGH_RATINGS][-1].order for own in rows if own)
     words = [beside(run.program, "samepoint"), "audit", str(run.settings.batch)]
@@ -90,6 +92,8 @@ def _labelling_steps(run: Run, analysis: Analysis) -> list[NextStep]:
     if ranking and ranking.rows and (ranking.basis is Basis.JUDGE or ranking.model_labelled == ranking.labelled):
         depth = max(ENOUGH_REVIEWS, *(standing.progress.depth for standing in ranking.rows))
         return [NextStep("To check the judge, label whole reviews in the browser", f"{label} --reviews {depth}")]
+    if analysis.lists_pairs and not analysis.by_a_person:
+        return [NextStep("To measure the judge, label pairs in the browser", f"{label} --pairs")]
     is_short = any(conclusion.decision is Decision.UNCALIBRATED for conclusion in analysis.conclusions)
     if (analysis.uncalibrated_rows or is_short or not analysis.by_a_person) and analysis.located and not analysis.wide:
         return [NextStep("To check the judge, label pairs in the browser", f"{label} --pairs")]

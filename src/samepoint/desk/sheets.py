@@ -148,7 +148,7 @@ def write_sheet(
 def sheet_lines(settings: Settings, result: SheetResult) -> list[str]:
     path, rows = result.sheet, result.kept + result.to_label
     reviews = "" if result.reviews is None else f" of {count(result.reviews, 'whole review')}"
-    lines = [f"Wrote {path}: {count(rows, 'pair')}{reviews}, drawn for each arm and model."]
+    lines = [f"Wrote {path}: {count(rows, 'pair')}{reviews}, drawn for each reviewer."]
     if result.copy or result.kept or result.dropped:
         lines.append(f"Labels: {result.kept:,} kept, {result.dropped:,} dropped, {result.to_label:,} left to do.")
     if result.model_labelled:
@@ -161,7 +161,7 @@ def sheet_lines(settings: Settings, result: SheetResult) -> list[str]:
     if (settings.reviews or ENOUGH_REVIEWS) < ENOUGH_REVIEWS:
         lines.append(TOO_FEW_REVIEWS)
     if path.suffix.lower() == ".json":
-        lines.append("dokimi's format names each pair's arm and model, so it is not blind. The page is.")
+        lines.append("dokimi's format names each pair's reviewer, so it is not blind. The page is.")
     if not rows:
         return [*lines, "No pair is in scope. Where the source has no locations, use scope=all."]
     elsewhere = "" if path == settings.batch / LABELS_FILE else f" With the sheet, add labels={path}."

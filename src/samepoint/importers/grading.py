@@ -44,8 +44,8 @@ def gold_name(review: ImportedReview) -> str:
 def check_size(review: ImportedReview) -> None:
     if is_too_large_to_match(review.threads, review.findings):
         raise Refusal(
-            f"Task {review.task}, arm {review.row.arm}: more than {MAX_ON_ONE_FILE:,} pairs of a thread and a finding "
-            "share a file, which is the limit for one review. Give each pull request its own task."
+            f"{review.task}, by {review.row.arm}: more than {MAX_ON_ONE_FILE:,} pairs of a comment and a finding "
+            "share a file, which is the limit for one review. Give each pull request a name of its own."
         )
 
 

@@ -1,17 +1,18 @@
 """From what a source read to a batch, and the account of it."""
 
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from samepoint.batch.matching import stranger_warnings
 from samepoint.errors import Refusal
 from samepoint.importers.dressing import LATEST_EDITION
-from samepoint.importers.imported import Habits, Imported, ImportedReview
+from samepoint.importers.imported import Comment, Habits, Imported, ImportedReview
 from samepoint.importers.paths import map_paths
 from samepoint.importers.texts import edit_texts
 from samepoint.importers.writer import Written, read_marker, write_batch
+from samepoint.records import Thread
 from samepoint.storage.tabular import Reading
 from samepoint.wording import beside, count, some
 
@@ -51,7 +52,7 @@ def make_batch(imported: Imported, options: Options, program: str) -> list[str]:
     if not imported.reviews:
         raise Refusal(f"There is no review to import. Check the source. {_left_out(imported)}")
     written = write_batch(imported, options.window, options.processes)
-    return _account(imported, written, options.out, program)
+    return _account(imported, written, options.out) + _advice(imported, written, options.out, program)
 
 
 def _left_out(imported: Imported) -> str:
@@ -73,25 +74,39 @@ def _about_findings(reviews: Sequence[ImportedReview]) -> Iterator[str]:
         yield "With no person's comment there is no recall. The findings can be audited."
     elif without_threads:
         named = some(without_threads, 10)
-        yield f"Kept for the audit, with no thread and so no recall: {count(len(without_threads), 'task')}: {named}."
+        have = count(len(without_threads), "pull request")
+        yield f"Kept for the audit, with no person's comment and so no recall: {have}: {named}."
 
 
-def _account(imported: Imported, written: Written, out: Path, program: str) -> list[str]:
+def _what_was_read(reviews: Sequence[ImportedReview]) -> str:
+    tasks = len({review.task for review in reviews})
+    if reviews[0].listed:
+        amounts = {"pair": len(reviews), "group": tasks, "label": sum(bool(review.label) for review in reviews)}
+    else:
+        amounts = {
+            "pull request": tasks,
+            "thread": len({(task, one.id) for task, threads in _threads_once(reviews) for one in threads}),
+            "reviewer": len({review.row.arm for review in reviews}),
+            "finding": sum(len(review.findings) for review in reviews),
+        }
+    whose = {"thread": " of people's comments"}
+    read = (count(number, noun) + whose.get(noun, "") for noun, number in amounts.items() if number)
+    return f"Read {', '.join(read)}."
+
+
+def _threads_once(reviews: Sequence[ImportedReview]) -> Iterable[tuple[str, tuple[Thread, ...]]]:
+    """A task's reviews mostly share one tuple of threads."""
+    return {id(review.threads): (review.task, review.threads) for review in reviews}.values()
+
+
+def _account(imported: Imported, written: Written, out: Path) -> list[str]:
     reviews = list(written.cells.values())
-    threads = {id(review.threads): (review.task, review.threads) for review in reviews}.values()
-    arms = sorted({review.row.arm for review in reviews})
-    amounts = {
-        "task": len({review.task for review in reviews}),
-        "thread": len({(task, one.id) for task, found in threads for one in found}),
-        "arm": len(arms),
-        "finding": sum(len(review.findings) for review in reviews),
-        "label": sum(bool(review.label) for review in reviews),
-    }
+    held = count(len(reviews), "pair" if reviews[0].listed else "review")
     lines = [
-        f"Read {', '.join(count(number, noun) for noun, number in amounts.items() if number)}.",
+        _what_was_read(reviews),
         _left_out(imported),
         *(f"  One of the {kind}: {example}" for kind, example in imported.examples.items()),
-        f"{out} has {count(len(reviews), 'cell')}: {written.changed:,} new or changed, {written.removed:,} removed.",
+        f"{out} has {held}: {written.changed:,} new or changed, {written.removed:,} removed.",
         *(
             f"{path} is not Unicode, and was read as {name}. If it is in another encoding, give that with --encoding."
             for path, name in imported.reading.assumed.items()
@@ -100,33 +115,43 @@ def _account(imported: Imported, written: Written, out: Path, program: str) -> l
         *imported.notes,
         *stranger_warnings(reviews),
         *(
-            f"Warning: the export of {arm} gives no review, so that arm lacks every task and fails a gate. "
-            "If it found nothing, give each task a row with no message. If it is no arm, leave its file out."
+            f"Warning: the export of {arm} gives no review, so it lacks every pull request and fails a gate. If it "
+            "found nothing, give each pull request a row with no message. If it is no reviewer, leave its file out."
             for arm in sorted(imported.empty_arms)
         ),
     ]
-    if gone := sorted(written.earlier_arms.difference(arms)):
+    if gone := sorted(written.earlier_arms - {review.row.arm for review in reviews}):
         lines.append(f"Warning: the batch no longer has {some(gone)}. If a file or an option is missing, import again.")
     if written.labels_copy:
         lines.append(f"The labels file had been edited. It is kept as {written.labels_copy}.")
-    settings, audit = [f"batch={out}"], shlex.join([beside(program, "samepoint"), "audit", str(out)])
-    if not amounts["thread"]:
-        return [*lines, f"Next: {audit}"]
+    return lines
+
+
+def _advice(imported: Imported, written: Written, out: Path, program: str) -> list[str]:
+    reviews = list(written.cells.values())
+    arms = sorted({review.row.arm for review in reviews})
+    run = [program, "-j8", "--config", f"batch={out}"]
+    audit = shlex.join([beside(program, "samepoint"), "audit", str(out)])
+    if not any(review.threads for review in reviews):
+        return [f"Next: {audit}"]
+    if reviews[0].listed:
+        return [f"Next: {shlex.join(run)}"]
     if imported.people_saw_bots:
-        run = shlex.join([program, "-j8", "--config", *settings, "scope=all"])
-        return [*lines, f"To learn what the findings were worth, rate some in the browser: {audit}", f"Next: {run}"]
-    comments = [*(one for _, found in threads for one in found), *(one for r in reviews for one in r.findings)]
+        rate = f"To learn what the findings were worth, rate some in the browser: {audit}"
+        return [rate, f"Next: {shlex.join([*run, 'scope=all'])}"]
+
+    lines = []
+    placed: list[Thread | Comment] = [one for _, threads in _threads_once(reviews) for one in threads]
+    placed += [finding for review in reviews for finding in review.findings]
     if written.unlocated:
-        lines.append(
-            f"{count(written.unlocated, 'cell')} without locations: location recall is not measured, so use scope=all."
-        )
-        settings.append("scope=all")
-    elif vague := sum(not (one.file and one.line) for one in comments):  # type: ignore[attr-defined]
+        unlocated = count(written.unlocated, "review")
+        lines.append(f"{unlocated} without locations: location recall is not measured, so use scope=all.")
+        run.append("scope=all")
+    elif vague := sum(not (one.file and one.line) for one in placed):
         lines.append(f"{count(vague, 'comment')} with no file or line can earn credit only under scope=all.")
     if imported.recorded_judge:
-        settings.append(f"judge=recorded/{imported.recorded_judge}")
+        run.append(f"judge=recorded/{imported.recorded_judge}")
     if len(arms) > 1 and not written.unlocated:
-        lines.append(
-            f"To rank the arms, add scope=all. To compare them, add baseline= and one of: {some(arms, MOST_NAMED)}."
-        )
-    return [*lines, f"Next: {shlex.join([program, '-j8', '--config', *settings])}"]
+        names = some(arms, MOST_NAMED)
+        lines.append(f"To rank the reviewers, add scope=all. To compare them, add baseline= and one of: {names}.")
+    return [*lines, f"Next: {shlex.join(run)}"]

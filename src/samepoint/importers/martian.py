@@ -69,7 +69,7 @@ def read(args: argparse.Namespace, imported: Imported) -> None:
             )
     imported.left_out["pull requests with candidates and no golden entry"] = len(candidates.keys() - known)
     if names := sorted({name for attributes in imported.task_attributes.values() for name in attributes}):
-        imported.notes.append(f"Kept as the tasks' attributes, for by=: {', '.join(names)}.")
+        imported.notes.append(f"Kept as the pull requests' attributes, for by=: {', '.join(names)}.")
     if args.evaluations:
         imported.recorded_judge = "martian"
         if undecided := sum(bool(one.findings and not one.decided) for one in imported.reviews):

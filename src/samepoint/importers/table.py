@@ -67,15 +67,17 @@ def read_tables(
     tasks, rows = {task for task, _, _ in reviews}, {row for _, row, _ in reviews}
     imported.arms.update(row.arm for row in rows)
     if threads and not tasks & threads.keys():
-        raise Refusal(f"{findings_at[0]}: none of its tasks is in {threads_at[0]}. Spell the tasks alike in both.")
+        raise Refusal(
+            f"{findings_at[0]}: none of its pull requests is in {threads_at[0]}. Spell the column task alike in both."
+        )
     for (task, row, rep), findings in reviews.items():
         spent = tables.details.spent.get((task, row, rep), {})
         imported.reviews.append(ImportedReview(task, row, rep, threads.get(task, ()), tuple(findings), spent=spent))
-    imported.did_not_use("tasks with threads and no review", threads.keys() - tasks)
+    imported.did_not_use("pull requests with comments and no review", threads.keys() - tasks)
     for kind, names in (
-        ("arms", {row.arm for row in rows}),
+        ("reviewers", {row.arm for row in rows}),
         ("models", {row.model for row in rows}),
-        ("tasks", {*tasks, *threads}),
+        ("pull requests", {*tasks, *threads}),
     ):
         imported.notes += [
             f"Warning: the {kind} {' and '.join(alike)} count as different. If they are one, spell them alike."
@@ -83,8 +85,8 @@ def read_tables(
         ]
     if absent := len(tasks) * len(rows) - len({(r.task, r.row) for r in imported.reviews}):
         imported.notes.append(
-            f"In {count(absent, 'case')} an arm has no row for a task, which is then not measured for that arm. "
-            "If it reviewed the task and found nothing, add a row with no message."
+            f"In {count(absent, 'case')} a reviewer has no row for a pull request, and is not measured on it. "
+            "If it reviewed that one and found nothing, add a row with no message."
         )
 
 
@@ -133,10 +135,10 @@ def _threads(tables: _Tables, sources: Sequence[TableSource]) -> dict[str, tuple
     for line in (line for source in sources for line in tables.lines(source, THREAD_COLUMNS)):
         task = _required(line, "task")
         if not line["comment"]:
-            tables.imported.left_out["threads with no comment"] += 1
+            tables.imported.left_out["rows with no comment"] += 1
             continue
         if line["id"] and (task, line["id"]) in ids:
-            raise Refusal(f"{line.where}: task {task} already has a thread {line['id']}. Give each its own id.")
+            raise Refusal(f"{line.where}: {task} already has a comment {line['id']}. Give each its own id.")
         ids.add((task, line["id"]))
         others = {name: value.strip() for name, value in line.values.items() if name and name not in THREAD_COLUMNS}
         attributes = {name: value for name, value in others.items() if value}
@@ -145,9 +147,9 @@ def _threads(tables: _Tables, sources: Sequence[TableSource]) -> dict[str, tuple
         comment, code = plain_text(line["comment"]), plain_text(line["diff_hunk"]) or None
         threads[task].append(Thread(line["id"], line["file"], number, comment, code, spans, tuple(attributes.items())))
     if not threads:
-        raise Refusal(f"{sources[0]}: holds no thread. Give each a row with its task and its comment.")
+        raise Refusal(f"{sources[0]}: holds no comment. Give each a row, with the columns task and comment.")
     if kept:
-        tables.imported.notes.append(f"Kept as the threads' attributes, for by=: {', '.join(sorted(kept))}.")
+        tables.imported.notes.append(f"Kept as the comments' attributes, for by=: {', '.join(sorted(kept))}.")
     return {task: tuple(found) for task, found in threads.items()}
 
 
@@ -160,7 +162,7 @@ def _reviews(tables: _Tables, sources: Sequence[TableSource], tasks: Mapping[str
             if origin.setdefault(key, source) is not source and not is_named:
                 raise Refusal(
                     f"{source}: holds a review of {key[0]} by {key[1].arm}, and so does {origin[key]}. "
-                    "The arm is taken from the name, so rename one, or add a column named arm or rep."
+                    "The reviewer is named after the file, so rename one, or add a column named arm or rep."
                 )
             reviews.setdefault(key, []).extend(findings)
     return reviews

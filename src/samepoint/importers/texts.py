@@ -56,7 +56,7 @@ class _Editor:
     def threads(self, threads: tuple[Thread, ...]) -> tuple[Thread, ...]:
         if id(threads) not in self._threads:
             texts = [_bounded(self._measured(one.comment or "").text) for one in threads]
-            self.imported.left_out["threads with nothing left after cleaning"] += texts.count("")
+            self.imported.left_out["comments with nothing left after cleaning"] += texts.count("")
             self._threads[id(threads)] = tuple(
                 replace(one, comment=text) for one, text in zip(threads, texts, strict=True) if text
             )
@@ -96,7 +96,7 @@ def edit_texts(imported: Imported, processes: int) -> None:
     editor = _Editor(imported, processes)
     edited = [editor.review(review) for review in imported.reviews]
     imported.reviews = [review for review in edited if not review.listed or (review.threads and review.findings)]
-    imported.did_not_use("tasks with no pair left", {r.task for r in edited} - {r.task for r in imported.reviews})
+    imported.did_not_use("groups with no pair left", {r.task for r in edited} - {r.task for r in imported.reviews})
     seen = editor.seen
     if seen["cleaned"]:
         imported.notes.append(
@@ -108,7 +108,7 @@ def edit_texts(imported: Imported, processes: int) -> None:
     elif seen["lists"]:
         imported.notes.append(
             f"In {count(seen['lists'], 'comment')} a reviewer lists several issues, {seen['issues']:,} in all. "
-            "A finding is matched to one thread at most, so add --split."
+            "A finding is matched to one comment at most, so add --split."
         )
     if seen["long"]:
         imported.notes.append(

@@ -48,7 +48,7 @@ def _from_dokimi(path: Path) -> Iterator[FileRow]:
                 raise Refusal(f"{where}: has a label and no `{missing[0]}`. Restore that key.")
             yield FileRow(where, str(entry.get("id")), str(entry.get("id")).lower(), label, note)
         else:
-            name = f"thread {entry['thread']} with finding {entry['finding']} of {entry['cell']}"
+            name = f"comment {entry['thread']} with finding {entry['finding']} of {entry['cell']}"
             yield FileRow(where, name, pair_id(*(entry[key] for key in keys)), label, note)
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from samepoint.report import audit, differences, screen, sentences
+from samepoint.report import audit, differences, listed_pairs, screen, sentences
 from samepoint.report.reasons import namer
 from samepoint.report.summary import Summary
 from samepoint.report.worded_table import WordedTable
@@ -40,6 +40,8 @@ def _table(grid: WordedTable, room: int) -> list[str]:
 def _parts(summary: Summary) -> list[str | WordedTable | None]:
     """What matters most comes first, since the end is cut."""
     run, gate = summary.run, summary.gate
+    if summary.figures.lists_pairs:
+        return [run.stop, *listed_pairs.about_the_judge(summary.figures), listed_pairs.verdicts(summary.figures)]
     name = namer(entry.row for entry in summary.figures.coverage)
     measured = [] if run.stop else summary.figures.differences
     catches = [*sentences.about_ranking(summary), None if summary.ranking else sentences.uncalibrated(summary)]

@@ -11,11 +11,8 @@ def _rows_under_judges(comparison: JudgeComparison) -> list[str]:
         return []
     name, judges = namer(entry.row for entry in rows), list(dict.fromkeys(entry.judge for entry in rows))
     shown = {
-        (
-            entry.row,
-            entry.judge,
-        ): f"{figure(entry.figure.value)}, rank {entry.rank} ({entry.rank_lo} to {entry.rank_hi})"
-        for entry in rows
+        (own.row, own.judge): f"{figure(own.figure.value)}, rank {own.rank} ({own.rank_lo} to {own.rank_hi})"
+        for own in rows
     }
     lines = [
         [name(row), *(shown.get((row, judge), "-") for judge in judges)]

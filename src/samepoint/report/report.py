@@ -14,7 +14,7 @@ from samepoint.analysis.listings import TaskLine
 from samepoint.analysis.results import Analysis
 from samepoint.measures import PRECISION, RANKED_RECALL, RECALL, RECALL_FOUND, RECALL_JUDGED
 from samepoint.records import Row
-from samepoint.report import audit, differences, scatter, screen, sentences, side_by_side, standings
+from samepoint.report import audit, differences, listed_pairs, scatter, screen, sentences, side_by_side, standings
 from samepoint.report.pages import template
 from samepoint.report.reasons import Namer, namer
 from samepoint.report.report_data import changes, payload
@@ -56,6 +56,7 @@ def report_page(summary: Summary) -> str:
         side_by_side=side_by_side,
         measures=measures,
         differences=differences,
+        listed_pairs=listed_pairs,
         audit_words=audit,
         scatter=scatter,
         reach=_reach(ranking) if ranking else None,

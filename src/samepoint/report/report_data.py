@@ -109,7 +109,7 @@ class _Packer:
         finding, cell = rated.finding, rated.review.cell
         self.findings.add(
             (rated.review.name, repr(finding.number)),
-            *(self.reviewers[cell.row], self._text(cell.task), cell.rep, rated.id),
+            *(self.reviewers[cell.row], self._text(cell.task), None if cell.is_listed else cell.rep, rated.id),
             *(self._text(finding.file), finding.line, self._text(finding.text)),
             self._text(_described(finding.details.attributes)),
             *(rated.same_point, rated.source_rating, rated.rater_rating, self._text(rated.by_rater.reason)),

@@ -7,7 +7,7 @@ from samepoint.analysis.results import Analysis
 from samepoint.batch.layout import REPORT, RESULTS
 from samepoint.measures import RECALL, RECALL_FOUND, RECALL_JUDGED
 from samepoint.records import SAME
-from samepoint.report import audit, differences, sentences, side_by_side, standings
+from samepoint.report import audit, differences, listed_pairs, sentences, side_by_side, standings
 from samepoint.report.reasons import Namer, namer
 from samepoint.report.summary import Summary
 from samepoint.report.worded_table import WordedTable, as_lines
@@ -15,16 +15,34 @@ from samepoint.wording import count, figure, some, usd, with_interval
 
 MOST_REASONS = 6
 
+_Block = Sequence[str | None]  # lines, of which None is left out
+
 
 def p_value(p: float | None) -> str:
     return "< 0.001" if p is not None and p < 0.001 else figure(p)
 
 
 def summary_lines(summary: Summary) -> list[str]:
+    run, figures = summary.run, summary.figures
+    if figures.lists_pairs:
+        verdicts, about = as_lines(listed_pairs.verdicts(figures)), listed_pairs.about_the_judge(figures)
+        body: list[_Block] = [verdicts, about, _left_out(summary), run.notes]
+    else:
+        body = _about_reviewers(summary)
+    blocks: list[_Block] = [
+        [_opening(summary), sentences.selection(run.settings)],
+        *body,
+        [f"Report: {run.batch / RESULTS / REPORT}", *(f"{step.why}: {step.command}" for step in run.next)],
+    ]
+    filled = [[line for line in block if line] for block in blocks]
+    return [line for block in filled if block for line in ["", *block]]
+
+
+def _about_reviewers(summary: Summary) -> list[_Block]:
     run, figures, ranking = summary.run, summary.figures, summary.figures.ranking
     name = namer(entry.row for entry in figures.coverage)
     worth = _audit(summary, name)
-    catches: list[Sequence[str | None]] = [
+    catches: list[_Block] = [
         [*as_lines(main_grid(summary)), sentences.ranges(figures)],
         [
             *sentences.about_ranking(summary),
@@ -32,25 +50,18 @@ def summary_lines(summary: Summary) -> list[str]:
         ],
         _calibration(summary, name),
     ]
-    blocks: list[Sequence[str | None]] = [
-        [
-            _opening(summary),
-            sentences.selection(run.settings),
-        ],
+    return [
         [summary.gate.sentence] if summary.gate and summary.gate.passed else [],  # a failure is the run's last line
         *([] if run.stop else _differences(summary, name)),
         *([*worth, *catches] if figures.people_saw_bots else [*catches, *worth]),
         [*(standings.left_out(ranking, name) if ranking else ()), *_left_out(summary)],
         [*(standings.labelling(ranking, name) if ranking else [sentences.uncalibrated(summary)]), *run.notes],
-        [f"Report: {run.batch / RESULTS / REPORT}", *(f"{step.why}: {step.command}" for step in run.next)],
     ]
-    filled = [[line for line in block if line] for block in blocks]
-    return [line for block in filled if block for line in ["", *block]]
 
 
 def _opening(summary: Summary) -> str:
     run, has_threads = summary.run, summary.figures.has_threads
-    cells = f"{count(run.written, 'review')}, {run.stale_cells:,} rebuilt"
+    cells = f"{count(run.written, 'pair' if summary.figures.lists_pairs else 'review')}, {run.stale_cells:,} rebuilt"
     if run.rater:
         models = f"{run.judge} and the rater {run.rater.name}" if has_threads else f"The rater {run.rater.name}"
     elif has_threads:

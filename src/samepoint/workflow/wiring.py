@@ -91,7 +91,7 @@ class Wiring:
         with refusing_at_once():
             if alias not in self.cells:
                 root = self.run.settings.batch
-                raise Refusal(f"{root / alias}: is not a cell that can be judged. Name another target.")
+                raise Refusal(f"{root / alias}: is not a review that can be judged. Name another target.")
         return self.cells[alias]
 
     def graded_files(self, alias: str) -> list[str]:

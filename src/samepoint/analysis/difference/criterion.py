@@ -45,9 +45,10 @@ def _measure(item: str, settings: Settings, has_threads: bool) -> Criterion:
 def _slice(item: str, values: Mapping[str, Set[str]]) -> Criterion:
     attribute, value = (part.strip() for part in item.split(":", 1))
     if (attribute := attribute.lower()) not in values:
-        raise Refusal(f"gate_on={item}: no thread or task has `{attribute}`. {way_to_name(attribute, sorted(values))}")
+        way_out = way_to_name(attribute, sorted(values))
+        raise Refusal(f"gate_on={item}: no comment or pull request has `{attribute}`. {way_out}")
     known = sorted(values[attribute])
     spelt = next((known_value for known_value in known if known_value.lower() == value.lower()), None)
     if spelt is None:
-        raise Refusal(f"gate_on={item}: no thread has `{value}` as its {attribute}. {way_to_name(value, known)}")
+        raise Refusal(f"gate_on={item}: no comment has `{value}` as its {attribute}. {way_to_name(value, known)}")
     return Criterion(SLICE_RECALL, attribute, spelt)

@@ -87,7 +87,7 @@ class Arms:
                     "so that its labels stand. To rank them as one, import into a new directory."
                 )
             elif len(logins := self._accounts.logins(account)) > 1:
-                notes.append(f"{listed(logins, 'and', 4)} are one account, whose arm is {names[0]}.")
+                notes.append(f"{listed(logins, 'and', 4)} are one account, which is named {names[0]}.")
         return notes
 
 

@@ -38,10 +38,10 @@ def about_people(
             f"If so, add --bot {suspects[0]}."
         )
     if deleted := sum(not post.user.login for post in posts):
-        yield f"Deleted accounts wrote {count(deleted, 'thread')}. Each is kept, and not taken for the author's."
+        yield f"Deleted accounts wrote {count(deleted, 'comment')}. Each is kept, and not taken for the author's."
     if apart := _on_other_commits(reviews):
         yield (
-            f"For {count(apart, 'thread')} a bot commented only on other commits, whose lines cannot be compared. "
+            f"For {count(apart, 'comment')} a bot commented only on other commits, whose lines cannot be compared. "
             "scope=file or scope=all still judges those."
         )
     if posts:

@@ -103,9 +103,10 @@ const findingWords = (finding) => [wordsOf(finding), lowered(finding.source, fin
 
 function pairCard(batch, pair) {
   const { thread, finding } = pair;
+  const where = pair.distance === null ? [] : [`${count(pair.distance, "line")} apart`, pair.credited && "credited by location"];
   return element(
     "article", "pair",
-    heading(thread.task, `run ${finding.rep}`, pair.distance !== null && `${count(pair.distance, "line")} apart`, pair.credited && "credited by location", pair.id),
+    heading(thread.task, finding.rep !== null && `run ${finding.rep}`, ...where, pair.id),
     element("div", "sides", comment(thread), side(finding.name, finding.file, finding.line, finding.text)),
     verdicts(pair),
     line(soft(pair.votes.map((vote, at) => `${batch.judges[at]}: ${vote ?? "no vote"}.`).join(" "))),

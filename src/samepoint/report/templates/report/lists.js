@@ -64,7 +64,7 @@ function showView() {
   const wanted = readAddress();
   const section = sections.find((candidate) => candidate.dataset.view === wanted.view) ?? sections[0];
   for (const other of sections) other.hidden = other !== section;
-  for (const tab of byId("views").children) tab.ariaCurrent = tab.hash === `#view=${section.dataset.view}` ? "page" : null;
+  for (const tab of document.querySelectorAll("#views a")) tab.ariaCurrent = tab.hash === `#view=${section.dataset.view}` ? "page" : null;
   return [section, { ...wanted, view: section.dataset.view }];
 }
 

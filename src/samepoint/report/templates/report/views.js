@@ -65,6 +65,6 @@ function viewsOf(batch) {
     keep: new Map([["", caught]]),
     fix: new Map(eachReviewer(toFix)),
     change: new Map(batch.changes.map((change) => [nameOf(change), () => changed(change)])),
-    checks: new Map([["", () => evidence()], ...eachReviewer(evidence)]),
+    checks: new Map([["", () => evidence()], ...(batch.reviewers.length > 1 ? eachReviewer(evidence) : [])]),
   };
 }
