@@ -34,8 +34,8 @@ class Shape(NamedTuple):
 def review(shape: Shape, edges: Sequence[Edge], truth: Set[Edge], said: Set[Edge], located: bool = False) -> Invented:
     """`edges` are its pairs. Of those, `truth` make the same point, and `said` are the judge's."""
     name = f"{shape.task}-{shape.arm}"
-    place = ("a.py", 1) if located else ("", None)  # with none, a review by location would count as unseen
-    pairs = tuple(Pair(f"{name}-{k}-{n}", k, n, located, *place, *place, "", "") for k, n in edges)
+    file, line = ("a.py", 1) if located else ("", None)  # with none, a review by location would count as unseen
+    pairs = tuple(Pair(f"{name}-{k}-{n}", k, n, located, file, line, file, line, "", "") for k, n in edges)
     cell = Cell(
         path=Path(name),
         task=shape.task,
@@ -49,8 +49,8 @@ def review(shape: Shape, edges: Sequence[Edge], truth: Set[Edge], said: Set[Edge
         locations="lines" if located else "none",
         credited=pairs if located else (),
         cuts=(),
-        threads=tuple(Thread(k, *place, "") for k in range(shape.threads)),
-        findings=(Finding(*place, "", ""),) * shape.findings,
+        threads=tuple(Thread(k, file, line, "") for k in range(shape.threads)),
+        findings=(Finding(file, line, "", ""),) * shape.findings,
         gold_name="",
         attributes=(),
         window=5,

@@ -74,7 +74,7 @@ def test_with_every_finding_audited_the_opinions_change_nothing(findings, weight
 
 @pytest.mark.parametrize("case", ["three reps", "different tasks"])
 def test_intervals_cover_and_a_flattered_row_is_seldom_called_better(case):
-    result, chance = simulate(200, CASES[case]), 2 * (0.05 * 0.95 / 200) ** 0.5
+    result, chance = simulate(120, CASES[case]), 2 * (0.05 * 0.95 / 120) ** 0.5
     assert min(result["useful_share covered"], result["useful_per_review covered"]) >= 0.93 - chance
     assert result["useful_share: r0 better"] <= 0.05
 

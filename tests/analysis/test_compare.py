@@ -145,7 +145,7 @@ def test_other_batches_are_read_never_written_and_need_their_own_labels(judge, b
     assert (corrected["n_tasks"], corrected["delta"]) == (20, 0.1875)
     assert before == {path: path.stat().st_mtime_ns for path in other.root.rglob("*")}
     other.pattern("t0", OLD, "s")
-    with pytest.raises(Refusal, match="task t0 has different gold"):
+    with pytest.raises(Refusal, match="comments on t0 are not those"):
         judge(batch, also=other.root)
     judge(other, judge="local/words")
     with pytest.raises(Refusal, match="was judged by local/words"):

@@ -292,7 +292,7 @@ def test_a_new_measure_is_corrected_through_its_own_numerator(judge, tmp_path, m
 @pytest.mark.parametrize(
     "settings, message",
     [
-        ({"arms": "old,nwe"}, "no such arm. Did you mean new"),
+        ({"arms": "old,nwe"}, "no such reviewer. Did you mean new"),
         ({"arms": "old", "gate": "worse"}, "keeps only the baseline"),
         ({"baseline": "Old"}, "Did you mean old"),
         ({"rank_by": "recal"}, "Did you mean recall"),

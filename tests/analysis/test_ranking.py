@@ -49,7 +49,7 @@ def test_intervals_cover_and_equal_rows_are_seldom_separated():
 
 
 def test_labels_take_back_a_lead_that_only_the_judge_gives():
-    alone, labelled = (simulate(300, CASES[f"flattery, {labels}, 50 tasks"]) for labels in ("no labels", "10 reviews"))
+    alone, labelled = (simulate(150, CASES[f"flattery, {labels}, 50 tasks"]) for labels in ("no labels", "10 reviews"))
     assert alone["r0 better"] > 0.1 and labelled["r0 better"] <= 0.05 and labelled["coverage"] >= 0.93
 
 

@@ -20,6 +20,12 @@ from samepoint.cli import snakemake_command
 from samepoint.errors import Refusal
 
 
+@pytest.fixture
+def local(defaults):
+    """For a test in which the provider plays no part: its SDK would take seconds to load in each run."""
+    defaults.update(judge="local/words", base_url=None)
+
+
 def test_a_dry_run_lists_and_prices_the_work_with_no_key(run, small, provider, monkeypatch):
     with monkeypatch.context() as patch:
         patch.delenv("ANTHROPIC_API_KEY")
@@ -53,6 +59,7 @@ def test_odd_names_and_dates_are_only_data(run, tmp_path):
     assert [get(cell / "hits_judged.json")["recall_judged"] for cell in cells] == [1.0] * 4
 
 
+@pytest.mark.usefixtures("local")
 def test_an_empty_batch_gives_empty_tables_and_another_directory_is_left_alone(run, batch, tmp_path):
     assert "empty" in run(batch).stdout and batch.summary["rows"] == []
     (tmp_path / "plain").mkdir()
@@ -95,6 +102,7 @@ def test_an_output_that_breaks_during_the_run_is_exit_2_with_the_spend(run, smal
     assert len(provider.requests) == 4
 
 
+@pytest.mark.usefixtures("local")
 def test_a_file_that_cannot_grow_is_exit_2(run, small, monkeypatch):
     run(small)
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # under the limit, Python would leave half a .pyc
@@ -151,11 +159,13 @@ def test_a_parent_can_name_the_summary_by_the_batchs_relative_path(run, small, t
     assert small.summary["calls"] == 4
 
 
+@pytest.mark.usefixtures("local")
 def test_the_linter_finds_only_the_documented_exception(run, small):
     lints = run(small, "--lint", code=1).text
     assert set(re.findall(r"\* (.*):", lints)) == {"No log directive defined"} and "rule judge " not in lints
 
 
+@pytest.mark.usefixtures("local")
 def test_the_documented_rule_graph_is_the_workflows(run, small):
     dot = run(small, "--rulegraph").stdout
     names = dict(re.findall(r'(\d+)\[label = "(\w+)"', dot))
@@ -175,6 +185,7 @@ def written(batch):
     return {path.name: path.stat().st_mtime_ns for path in batch.out.iterdir() if path.suffix in (".tsv", ".html")}
 
 
+@pytest.mark.usefixtures("local")
 def test_a_run_that_changes_nothing_rewrites_only_its_summary_and_a_changed_label_is_seen(run, judge, small):
     judge(small)
     labels = small.label(lambda _: "related")
@@ -182,12 +193,14 @@ def test_a_run_that_changes_nothing_rewrites_only_its_summary_and_a_changed_labe
     before = written(small)
     run(small)
     assert (written(small), small.summary["stale_cells"]) == (before, 0)
-    edit(labels, "related", "same point")
+    assert [line["agreement"] for line in read_table(small.out / "calibration.tsv")] == ["0.0", "0.0"]
+    edit(labels, "related", "unrelated")
     os.utime(labels, (1, 1))
     run(small)
-    assert [line["agreement"] for line in read_table(small.out / "calibration.tsv")] == ["0.5", "0.5"]
+    assert [line["agreement"] for line in read_table(small.out / "calibration.tsv")] == ["1.0", "1.0"]
 
 
+@pytest.mark.usefixtures("local")
 def test_the_rules_declare_the_cells_the_labels_and_the_draw(run, judge, small, tmp_path):
     run(small, "sheet")
     judge(small)
@@ -196,9 +209,10 @@ def test_the_rules_declare_the_cells_the_labels_and_the_draw(run, judge, small, 
     assert f"{small.old.name}/hits_judged.json" in shown and re.search(r"input: .*labels\.tsv.*draw\.json", shown)
 
 
+@pytest.mark.usefixtures("local")
 def test_a_dry_run_on_a_judged_batch_refuses_what_the_run_would(run, judge, small):
     judge(small)
-    assert "is not an arm" in run(small, "-n", code=2, baseline="nobody").complaint
+    assert "is not a reviewer" in run(small, "-n", code=2, baseline="nobody").complaint
 
 
 def test_one_cell_as_the_target_pays_for_that_cell_and_shows_its_spend(run, judge, small):
@@ -245,6 +259,7 @@ def test_a_parent_overrides_rules_keeps_its_own_ending_and_is_not_rerun_for_noth
         ('rules.j_tabulate.output.pairs, labels="Snakefile"', "do not choose the labels"),
     ],
 )
+@pytest.mark.usefixtures("local")
 def test_a_rule_whose_inputs_a_parent_overrides_fails_and_gives_no_wrong_table(run, small, tmp_path, inputs, message):
     override = f"use rule calibrate from judging as j_calibrate with:\n    input: {inputs}\nrule publish:"
     (tmp_path / "Snakefile").write_text(PARENT.format(root=ROOT).replace("rule publish:", override))
