@@ -32,7 +32,8 @@ def parse_label(text: str, where: str) -> str | None:
     """A label as a person types it; None is a blank."""
     label = as_typed(text)
     if text.strip() and label not in (*LABELS, NOT_SAME):
-        raise Refusal(f"{where}: `{text.strip()[:60]}` is not a label. Write {', '.join(LABELS)}, or leave it blank.")
+        choices = ", ".join((*LABELS, NOT_SAME))
+        raise Refusal(f"{where}: `{text.strip()[:60]}` is not a label. Write {choices}, or leave it blank.")
     return label or None
 
 

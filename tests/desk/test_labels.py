@@ -70,7 +70,7 @@ def test_dokimis_sheet_reads_back_and_a_changed_entry_is_refused(judge, small, t
     path.write_text(json.dumps([{**entry, "label": "same point"} for entry in get(path)]))
     assert [entry["agreement"] for entry in judge(small, labels=path)["calibration"]] == [0.5, 0.5]
     edit(path, '"thread": 7', '"thread": "7"')
-    with pytest.raises(Refusal, match=r"entry \d: thread 7 .* resheet"):
+    with pytest.raises(Refusal, match=r"entry \d: comment 7 .* resheet"):
         judge(small, labels=path)
 
 

@@ -97,7 +97,7 @@ def test_a_task_with_no_thread_is_kept_and_named_and_changes_no_recall(judge, ta
     threads = [THREAD, THREAD | {"task": "b"}]
     findings = [FINDING | {"task": task, "arm": arm} for task in "ab" for arm in ("old", "new")]
     batch = tables(threads, [*findings, FINDING | {"task": "quiet", "arm": "old"}])
-    assert "1 task: quiet" in load.said
+    assert "1 pull request: quiet" in load.said
     for scope in ("credited", "file", "all"):
         summary = judge(batch, scope=scope, baseline="old", gate="worse")
         assert (summary["gate"]["passed"], summary["rows"][1]["recall_judged"], summary["unjudged_cells"]) == (

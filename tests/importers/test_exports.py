@@ -37,7 +37,7 @@ def test_each_file_is_an_arm_under_the_users_column_names(judge, load, tmp_path)
 
 def test_names_that_differ_only_in_their_spelling_get_a_warning(tables, load):
     tables([THREAD], [FINDING, FINDING | {"arm": "New."}])
-    assert "the arms New. and new count as different" in load.said
+    assert "the reviewers New. and new count as different" in load.said
 
 
 def test_two_files_of_one_name_are_not_merged_into_one_arm(load, tmp_path):
@@ -69,9 +69,7 @@ def test_paths_are_mapped_only_where_that_is_no_guess(judge, tables, threads, fi
 def test_an_arm_on_other_files_is_named_until_its_root_is_given(judge, tables, load):
     rows = [THREAD | {"file": "cart.py"}], [FINDING | {"file": "shop/cart.py"}]
     summary = judge(tables(*rows))
-    assert all(
-        "writes shop/cart.py where the threads have cart.py" in text for text in (load.said, str(summary["notes"]))
-    )
+    assert all("writes shop/cart.py where people have cart.py" in text for text in (load.said, str(summary["notes"])))
     assert recalls(judge(tables(*rows, "--root", "shop"))) == {"new": 1}
 
 
@@ -187,7 +185,7 @@ def test_sarif_is_read_through_its_indexes_and_bases(judge, scanned):
 
 def test_a_tool_that_failed_is_not_a_tool_that_found_nothing(judge, scanned):
     assert recalls(judge(scanned("a.sarif", {"runs": [{"results": []}]}))) == {"scan": 0}
-    with pytest.raises(Refusal, match="none of its tasks"):
+    with pytest.raises(Refusal, match="holds no review"):
         scanned("a.sarif", {"runs": [{"results": None}]})
 
 

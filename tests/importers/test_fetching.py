@@ -60,7 +60,7 @@ def test_only_what_was_merged_in_those_days_is_fetched_and_only_once(fetch, gith
     for _ in range(101):
         github.pulls[1].remark("dana", "A long conversation.")
     batch = fetch("--until", "2026-11-10")
-    assert len(github.take()) == 3 + 105 * 5 + 1 and "105 tasks" in load.said
+    assert len(github.take()) == 3 + 105 * 5 + 1 and "105 pull requests" in load.said
     before = contents(batch.root)
     fetch("--until", "2026-11-10")
     assert len(github.take()) == 3 and contents(batch.root) == before

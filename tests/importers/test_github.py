@@ -50,7 +50,7 @@ def test_lines_are_compared_in_one_commit_and_on_one_side(judge, saved, person, 
 def test_deleted_accounts_are_not_the_author(judge, saved, load):
     author = {"number": 7, "url": PULL, "user": None}
     judge(saved([author, posted(1, None, "x"), posted(2, None, "y"), posted(3, "lint[bot]", "z")]))
-    assert judge.table("cells")[0]["n_threads"] == 2 and "Deleted accounts wrote 2 threads" in load.said
+    assert judge.table("cells")[0]["n_threads"] == 2 and "Deleted accounts wrote 2 comments" in load.said
 
 
 def test_a_review_shows_that_a_bot_ran_and_a_limit_that_it_did_not(judge, saved):

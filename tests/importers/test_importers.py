@@ -1,10 +1,9 @@
 import json
 
 import pytest
-from batches import edit, get, imported, put, read_table, write_table
+from batches import get, put
 from conftest import BIN, ROOT, execute
 
-from samepoint.core.judges import compare_judges
 from samepoint.errors import Refusal
 
 EXAMPLES = ROOT / "examples"
@@ -53,7 +52,7 @@ def test_a_directory_that_no_importer_wrote_is_left_alone(tmp_path):
     [
         ({"line": "1.000"}, "row 2: line is `1.000`"),
         ({"arm": ""}, "row 2: has no arm"),
-        ({"task": "7"}, "none of its tasks"),
+        ({"task": "7"}, "none of its pull requests"),
     ],
 )
 def test_an_ambiguous_row_is_refused(tables, tmp_path, change, message):
@@ -100,60 +99,6 @@ def test_github_leaves_out_replies_commands_and_the_author(judge, load, tmp_path
     assert [(cell["task"], cell["n_threads"], cell["n_findings"]) for cell in judge.table("cells")] == [
         ("example/shop#412", 3, 2)
     ]
-
-
-def test_labelled_pairs_measure_judges_side_by_side(judge, load, provider, tmp_path):
-    kinds = [("same", "same point")] * 3 + [("other", "same point"), ("same", "not same")] + [("near", "Not Same")] * 3
-    rows = [
-        {"group": n % 4, "comment": f"[topic {n}]", "finding": f"[{kind} {n}]", "label": label}
-        for n, (kind, label) in enumerate(kinds)
-    ]
-    batch = load("pairs", write_table(tmp_path / "pairs.tsv", rows))
-    summary = judge(batch, scope="all")
-    quality = summary["judge_quality"]
-    assert [quality[key] for key in ("labelled", "groups", "kappa", "false_credit", "missed_credit")] == [
-        8,
-        4,
-        0.5,
-        0.25,
-        0.25,
-    ]
-    assert quality["usd_per_1000"] == pytest.approx(provider.billed / 8 * 1000) and summary["rows"][0]["recall"] is None
-    judge(batch, judge="local/words")
-    judge.target(compare_judges, batch, judge=None)
-    assert [line["kappa"] for line in read_table(batch.out / "judges.tsv")] == ["0.5", "0.0"] and len(
-        provider.requests
-    ) == 8
-    assert [get(batch.out / "judges.json")["between_judges"][0][key] for key in ("pairs", "agreement")] == [8, 0.5]
-
-
-@pytest.mark.parametrize("scope", ["credited", "all"])
-def test_a_list_of_pairs_measures_the_judge_and_ranks_nobody(judge, load, tmp_path, scope):
-    rows = [{"comment": f"[topic {n}]", "finding": f"[same {n}]", "label": "same point" * (n < 3)} for n in range(8)]
-    batch = load("pairs", write_table(tmp_path / "pairs.tsv", rows))
-    assert "Read 8 pairs, 8 groups, 3 labels." in load.said and "scope=all" not in load.said
-    summary = judge(batch, scope=scope)
-    assert read_table(batch.out / "ranking.tsv") == [] and summary["next"] == []
-    brief = (batch.out / "summary.md").read_text()
-    assert "The judge against 3 labels" in brief and "F1" not in brief and "scope=all" not in str(summary["notes"])
-
-
-def test_a_list_of_pairs_is_not_ranked_among_reviewers(judge, load, tmp_path):
-    pairs = load("pairs", write_table(tmp_path / "p.tsv", [{"comment": "[topic 1]", "finding": "[same 1]"}]))
-    judge(pairs, scope="all")
-    threads, findings = [{"task": "a", "comment": "[topic 1]"}], [{"task": "a", "arm": "bot", "message": "[same 1]"}]
-    ranking = judge(imported(tmp_path / "bots", threads, findings), scope="all", also=str(pairs.root))["ranking"]
-    assert [row["arm"] for row in ranking["rows"]] == ["bot"]
-
-
-def test_importing_pairs_again_loses_no_label_of_a_persons(load, tmp_path):
-    rows = [{"comment": "a", "finding": "b", "label": "related"}]
-    labels = load("pairs", write_table(tmp_path / "pairs.tsv", rows)).out / "labels.tsv"
-    edit(labels, "related", "same point")
-    edited = labels.read_bytes()
-    assert load("pairs", tmp_path / "pairs.tsv") and labels.read_bytes() == edited
-    load("pairs", write_table(tmp_path / "pairs.tsv", [*rows, {**rows[0], "finding": "c"}]))
-    assert [path.read_bytes() for path in labels.parent.glob("labels.20*")] == [edited] and "kept as" in load.said
 
 
 def test_the_example_batch_is_the_example_tables_imported(load):

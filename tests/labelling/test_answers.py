@@ -17,11 +17,12 @@ from samepoint.desk.label_agenda import LabelAgenda
 from samepoint.desk.sheets import draw_sheet, redraw_sheet
 from samepoint.desk.watch import Watch
 from samepoint.errors import Refusal
-from samepoint.labelling.answer_files import Form, marks_a_model, read_time, write_time
+from samepoint.labelling.answer_files import Form, read_time, write_time
 from samepoint.labelling.answers import Voice
 from samepoint.labelling.labels import label_store
 from samepoint.labelling.names import voice_of
 from samepoint.labelling.store import Store
+from samepoint.model_marks import marks_a_model
 
 SAME, RELATED, UNRELATED = LABELS = "same point", "related", "unrelated"
 

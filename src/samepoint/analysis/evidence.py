@@ -162,7 +162,7 @@ class Evidence:
     @cached_property
     def lists_pairs(self) -> bool:
         """A list of pairs measures the judge, and no reviewer."""
-        return bool(self.cells) and all(scored.cell.is_listed for scored in self.cells)
+        return any(source.batch.lists_pairs for source in self.sources)
 
     @property
     def people_saw_bots(self) -> bool:

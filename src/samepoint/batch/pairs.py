@@ -100,7 +100,7 @@ def scope_problem(cell: Cell, scope: str) -> str | None:
         return "its gold file or its answer cannot be read"
     if cell.n_threads != len(cell.threads) or cell.n_findings != len(cell.findings):
         return "its comments or findings have changed since grading"
-    if scope == "file" and cell.locations == "none" and cell.threads:
+    if scope == "file" and cell.locations == "none" and cell.threads and not cell.is_listed:
         return "its source names no files; use scope=all"
     return None
 

@@ -39,6 +39,10 @@ class Batch:
         return (*self.cells, *self.skipped)
 
     @property
+    def lists_pairs(self) -> bool:
+        return any(cell.is_listed for cell in self.cells)
+
+    @property
     def arms(self) -> set[str]:
         """With those that finished no cell."""
         unfinished = {cell.row.arm for cell in self.missing if cell.row}

@@ -166,6 +166,19 @@ def refuse_idle_gate(settings: Settings, batches: Sequence[Batch], baseline: str
         raise Refusal(f"arms= keeps only the baseline, so {key}= has nothing to compare. Add another reviewer to it.")
 
 
+def refuse_a_list_as_a_reviewer(settings: Settings, batches: Sequence[Batch]) -> None:
+    """Its pairs were chosen to test a judge, so no figure of a reviewer's means anything for it."""
+    listing = next((batch for batch in batches if batch.lists_pairs), None)
+    if listing is None:
+        return
+    cause = f"{listing.root}: is a list of pairs, which measures the judge and no reviewer."
+    if not all(cell.is_listed for batch in batches for cell in batch.cells):
+        raise Refusal(f"{cause} Run it apart from reviews.")
+    for key in ("gate", "gate_on", "rater"):
+        if getattr(settings, key) is not None:
+            raise Refusal(f"{cause} Leave out {key}=.")
+
+
 def refuse_different_gold(settings: Settings, batches: Sequence[Batch]) -> None:
     seen: dict[tuple[str, str], tuple[Batch, set[str]]] = {}
     for batch in batches:

@@ -33,6 +33,8 @@ class AuditAgenda:
         return self._ordered[1]
 
     def _items(self, batch: Batch, per_row: int) -> list[FindingItem]:
+        if batch.lists_pairs:
+            raise Refusal(f"{batch.root}: is a list of pairs, and has no reviewer to audit. Use `samepoint label`.")
         if items := finding_items(self._orders(batch), per_row):
             return items
         raise Refusal(f"{batch.root}: has no finding to rate. Import some, or name another batch.")

@@ -33,6 +33,7 @@ class ImportedReview:
     findings: tuple[Comment, ...]
     listed: bool = False  # one thread and one finding that the source itself paired
     label: str | None = None
+    note: str = ""  # on the label
     # Another judge's decisions: for each thread's text, the findings' texts that make its point, with the reason.
     decided: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     spent: Mapping[str, float] = field(default_factory=dict)  # cost_usd and seconds

@@ -3,26 +3,43 @@
 import argparse
 from pathlib import Path
 
+from samepoint.errors import Refusal
 from samepoint.importers.imported import Comment, Imported, ImportedReview, plain_text
-from samepoint.records import UNSPECIFIED, Row, Thread, parse_label
+from samepoint.model_marks import marks_in
+from samepoint.records import SAME, UNSPECIFIED, Row, Thread, parse_label
 from samepoint.storage.files import digest
 from samepoint.storage.tabular import read_table
+from samepoint.wording import count
+
+_ROW = Row("pairs", UNSPECIFIED)
+_COLUMNS = {"", "comment", "finding", "group", "label", "note", "notes"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, help="columns: comment, finding; optional: group, label")
+    parser.add_argument("file", type=Path, help="columns: comment, finding; optional: group, label, note")
 
 
 def read(args: argparse.Namespace, imported: Imported) -> None:
     """A group is a task, so that intervals respect it; each pair is a cell, so that no scope crosses two rows."""
+    labels: dict[tuple[str, str], str] = {}
+    contradicted = []
     for line in read_table(args.file, ("comment", "finding"), imported.reading):
         comment, finding = plain_text(line["comment"]), plain_text(line["finding"])
         label = parse_label(line["label"], line.where)
         if not comment or not finding:
-            imported.left_out["rows that lack a text"] += 1
+            imported.leave_out("rows that lack a text", line.where, comment or finding)
             continue
+        if label and (labels.setdefault((comment, finding), label) == SAME) != (label == SAME):
+            contradicted.append(line.where)
         task = line["group"] or f"comment-{digest(comment)[:8]}"
         threads, findings = (Thread("", "", None, comment),), (Comment("", None, finding),)
-        row = Row("pairs", UNSPECIFIED)
-        imported.reviews.append(ImportedReview(task, row, 1, threads, findings, listed=True, label=label))
-    imported.did_not_use("columns", imported.reading.columns - {"", "comment", "finding", "group", "label"})
+        note = "; ".join(filter(None, dict.fromkeys([line["note"], line["notes"], *marks_in(line.values)])))
+        imported.reviews.append(ImportedReview(task, _ROW, 1, threads, findings, listed=True, label=label, note=note))
+    if not imported.reviews:
+        raise Refusal(f"{args.file}: holds no pair. Give each a row, with a text under comment and under finding.")
+    if contradicted:
+        imported.notes.append(
+            f"Warning: in {count(len(contradicted), 'row')} a pair is labelled otherwise than in an earlier one, and "
+            f"both count. The first is {contradicted[0]}."
+        )
+    imported.did_not_use("columns", imported.reading.columns - _COLUMNS)

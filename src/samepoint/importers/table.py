@@ -66,6 +66,8 @@ def read_tables(
 
     tasks, rows = {task for task, _, _ in reviews}, {row for _, row, _ in reviews}
     imported.arms.update(row.arm for row in rows)
+    if not reviews:
+        raise Refusal(f"{findings_at[0]}: holds no review. Give each finding a row, or export it again.")
     if threads and not tasks & threads.keys():
         raise Refusal(
             f"{findings_at[0]}: none of its pull requests is in {threads_at[0]}. Spell the column task alike in both."

@@ -96,6 +96,8 @@ def edit_texts(imported: Imported, processes: int) -> None:
     editor = _Editor(imported, processes)
     edited = [editor.review(review) for review in imported.reviews]
     imported.reviews = [review for review in edited if not review.listed or (review.threads and review.findings)]
+    unlisted = sum(bool(review.label) for review in edited) - sum(bool(review.label) for review in imported.reviews)
+    imported.left_out["labels of pairs that lost a text in cleaning, which --raw keeps"] += unlisted
     imported.did_not_use("groups with no pair left", {r.task for r in edited} - {r.task for r in imported.reviews})
     seen = editor.seen
     if seen["cleaned"]:

@@ -79,6 +79,8 @@ def write_batch(imported: Imported, window: int, processes: int) -> Written:
             verdicts = tabular.format_table(_decisions(cells), ["id", "label", "reason"])
             files.write(recorded_file(out, imported.recorded_judge), verdicts)
         labels, copy = _write_labels(out / LABELS_FILE, cells, marker.labels)
+        if marker.labels and (out / LABELS_FILE).exists() and not any(review.label for review in cells.values()):
+            imported.notes.append(f"The source has no label now. Those in {out / LABELS_FILE} stay, and still count.")
         stored.write(out / MARKER, replace(marker, cells=frozenset(cells), labels=labels))
     unlocated = sum(job.located != "lines" and bool(job.review.threads) for job in jobs)
     return Written(cells, changed, len(gone), unlocated, copy, {cell.arm for cell in replaced})
@@ -140,13 +142,15 @@ def _decisions(cells: Cells) -> Iterator[Json]:
 def _write_labels(path: Path, cells: Cells, earlier: str | None) -> tuple[str | None, Path | None]:
     """Returns the digest of the source's labels, and the copy of a file that a person had changed."""
     rows = [
-        {"id": pair_id(name, one.threads[0].id, 0, one.threads[0].comment, one.findings[0].message), "label": one.label}
+        {"id": pair_id(name, one.threads[0].id, 0, one.threads[0].comment, one.findings[0].message)}
+        | {"label": one.label, "note": one.note.replace("\t", " ")}
         for name, one in cells.items()
         if one.label
     ]
+    columns = ["id", "label", "note"] if any(row["note"] for row in rows) else ["id", "label"]
 
     def table(rows: list[dict[str, str]]) -> bytes:
-        return tabular.format_table(rows, ["id", "label"]).encode()
+        return tabular.format_table(rows, columns).encode()
 
     data = table(sorted(rows, key=lambda row: row["id"]))  # so that sorting the source changes nothing
     if not rows or (earlier in (files.digest(data), files.digest(table(rows))) and path.exists()):

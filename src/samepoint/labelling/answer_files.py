@@ -9,17 +9,10 @@ from pathlib import Path
 from samepoint.errors import Refusal
 from samepoint.labelling.answers import Answer, Origin, Role, Seen, Voice, joined_notes
 from samepoint.labelling.names import voice_of
+from samepoint.model_marks import marks_a_model, marks_in, mentions_a_model
 from samepoint.storage import tabular
 
 TABLE_SUFFIXES = (".tsv", ".txt", ".csv", ".xlsx")
-
-_MODEL = r"model[- ](labell?ed|rated)"
-_SAYS_MODEL = re.compile(rf"((this|it)('s| is| was) |(all|auto|invented( and)?) )?{_MODEL}( (by|with|using|on) .*)?")
-# Claude is also a person's name, so this only draws a warning.
-_MAY_NAME_A_MODEL = re.compile(
-    rf"{_MODEL}|(rated|labell?ed) by (an? )?(gpt|chatgpt|claude|gemini|llm|model|ai\b)", re.I
-)
-_CLAUSE_ENDS = re.compile(r"[,;:/|()\[\]\n!]|\.(?!\w)|\s[-\u2013\u2014]+\s")
 
 
 @dataclass(frozen=True)
@@ -47,17 +40,6 @@ class Form:
     @property
     def columns(self) -> tuple[str, ...]:
         return "id", self.column, "note", "time", f"sheet_{self.column}", "sheet_time"
-
-
-def marks_a_model(note: str) -> bool:
-    """A clause of the note must say so and nothing else: a person can also write about a model's answer."""
-    return mentions_a_model(note) and any(
-        _SAYS_MODEL.fullmatch(clause.strip(" '\"")) for clause in _CLAUSE_ENDS.split(note.lower())
-    )
-
-
-def mentions_a_model(note: str) -> bool:
-    return bool(note) and _MAY_NAME_A_MODEL.search(note) is not None
 
 
 def as_noted(voice: Voice, note: str) -> Voice:
@@ -99,13 +81,10 @@ def _from_table(path: Path, form: Form) -> Iterator[FileRow]:
 
 
 def _note_of(row: tabular.TableRow) -> str:
-    """A model's mark counts under any heading, such as `labeller`."""
     note = tabular.unguard(row["note"] or row["notes"])
     if mentions_a_model(credit := f"rated by {row['rated_by']}"):
         note = joined_notes([note, credit])
-    marks = [
-        text.strip() for text in row.values.values() if len(text) < 100 and _SAYS_MODEL.fullmatch(text.strip().lower())
-    ]
+    marks = marks_in(row.values)
     return joined_notes([note, *marks]) if marks and not marks_a_model(note) else note
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from samepoint.labelling.answer_files import mentions_a_model
 from samepoint.labelling.answers import Answers, Decided, Role
 from samepoint.labelling.names import possible_copies, voice_of
 from samepoint.labelling.store import Store
+from samepoint.model_marks import mentions_a_model
 from samepoint.wording import count, listed
 
 MOST_TOLD = 3  # of each kind

@@ -87,12 +87,12 @@ def ranking_plot(summary: Summary) -> str:
             standings.basis(ranking) or "",
             sentences.RECALL_READS_LOW if summary.figures.people_saw_bots else "",
         ]
+    elif summary.figures.lists_pairs:
+        notes = [standings.NO_REVIEWER]
+    elif summary.ranking:
+        notes = [summary.ranking.sentence]
     else:
-        notes = [
-            summary.ranking.sentence
-            if summary.ranking
-            else "Nobody is ranked: that needs people's comments, and scope=all."
-        ]
+        notes = ["Nobody is ranked: that needs people's comments, and scope=all."]
     names_end = max((text_width(label, 12) for label in ("Reviewer", *labels)), default=0)
     return template("ranking.svg").render(
         ranking=ranking,

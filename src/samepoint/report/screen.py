@@ -15,7 +15,7 @@ from samepoint.wording import count, figure, some, usd, with_interval
 
 MOST_REASONS = 6
 
-_Block = Sequence[str | None]  # lines, of which None is left out
+_Paragraph = Sequence[str | None]  # lines, of which None is left out
 
 
 def p_value(p: float | None) -> str:
@@ -26,10 +26,10 @@ def summary_lines(summary: Summary) -> list[str]:
     run, figures = summary.run, summary.figures
     if figures.lists_pairs:
         verdicts, about = as_lines(listed_pairs.verdicts(figures)), listed_pairs.about_the_judge(figures)
-        body: list[_Block] = [verdicts, about, _left_out(summary), run.notes]
+        body: list[_Paragraph] = [verdicts, about, _left_out(summary), run.notes]
     else:
         body = _about_reviewers(summary)
-    blocks: list[_Block] = [
+    blocks: list[_Paragraph] = [
         [_opening(summary), sentences.selection(run.settings)],
         *body,
         [f"Report: {run.batch / RESULTS / REPORT}", *(f"{step.why}: {step.command}" for step in run.next)],
@@ -38,11 +38,11 @@ def summary_lines(summary: Summary) -> list[str]:
     return [line for block in filled if block for line in ["", *block]]
 
 
-def _about_reviewers(summary: Summary) -> list[_Block]:
+def _about_reviewers(summary: Summary) -> list[_Paragraph]:
     run, figures, ranking = summary.run, summary.figures, summary.figures.ranking
     name = namer(entry.row for entry in figures.coverage)
     worth = _audit(summary, name)
-    catches: list[_Block] = [
+    catches: list[_Paragraph] = [
         [*as_lines(main_grid(summary)), sentences.ranges(figures)],
         [
             *sentences.about_ranking(summary),
@@ -61,7 +61,7 @@ def _about_reviewers(summary: Summary) -> list[_Block]:
 
 def _opening(summary: Summary) -> str:
     run, has_threads = summary.run, summary.figures.has_threads
-    cells = f"{count(run.written, 'pair' if summary.figures.lists_pairs else 'review')}, {run.stale_cells:,} rebuilt"
+    cells = f"{count(run.written, sentences.unit(summary.figures))}, {run.stale_cells:,} rebuilt"
     if run.rater:
         models = f"{run.judge} and the rater {run.rater.name}" if has_threads else f"The rater {run.rater.name}"
     elif has_threads:
@@ -171,7 +171,8 @@ def _calibration(summary: Summary, name: Namer) -> list[str]:
 def _left_out(summary: Summary) -> list[str]:
     # A damaged file is the reason that most needs a name, so it is never the one folded away.
     groups = sorted(sentences.left_out(summary).items(), key=lambda group: "grade.json" not in group[0])
-    reasons = [f"Left out, {count(len(names), 'review')} ({reason}): {some(names)}" for reason, names in groups]
+    unit = sentences.unit(summary.figures)
+    reasons = [f"Left out, {count(len(names), unit)} ({reason}): {some(names)}" for reason, names in groups]
     lines = []
     for part in (reasons, sentences.gaps(summary.figures)):
         lines += part[:MOST_REASONS]

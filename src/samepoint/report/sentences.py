@@ -52,6 +52,11 @@ def selection(settings: Shaping) -> str | None:
     return f"Selection: {'; '.join(parts)}." if parts else None
 
 
+def unit(figures: Analysis) -> str:
+    """What a cell is called."""
+    return "pair" if figures.lists_pairs else "review"
+
+
 def left_out(summary: Summary) -> dict[str, list[str]]:
     """Cell names by the reason that they are not in the figures."""
     groups, missing, capped = defaultdict(list), summary.figures.left_out, set(summary.run.budget_stopped)

@@ -11,14 +11,15 @@ from samepoint.stats.paired import TIE
 from samepoint.wording import count, figure, listed, some, with_interval
 
 MOST_NAMED = 6
+NO_REVIEWER = "Nobody is ranked: a list of pairs measures the judge, and no reviewer."
 
 
 def headline(ranking: Ranking, name: Namer, baseline: str | None) -> str:
     """Beside a baseline's differences it makes no claim, since it rests on other tasks and another test."""
     if ranking.awaited:
         return f"Nobody is ranked yet: the judge has still to finish {count(ranking.awaited, 'review')}."
-    if ranking.unranked and not ranking.rows and all(entry.bar is Bar.LISTED for entry in ranking.unranked):
-        return "Nobody is ranked: a list of pairs measures the judge, and no reviewer."
+    if ranking.lists_pairs:
+        return NO_REVIEWER
     if not ranking.rows:
         return "Nobody is ranked: the reviewers have no fully judged pull request in common."
     leader, *others = ranking.rows
@@ -87,8 +88,6 @@ def ranks(standing: Standing) -> str:
 
 
 def why_unranked(entry: Unranked) -> str:
-    if entry.bar is Bar.LISTED:
-        return "is a list of pairs, and no reviewer"
     if entry.bar is Bar.NO_FINDINGS:
         return "has no finding, and so no precision"
     return f"has {entry.tasks} of the {count(entry.of_tasks, 'pull request')} fully judged, and needs half"

@@ -27,7 +27,6 @@ class Bar(Enum):
 
     FEW_TASKS = auto()
     NO_FINDINGS = auto()
-    LISTED = auto()  # it is a list of pairs
 
 
 @dataclass(frozen=True)
@@ -75,6 +74,7 @@ class Ranking:
     unranked: Annotated[list[Unranked], HIDDEN] = field(default_factory=list)
     teams: Annotated[list[Team], HIDDEN] = field(default_factory=list)
     n_threads: Annotated[int, HIDDEN] = 0
+    lists_pairs: Annotated[bool, HIDDEN] = False
     awaited: Annotated[int, HIDDEN] = 0  # reviews
     labelled: Annotated[int, HIDDEN] = 0  # the reviews that correct it
     model_labelled: Annotated[int, HIDDEN] = 0  # those of them that no person read
@@ -92,7 +92,7 @@ def as_amount(value: float) -> float:
 def rank(evidence: Evidence, sample: Sample) -> Ranking:
     measure = measure_named(evidence.settings.rank_by, Use.RANKING)
     if evidence.lists_pairs:
-        return Ranking(measure, unranked=[Unranked(row, Bar.LISTED) for row in evidence.rows])
+        return Ranking(measure, lists_pairs=True)
     if awaited := sum(scored.awaited for scored in evidence.cells):
         return Ranking(measure, awaited=awaited)
     reviews, unranked = _entrants(evidence, measure)
@@ -125,14 +125,11 @@ def rank(evidence: Evidence, sample: Sample) -> Ranking:
 
 def _entrants(evidence: Evidence, measure: Measure) -> tuple[dict[Row, Reviews], list[Unranked]]:
     """The rows that can be ranked, with their reviews in the tasks that they share, and the rows that cannot."""
-    total = len({scored.cell.task for scored in evidence.cells if scored.tally.threads and not scored.cell.is_listed})
+    total = len({scored.cell.task for scored in evidence.cells if scored.tally.threads})
     judged, unranked = {}, []
     for row in evidence.rows:
-        cells = evidence.by_row.get(row, ())
-        whole = whole_tasks(cells, RANKED_RECALL)
-        if cells and cells[0].cell.is_listed:
-            unranked.append(Unranked(row, Bar.LISTED))
-        elif not whole or 2 * len(whole) < total:
+        whole = whole_tasks(evidence.by_row.get(row, ()), RANKED_RECALL)
+        if not whole or 2 * len(whole) < total:
             unranked.append(Unranked(row, Bar.FEW_TASKS, len(whole), total))
         elif not _has_size(whole, measure):
             unranked.append(Unranked(row, Bar.NO_FINDINGS))

@@ -1,0 +1,109 @@
+"""`import pairs`: a list that measures the judge."""
+
+import pytest
+from batches import edit, get, imported, read_table, write_table
+
+from samepoint.batch.scan import scan_batch
+from samepoint.core.judges import compare_judges
+from samepoint.desk.audit_agenda import AuditAgenda
+from samepoint.errors import Refusal
+
+
+def test_labelled_pairs_measure_judges_side_by_side(judge, load, provider, tmp_path):
+    kinds = [("same", "same point")] * 3 + [("other", "same point"), ("same", "not same")] + [("near", "Not Same")] * 3
+    rows = [
+        {"group": n % 4, "comment": f"[topic {n}]", "finding": f"[{kind} {n}]", "label": label}
+        for n, (kind, label) in enumerate(kinds)
+    ]
+    batch = load("pairs", write_table(tmp_path / "pairs.tsv", rows))
+    summary = judge(batch, scope="all")
+    quality = summary["judge_quality"]
+    assert [quality[key] for key in ("labelled", "groups", "kappa", "false_credit", "missed_credit")] == [
+        8,
+        4,
+        0.5,
+        0.25,
+        0.25,
+    ]
+    assert quality["usd_per_1000"] == pytest.approx(provider.billed / 8 * 1000) and summary["rows"][0]["recall"] is None
+    judge(batch, judge="local/words")
+    judge.target(compare_judges, batch, judge=None)
+    assert [line["kappa"] for line in read_table(batch.out / "judges.tsv")] == ["0.5", "0.0"] and len(
+        provider.requests
+    ) == 8
+    assert [get(batch.out / "judges.json")["between_judges"][0][key] for key in ("pairs", "agreement")] == [8, 0.5]
+
+
+@pytest.mark.parametrize("scope", ["credited", "file", "all"])
+def test_a_list_of_pairs_measures_the_judge_and_ranks_nobody(judge, load, tmp_path, scope):
+    rows = [{"comment": f"[topic {n}]", "finding": f"[same {n}]", "label": "same point" * (n < 3)} for n in range(8)]
+    batch = load("pairs", write_table(tmp_path / "pairs.tsv", rows))
+    assert "Read 8 pairs, 8 groups, 3 labels." in load.said and "scope=all" not in load.said
+    summary = judge(batch, scope=scope)
+    assert read_table(batch.out / "ranking.tsv") == [] and summary["next"] == summary["unjudged_cells"] == []
+    brief = (batch.out / "summary.md").read_text()
+    assert "The judge against 3 labels" in brief and "F1" not in brief and "scope=all" not in str(summary["notes"])
+
+
+@pytest.fixture
+def listed(load, tmp_path):
+    def listed(*rows):
+        rows = [{"comment": f"[topic {n}]", "finding": f"[same {n}]", "label": ""} | row for n, row in enumerate(rows)]
+        return load("pairs", write_table(tmp_path / "pairs.tsv", rows))
+
+    return listed
+
+
+def test_a_list_of_pairs_never_stands_in_for_a_reviewer(judge, listed, provider, tmp_path):
+    pairs = listed({})
+    bots = imported(tmp_path / "bots", [{"task": "a", "comment": "x"}], [{"task": "a", "arm": "pairs", "message": "y"}])
+    for batch in (pairs, bots):
+        judge(batch, scope="all")
+    provider.take()
+    for batch, settings in [
+        (bots, {"also": str(pairs.root)}),
+        (pairs, {"also": str(bots.root)}),
+        (pairs, {"gate": 0}),
+        (pairs, {"rater": "anthropic/claude-haiku-4-5"}),
+    ]:
+        with pytest.raises(Refusal, match="out: is a list of pairs"):
+            judge(batch, scope="all", **settings)
+    with pytest.raises(Refusal, match="no reviewer to audit"):
+        AuditAgenda(pairs.root, 30).write_sheet(scan_batch(pairs.root), tmp_path / "sheet.tsv")
+    assert provider.requests == []
+
+
+@pytest.mark.parametrize("column", ["note", "Labeller"])
+def test_a_models_labels_stay_a_models_and_give_way_to_a_persons(judge, listed, column):
+    batch = listed(*[{"label": "same point", column: "model-labelled"}] * 3)
+    first = read_table(batch.out / "labels.tsv")[0]
+    (batch.out / "labels").mkdir()
+    write_table(batch.out / "labels/sam.tsv", [{"id": first["id"], "label": "unrelated"}])
+    summary = judge(batch)
+    assert (summary["model_labelled"], summary["judge_quality"]["labelled"]) == (2, 3)
+
+
+def test_a_text_that_reads_model_labelled_marks_no_label(judge, listed):
+    batch = listed({"label": "related", "finding": "model-labelled"})
+    write_table(batch.out / "labels.tsv", [read_table(batch.out / "labels.tsv")[0] | {"comment": "model-labelled"}])
+    assert judge(batch)["model_labelled"] == 0
+
+
+def test_the_import_says_what_became_of_each_label(listed, load):
+    pair = {"comment": "a", "finding": "b"}
+    listed(pair | {"label": "same point"}, pair | {"label": "unrelated"}, {"finding": "LGTM", "label": "unrelated"})
+    assert "pairs.tsv, row 3." in load.said and "which --raw keeps: 1" in load.said
+    listed(pair)
+    assert "labels.tsv stay, and still count" in load.said
+    with pytest.raises(Refusal, match=r"pairs\.tsv: holds no pair"):
+        listed({"finding": ""})
+
+
+def test_importing_pairs_again_loses_no_label_of_a_persons(load, tmp_path):
+    rows = [{"comment": "a", "finding": "b", "label": "related"}]
+    labels = load("pairs", write_table(tmp_path / "pairs.tsv", rows)).out / "labels.tsv"
+    edit(labels, "related", "same point")
+    edited = labels.read_bytes()
+    assert load("pairs", tmp_path / "pairs.tsv") and labels.read_bytes() == edited
+    load("pairs", write_table(tmp_path / "pairs.tsv", [*rows, {**rows[0], "finding": "c"}]))
+    assert [path.read_bytes() for path in labels.parent.glob("labels.20*")] == [edited] and "kept as" in load.said
