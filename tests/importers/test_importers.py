@@ -61,6 +61,11 @@ def test_an_ambiguous_row_is_refused(tables, tmp_path, change, message):
     assert not (tmp_path / "out").exists()
 
 
+def test_a_missing_column_is_named_with_the_option_that_maps_one(tables):
+    with pytest.raises(Refusal, match=r"no column named message\. .* --column"):
+        tables([THREAD], [{"task": "007", "arm": "new", "body": "[same 1]"}])
+
+
 def test_with_no_locations_recall_is_null_even_for_a_silent_review(judge, tables, load):
     bare = {"task": "007", "arm": "new", "model": "m", "rep": 1, "message": "[same 1]"}
     batch = tables([THREAD], [bare, {**bare, "rep": 2, "message": ""}])

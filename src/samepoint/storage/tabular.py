@@ -91,7 +91,7 @@ def read_table(
     renames: Mapping[str, str] | None = None,
 ) -> list[TableRow]:
     """The rows below the first header that has the required columns. `renames` gives our name for a column."""
-    reader = _Reader(required, reading or Reading(), renames or {})
+    reader = _Reader(required, reading or Reading(), renames)
     if isinstance(table, Frame):
         rows = table.rows.astype(object).where(table.rows.notna(), None).itertuples(index=False, name=None)
         grid = ([as_text(value) for value in row] for row in itertools.chain([tuple(table.rows.columns)], rows))
@@ -105,8 +105,9 @@ def read_table(
 
 
 class _Reader:
-    def __init__(self, required: Sequence[str], reading: Reading, renames: Mapping[str, str]) -> None:
-        self.required, self.reading, self.renames = required, reading, renames
+    def __init__(self, required: Sequence[str], reading: Reading, renames: Mapping[str, str] | None) -> None:
+        self.required, self.reading, self.renames = required, reading, renames or {}
+        self.can_rename = renames is not None
         self.closest: set[str] = set()
 
     def _names(self, cells: Iterable[str]) -> list[str]:
@@ -129,7 +130,9 @@ class _Reader:
 
     def _lacks(self, table: TableSource) -> Refusal:
         missing = " or ".join(name for name in self.required if name not in self.closest)
-        return Refusal(f"{table}: has no column named {missing}. Name the columns {', '.join(self.required)}.")
+        other_way = ", or give yours with --column OURS=THEIRS" if self.can_rename else ""
+        way_out = f"Name the columns {', '.join(self.required)}{other_way}."
+        return Refusal(f"{table}: has no column named {missing}. {way_out}")
 
     def first_of(self, table: TableSource, candidates: Iterable[tuple[str, Grid]]) -> list[TableRow]:
         for place, grid in candidates:
