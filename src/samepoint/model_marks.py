@@ -3,6 +3,8 @@
 import re
 from collections.abc import Mapping
 
+BY_MODEL = "model-labelled"  # also the name of the file that such rows move to
+
 _MODEL = r"model[- ](labell?ed|rated)"
 _SAYS_MODEL = re.compile(rf"((this|it)('s| is| was) |(all|auto|invented( and)?) )?{_MODEL}( (by|with|using|on) .*)?")
 # Claude is also a person's name, so this only draws a warning.

@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from batches import get, put
+from batches import get, put, write_table
 from conftest import BIN, ROOT, execute
 
 from samepoint.errors import Refusal
@@ -59,6 +59,26 @@ def test_an_ambiguous_row_is_refused(tables, tmp_path, change, message):
     with pytest.raises(Refusal, match=message):
         tables([THREAD], [FINDING | change])
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("flag, row", [("--threads", THREAD), ("--findings", FINDING)])
+def test_exports_that_overlap_are_refused_and_a_repeat_within_one_is_pointed_out(load, tmp_path, flag, row):
+    words = ["table", "--threads", write_table(tmp_path / "t.tsv", [THREAD])]
+    words += ["--findings", write_table(tmp_path / "f.tsv", [FINDING])]
+    other = row | {"task": "008"}
+    with pytest.raises(Refusal, match=r"more\.tsv, row 3: is the same \w+ as in .*, row 2, and would count twice"):
+        load(*words, flag, write_table(tmp_path / "more.tsv", [other, row]))
+    assert not (tmp_path / "out").exists()
+    load(*words, flag, write_table(tmp_path / "more.tsv", [other, other | {"line": "99"}]))
+    assert "Warning" not in load.said
+    load(*words, flag, write_table(tmp_path / "more.tsv", [other, other]))
+    assert "word for word, first in" in load.said and "more.tsv, row 3." in load.said
+
+
+def test_a_review_that_is_joined_from_two_files_is_pointed_out(tables, load, tmp_path):
+    later = write_table(tmp_path / "later.tsv", [FINDING | {"message": "another"}])
+    tables([THREAD], [FINDING], later)
+    assert "2 findings" in load.said and "for 1 review, rows of several files are joined" in load.said
 
 
 def test_a_missing_column_is_named_with_the_option_that_maps_one(tables):

@@ -1,11 +1,14 @@
 """`import pairs`: a list that measures the judge."""
 
+import random
+
 import pytest
 from batches import edit, get, imported, read_table, write_table
 
 from samepoint.batch.scan import scan_batch
 from samepoint.core.judges import compare_judges
 from samepoint.desk.audit_agenda import AuditAgenda
+from samepoint.desk.sheets import draw_sheet
 from samepoint.errors import Refusal
 
 
@@ -107,3 +110,44 @@ def test_importing_pairs_again_loses_no_label_of_a_persons(load, tmp_path):
     assert load("pairs", tmp_path / "pairs.tsv") and labels.read_bytes() == edited
     load("pairs", write_table(tmp_path / "pairs.tsv", [*rows, {**rows[0], "finding": "c"}]))
     assert [path.read_bytes() for path in labels.parent.glob("labels.20*")] == [edited] and "kept as" in load.said
+
+
+def test_a_label_that_the_source_drops_is_kept_in_a_copy_and_a_further_one_needs_none(listed, load):
+    labelled = {"label": "related"}
+    listed(labelled, {})
+    labels = listed(labelled, labelled).out / "labels.tsv"
+    both = labels.read_bytes()
+    assert list(labels.parent.glob("labels.20*")) == []
+    listed(labelled, {})
+    assert [path.read_bytes() for path in labels.parent.glob("labels.20*")] == [both] and "kept as" in load.said
+
+
+def test_a_models_labels_from_an_earlier_import_are_pointed_out(judge, listed, load):
+    judge.target(draw_sheet, listed({"label": "related", "note": "model-labelled"}))
+    listed({"label": "same point", "note": "model-labelled"})
+    assert "model-labelled.tsv still count" in load.said
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_pair_keeps_its_id_however_the_groups_change(listed, seed):
+    rng, ids = random.Random(seed), {}
+    for _ in range(12):
+        present = rng.sample(range(6), 5)
+        texts = [{"comment": "c", "finding": f"f{n}", "note": f"n{n}"} for n in present]
+        batch = listed(*(text | {"group": rng.choice("aAb"), "label": "related"} for text in texts))
+        now = {row["note"]: row["id"] for row in read_table(batch.out / "labels.tsv")}
+        assert len({(cell.task, cell.rep) for cell in scan_batch(batch.root).cells}) == len(now) == 5
+        assert all(now[note] == ids[note] for note in now.keys() & ids.keys())
+        ids = now
+
+
+def test_groups_that_would_narrow_the_intervals_do_not_pass_unsaid(listed, load):
+    with pytest.raises(Refusal, match="row 3: has no group"):
+        listed({"group": "a"}, {"group": ""})
+    listed({"group": "a"}, {"group": "A"}, {"group": "a", "comment": "[topic 0]", "finding": "[same 0]"})
+    assert "the groups A and a count as different" in load.said and "repeats 1 pair" in load.said
+
+
+def test_a_runs_own_table_of_pairs_is_not_read_by_its_numbers(listed):
+    with pytest.raises(Refusal, match="has both finding and finding_text"):
+        listed({"finding": "0", "finding_text": "[same 0]"})

@@ -15,10 +15,10 @@ from samepoint.labelling.answers import Answer, Voice
 from samepoint.labelling.draw import NO_DRAW, Draw, read_draw
 from samepoint.labelling.items import Group, items_of, shuffled
 from samepoint.labelling.labels import find_pairs, label_store
-from samepoint.labelling.names import BY_MODEL
 from samepoint.labelling.priority import ENOUGH_REVIEWS
 from samepoint.labelling.sheet import SheetRow, sheet_format
 from samepoint.labelling.store import Store
+from samepoint.model_marks import BY_MODEL
 from samepoint.records import Cell, Pair
 from samepoint.report.label_page import offline_page
 from samepoint.report.summary import SheetResult
@@ -141,7 +141,7 @@ def write_sheet(
         dropped=store.drop_dead(alive) + sum(bool(answer.value) for answer in carried.kept.values()) - kept,
         to_label=len(rows) - kept,
         reviews=len(asked) if whole else None,
-        model_labelled=len(carried.by_model),
+        model_labelled=sum(answer.item in alive for answer in carried.by_model),
     )
 
 

@@ -122,8 +122,6 @@ def _account(imported: Imported, written: Written, out: Path) -> list[str]:
     ]
     if gone := sorted(written.earlier_arms - {review.row.arm for review in reviews}):
         lines.append(f"Warning: the batch no longer has {some(gone)}. If a file or an option is missing, import again.")
-    if written.labels_copy:
-        lines.append(f"The labels file had been edited. It is kept as {written.labels_copy}.")
     return lines
 
 

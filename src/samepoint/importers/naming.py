@@ -68,19 +68,34 @@ def _number_findings(findings: Sequence[Comment], earlier: Cell | None) -> tuple
     )
 
 
-def _with_reps(reviews: Sequence[ImportedReview], earlier: Sequence[Cell]) -> list[ImportedReview]:
-    """A listed pair has no rep of its own: it is known by its two texts."""
-    listed, old = defaultdict(list), defaultdict(list)
-    for index, review in enumerate(reviews):
+def _texts_of_cell(cell: Cell) -> Hashable:
+    return (cell.threads[0].comment, cell.findings[0].text) if cell.threads and cell.findings else None
+
+
+def _texts_of_pair(review: ImportedReview) -> Hashable:
+    return review.threads[0].comment, review.findings[0].message
+
+
+def _earlier_cells(reviews: Sequence[ImportedReview], earlier: Sequence[Cell]) -> list[Cell | None]:
+    """A listed pair is known by its two texts, even in another group. A source lists all its reviews or none."""
+    if not reviews[0].listed:
+        same = {(cell.task, cell.row, cell.rep): cell for cell in earlier}
+        return [same.get((review.task, review.row, review.rep)) for review in reviews]
+    by_name = {cell.name: cell for cell in earlier if cell.is_listed}
+    old = [([(cell.task, _texts_of_cell(cell)), _texts_of_cell(cell)], name) for name, cell in by_name.items()]
+    new = [[(review.task, _texts_of_pair(review)), _texts_of_pair(review)] for review in reviews]
+    return [by_name[name] if name else None for name in _inherited(new, old)]
+
+
+def _with_reps(reviews: Sequence[ImportedReview], before: Sequence[Cell | None]) -> list[ImportedReview]:
+    """A listed pair has no rep of its own: its rep only numbers it within its group."""
+    groups: dict[str, dict[int, int | None]] = defaultdict(dict)
+    for index, (review, cell) in enumerate(zip(reviews, before, strict=True)):
         if review.listed:
-            listed[review.task].append(index)
-    for cell in earlier:
-        if cell.task in listed and cell.threads and cell.findings:
-            old[cell.task].append(([(cell.threads[0].comment, cell.findings[0].text)], cell.rep))
+            groups[review.task][index] = cell.rep if cell and cell.task == review.task else None
     result = list(reviews)
-    for task, indexes in listed.items():
-        texts = [[(reviews[index].threads[0].comment, reviews[index].findings[0].message)] for index in indexes]
-        for index, rep in zip(indexes, _numbers(_inherited(texts, old[task]), 1), strict=True):
+    for kept in groups.values():
+        for index, rep in zip(kept, _numbers(list(kept.values()), 1), strict=True):
             result[index] = replace(reviews[index], rep=rep)
     return result
 
@@ -96,17 +111,19 @@ def _cell_namer(reviews: Sequence[ImportedReview], kept: Sequence[str]) -> Calla
     def name(review: ImportedReview) -> str:
         if uses[(wanted := plain(review)).lower()] == 1 and len(wanted) <= 200:
             return wanted
-        return f"{wanted[:180]}-{digest([review.task, review.row, review.rep])[:8]}"
+        hashed = f"{wanted[:180]}-{digest([review.task, review.row, review.rep])[:8]}"
+        while uses[hashed.lower()]:  # a listed pair took this name with it into another group
+            hashed += "x"
+        return hashed
 
     return name
 
 
 def name_cells(reviews: Sequence[ImportedReview], earlier: Sequence[Cell]) -> dict[str, ImportedReview]:
     """`earlier` holds the cells of the batch that is being replaced."""
-    reviews = _with_reps(reviews, earlier)
-    same = {(cell.task, cell.row, cell.rep): cell for cell in earlier}
+    before = _earlier_cells(reviews, earlier)
+    reviews = _with_reps(reviews, before)
     old_threads = {cell.task: cell.threads or () for cell in earlier}
-    before = [same.get((review.task, review.row, review.rep)) for review in reviews]
     new_name = _cell_namer(
         [review for review, cell in zip(reviews, before, strict=True) if not cell], [one.name for one in before if one]
     )

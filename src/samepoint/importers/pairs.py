@@ -1,14 +1,16 @@
 """A table of pairs, to be judged as they are listed. With labels, a run measures the judge."""
 
 import argparse
+from collections.abc import Sequence
 from pathlib import Path
 
 from samepoint.errors import Refusal
+from samepoint.importers.doubles import Repeats, lookalike_warnings
 from samepoint.importers.imported import Comment, Imported, ImportedReview, plain_text
 from samepoint.model_marks import marks_in
 from samepoint.records import SAME, UNSPECIFIED, Row, Thread, parse_label
 from samepoint.storage.files import digest
-from samepoint.storage.tabular import read_table
+from samepoint.storage.tabular import TableRow, read_table
 from samepoint.wording import count
 
 _ROW = Row("pairs", UNSPECIFIED)
@@ -22,8 +24,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def read(args: argparse.Namespace, imported: Imported) -> None:
     """A group is a task, so that intervals respect it; each pair is a cell, so that no scope crosses two rows."""
     labels: dict[tuple[str, str], str] = {}
-    contradicted = []
-    for line in read_table(args.file, ("comment", "finding"), imported.reading):
+    contradicted, repeats = [], Repeats("pair")
+    lines = read_table(args.file, ("comment", "finding"), imported.reading)
+    if "finding_text" in imported.reading.columns:  # as in a run's pairs.tsv, whose `finding` is a number
+        raise Refusal(f"{args.file}: has both finding and finding_text. Keep the one with the text, named finding.")
+    _refuse_blank_groups(lines)
+    for line in lines:
         comment, finding = plain_text(line["comment"]), plain_text(line["finding"])
         label = parse_label(line["label"], line.where)
         if not comment or not finding:
@@ -32,6 +38,7 @@ def read(args: argparse.Namespace, imported: Imported) -> None:
         if label and (labels.setdefault((comment, finding), label) == SAME) != (label == SAME):
             contradicted.append(line.where)
         task = line["group"] or f"comment-{digest(comment)[:8]}"
+        repeats.check((task, comment, finding), args.file, line.where)
         threads, findings = (Thread("", "", None, comment),), (Comment("", None, finding),)
         note = "; ".join(filter(None, dict.fromkeys([line["note"], line["notes"], *marks_in(line.values)])))
         imported.reviews.append(ImportedReview(task, _ROW, 1, threads, findings, listed=True, label=label, note=note))
@@ -42,4 +49,12 @@ def read(args: argparse.Namespace, imported: Imported) -> None:
             f"Warning: in {count(len(contradicted), 'row')} a pair is labelled otherwise than in an earlier one, and "
             f"both count. The first is {contradicted[0]}."
         )
+    imported.notes += repeats.warnings() + lookalike_warnings("groups", {pair.task for pair in imported.reviews})
     imported.did_not_use("columns", imported.reading.columns - _COLUMNS)
+
+
+def _refuse_blank_groups(lines: Sequence[TableRow]) -> None:
+    """Merged cells are saved so. As groups of their own, the blanks would narrow every interval."""
+    blank = next((line for line in lines if line["comment"] and line["finding"] and not line["group"]), None)
+    if blank and any(line["group"] for line in lines):
+        raise Refusal(f"{blank.where}: has no group, and other rows have one. Fill it in on every row, or on none.")

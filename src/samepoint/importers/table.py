@@ -3,15 +3,16 @@
 import argparse
 import itertools
 import re
-import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from pathlib import Path
+from typing import NamedTuple
 
 from samepoint.batch.layout import slug
 from samepoint.errors import Refusal
 from samepoint.importers import rdjson, sarif
 from samepoint.importers.details import BLANKS, DETAIL_COLUMNS, DetailReader
+from samepoint.importers.doubles import Repeats, lookalike_warnings
 from samepoint.importers.imported import Comment, Imported, ImportedReview, plain_text, span_between
 from samepoint.records import UNSPECIFIED, Row, Span, Thread
 from samepoint.storage.tabular import Frame, TableRow, TableSource, read_table
@@ -24,7 +25,17 @@ ONE_REVIEW = {".sarif": sarif.read, ".rdjson": rdjson.read, ".rdjsonl": rdjson.r
 
 _RANGE = re.compile(r"L?(\d{1,9})(?:\s*(?:[-\u2013\u2014]|\.\.|to)\s*L?(\d{1,9}))?", re.IGNORECASE)
 
-FindingsByReview = dict[tuple[str, Row, int], list[Comment]]
+ReviewKey = tuple[str, Row, int]  # with the task and the rep
+FindingsByReview = dict[ReviewKey, list[Comment]]
+
+
+class _ReviewPart(NamedTuple):
+    """A row of a table, or a file that is one review."""
+
+    review: ReviewKey
+    findings: list[Comment]
+    where: str
+    names_its_arm: bool = False
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -76,27 +87,14 @@ def read_tables(
         spent = tables.details.spent.get((task, row, rep), {})
         imported.reviews.append(ImportedReview(task, row, rep, threads.get(task, ()), tuple(findings), spent=spent))
     imported.did_not_use("pull requests with comments and no review", threads.keys() - tasks)
-    for kind, names in (
-        ("reviewers", {row.arm for row in rows}),
-        ("models", {row.model for row in rows}),
-        ("pull requests", {*tasks, *threads}),
-    ):
-        imported.notes += [
-            f"Warning: the {kind} {' and '.join(alike)} count as different. If they are one, spell them alike."
-            for alike in _lookalikes(names)[:3]
-        ]
+    imported.notes += lookalike_warnings("reviewers", {row.arm for row in rows})
+    imported.notes += lookalike_warnings("models", {row.model for row in rows})
+    imported.notes += lookalike_warnings("pull requests", {*tasks, *threads})
     if absent := len(tasks) * len(rows) - len({(r.task, r.row) for r in imported.reviews}):
         imported.notes.append(
             f"In {count(absent, 'case')} a reviewer has no row for a pull request, and is not measured on it. "
             "If it reviewed that one and found nothing, add a row with no message."
         )
-
-
-def _lookalikes(names: Iterable[str]) -> list[list[str]]:
-    groups = defaultdict(list)
-    for name in sorted(names):
-        groups[unicodedata.normalize("NFKC", name).casefold().rstrip(".")].append(name)
-    return [group for group in groups.values() if len(group) > 1]
 
 
 class _Tables:
@@ -133,8 +131,9 @@ def _each_once(tables: Sequence[TableSource]) -> Sequence[TableSource]:
 
 
 def _threads(tables: _Tables, sources: Sequence[TableSource]) -> dict[str, tuple[Thread, ...]]:
-    threads, ids, kept = defaultdict(list), set(), set[str]()
-    for line in (line for source in sources for line in tables.lines(source, THREAD_COLUMNS)):
+    threads, ids, kept, repeats = defaultdict(list), set(), set[str](), Repeats("comment")
+    lines = ((table, row) for table in sources for row in tables.lines(table, THREAD_COLUMNS))
+    for source, line in lines:
         task = _required(line, "task")
         if not line["comment"]:
             tables.imported.left_out["rows with no comment"] += 1
@@ -147,9 +146,11 @@ def _threads(tables: _Tables, sources: Sequence[TableSource]) -> dict[str, tuple
         kept |= attributes.keys()
         number, spans = _lines_of(line)
         comment, code = plain_text(line["comment"]), plain_text(line["diff_hunk"]) or None
+        repeats.check((task, line["id"], line["file"], number, comment), source, line.where)
         threads[task].append(Thread(line["id"], line["file"], number, comment, code, spans, tuple(attributes.items())))
     if not threads:
         raise Refusal(f"{sources[0]}: holds no comment. Give each a row, with the columns task and comment.")
+    tables.imported.notes += repeats.warnings()
     if kept:
         tables.imported.notes.append(f"Kept as the comments' attributes, for by=: {', '.join(sorted(kept))}.")
     return {task: tuple(found) for task, found in threads.items()}
@@ -158,22 +159,32 @@ def _threads(tables: _Tables, sources: Sequence[TableSource]) -> dict[str, tuple
 def _reviews(tables: _Tables, sources: Sequence[TableSource], tasks: Mapping[str, str]) -> FindingsByReview:
     """`tasks` gives a task for each way that a file can be named after it."""
     reviews: FindingsByReview = {}
-    origin: dict[tuple[str, Row, int], TableSource] = {}
+    origin: dict[ReviewKey, TableSource] = {}
+    joined: dict[ReviewKey, TableSource] = {}  # a further file that holds the review
+    repeats = Repeats("finding")
     for source in sources:
-        for key, findings, is_named in _findings(tables, source, tasks):
-            if origin.setdefault(key, source) is not source and not is_named:
-                raise Refusal(
-                    f"{source}: holds a review of {key[0]} by {key[1].arm}, and so does {origin[key]}. "
-                    "The reviewer is named after the file, so rename one, or add a column named arm or rep."
-                )
+        for key, findings, where, names_its_arm in _parts(tables, source, tasks):
+            if origin.setdefault(key, source) is not source:
+                if not names_its_arm:
+                    raise Refusal(
+                        f"{source}: holds a review of {key[0]} by {key[1].arm}, and so does {origin[key]}. "
+                        "The reviewer is named after the file, so rename one, or add a column named arm or rep."
+                    )
+                joined[key] = source
+            for finding in findings:
+                repeats.check((key, finding.file, finding.line, finding.message), source, where)
             reviews.setdefault(key, []).extend(findings)
+    tables.imported.notes += repeats.warnings()
+    if joined:
+        key, source = next(iter(joined.items()))
+        tables.imported.notes.append(
+            f"Warning: for {count(len(joined), 'review')}, rows of several files are joined, as for {key[0]} by "
+            f"{key[1].arm} in {origin[key]} and {source}. If those are separate runs, add a column named rep."
+        )
     return reviews
 
 
-def _findings(
-    tables: _Tables, source: TableSource, tasks: Mapping[str, str]
-) -> Iterator[tuple[tuple[str, Row, int], list[Comment], bool]]:
-    """A review, findings of it, and whether the file itself names the arm."""
+def _parts(tables: _Tables, source: TableSource, tasks: Mapping[str, str]) -> Iterator[_ReviewPart]:
     imported = tables.imported
     if isinstance(source, Path):
         name = Path(re.sub(r"(?i)(?<=\.sarif)\.json$", "", source.name))
@@ -181,7 +192,7 @@ def _findings(
             row = Row(source.absolute().parent.name, UNSPECIFIED)
             imported.arms.add(row.arm)
             if (findings := reader(source, imported)) is not None:
-                yield (tasks.get(name.stem, name.stem), row, 1), findings, False
+                yield _ReviewPart((tasks.get(name.stem, name.stem), row, 1), findings, str(source))
             else:
                 imported.failed.add((tasks.get(name.stem, name.stem), row.arm))
             return
@@ -193,13 +204,13 @@ def _findings(
         message, (number, spans) = plain_text(line["message"]), _lines_of(line)
         imported.left_out["findings with a file and no message"] += bool(line["file"] and not message)
         findings = [Comment(line["file"], number, message, spans, details=known)] if message else []
-        yield review, findings, "arm" in columns
+        yield _ReviewPart(review, findings, line.where, "arm" in columns)
     if not lines:
         imported.arms.add(source.stem)
         imported.did_not_use("files with no rows", [str(source)])
 
 
-def _review_of(line: TableRow, source: TableSource, columns: Set[str]) -> tuple[str, Row, int]:
+def _review_of(line: TableRow, source: TableSource, columns: Set[str]) -> ReviewKey:
     arm = _required(line, "arm") if "arm" in columns else source.stem
     model = _required(line, "model") if "model" in columns else UNSPECIFIED
     rep = _whole_number(line, "rep")

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from samepoint.batch.layout import LABELS_FILE, SAVED_PULLS, recorded_file, task_folder
+from samepoint.batch.layout import SAVED_PULLS, recorded_file, task_folder
 from samepoint.batch.lock import lock_batch
 from samepoint.batch.marker import MARKER, Marker
 from samepoint.batch.pairs import pair_id
@@ -17,6 +17,7 @@ from samepoint.importers import grading
 from samepoint.importers.imported import Imported, ImportedReview
 from samepoint.importers.naming import name_cells
 from samepoint.importers.processes import map_in_processes
+from samepoint.importers.source_labels import write_labels
 from samepoint.records import NOT_SAME, SAME, Json
 from samepoint.storage import files, stored, tabular
 
@@ -31,7 +32,6 @@ class Written:
     changed: int
     removed: int
     unlocated: int
-    labels_copy: Path | None
     earlier_arms: set[str]
 
 
@@ -78,12 +78,10 @@ def write_batch(imported: Imported, window: int, processes: int) -> Written:
         if imported.recorded_judge:
             verdicts = tabular.format_table(_decisions(cells), ["id", "label", "reason"])
             files.write(recorded_file(out, imported.recorded_judge), verdicts)
-        labels, copy = _write_labels(out / LABELS_FILE, cells, marker.labels)
-        if marker.labels and (out / LABELS_FILE).exists() and not any(review.label for review in cells.values()):
-            imported.notes.append(f"The source has no label now. Those in {out / LABELS_FILE} stay, and still count.")
+        labels = write_labels(imported, cells, marker.labels)
         stored.write(out / MARKER, replace(marker, cells=frozenset(cells), labels=labels))
     unlocated = sum(job.located != "lines" and bool(job.review.threads) for job in jobs)
-    return Written(cells, changed, len(gone), unlocated, copy, {cell.arm for cell in replaced})
+    return Written(cells, changed, len(gone), unlocated, {cell.arm for cell in replaced})
 
 
 def read_marker(out: Path) -> Marker | None:
@@ -137,25 +135,3 @@ def _decisions(cells: Cells) -> Iterator[Json]:
                         "label": SAME if one.message in matches else NOT_SAME,
                         "reason": matches.get(one.message, otherwise),
                     }
-
-
-def _write_labels(path: Path, cells: Cells, earlier: str | None) -> tuple[str | None, Path | None]:
-    """Returns the digest of the source's labels, and the copy of a file that a person had changed."""
-    rows = [
-        {"id": pair_id(name, one.threads[0].id, 0, one.threads[0].comment, one.findings[0].message)}
-        | {"label": one.label, "note": one.note.replace("\t", " ")}
-        for name, one in cells.items()
-        if one.label
-    ]
-    columns = ["id", "label", "note"] if any(row["note"] for row in rows) else ["id", "label"]
-
-    def table(rows: list[dict[str, str]]) -> bytes:
-        return tabular.format_table(rows, columns).encode()
-
-    data = table(sorted(rows, key=lambda row: row["id"]))  # so that sorting the source changes nothing
-    if not rows or (earlier in (files.digest(data), files.digest(table(rows))) and path.exists()):
-        return earlier, None
-    edited = path.exists() and files.digest(path.read_bytes()) != earlier
-    copy = files.keep_dated_copy(path) if edited else None
-    files.write(path, data)
-    return files.digest(data), copy

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from samepoint.errors import Refusal
 from samepoint.labelling.answers import SETTLER, Answers, Role, Voice
+from samepoint.model_marks import BY_MODEL
 
-SETTLED, BY_MODEL = "settled", "model-labelled"  # the names of two files that are no person's
+SETTLED = "settled"  # the name of a file that is no person's
 TOO_MANY_TO_AGREE_ON = 30  # items; two people who work apart seldom agree on so many without fail
 
 # What a page, a browser or a file manager adds to a name.
