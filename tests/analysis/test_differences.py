@@ -146,6 +146,13 @@ def test_the_gate_says_how_many_tasks_only_the_treatment_has(judge, tmp_path):
     assert "leaves out 2 pull requests that old lacks" in judge(batch, gate="worse", **WIDE)["gate"]["sentence"]
 
 
+def test_the_gate_counts_the_tasks_with_no_comment_and_the_comments_with_no_value(judge, tmp_path):
+    threads = [row | {"severity": ""} if row["task"] == "t00" else row for row in people(4)]
+    batch = imported(tmp_path / "b", threads, twins(6))
+    sentence = judge(batch, gate="worse", gate_on="severity:Critical", **WIDE)["gate"]["sentence"]
+    assert "leaves out 2 pull requests with no person's comment and 3 comments with no severity." in sentence
+
+
 def test_no_selection_makes_a_treatment_vanish(judge, tmp_path):
     late = [row for row in twins(4, ["late"], model="b") if row["task"] > "t01"]
     batch = imported(tmp_path / "b", people(4), twins(4, model="a") + late)

@@ -2,7 +2,7 @@ import re
 
 import numpy as np
 import pytest
-from batches import NEW, OLD, bots, imported, label_reviews, people, reviewed
+from batches import NEW, OLD, bots, imported, label_reviews, people, reviewed, write_table
 from conftest import BIN, ROOT, execute
 from provider import Says
 from scipy import stats
@@ -189,6 +189,27 @@ def test_a_gate_that_could_not_work_is_refused_before_any_call(judge, tmp_path, 
     with pytest.raises(Refusal, match=message):
         judge(bots(tmp_path / "b", {"old": 1, "new": 1}, tasks=2), scope="all", gate=gate)
     assert provider.requests == []
+
+
+def test_the_brief_says_what_a_pass_was_made_without(judge, tmp_path):
+    batch = bots(tmp_path / "b", {"old": 1, "new": 1}, tasks=8)
+    settings = {"scope": "all", "baseline": "old", "gate": "worse"}
+    judge(batch, **settings)
+    skipped = sorted({row["task"] for row in judge.table("cells")})[:5]
+    assert judge(batch, skip_tasks=",".join(skipped), labels="none", **settings)["gate"]["passed"]
+    brief = (batch.out / "summary.md").read_text()
+    assert f"without any labels; without the pull requests {', '.join(skipped[:3])} and 2 more" in brief
+    write_table(batch.out / "labels.2026-01-01-000000.tsv", [{"id": judge.table("pairs")[0]["id"], "label": "related"}])
+    (batch.out / "labels.tsv").write_text("id\tlabel\n")
+    judge(batch, **settings)
+    assert "was set aside, and holds 1 label" in (batch.out / "summary.md").read_text()
+
+
+def test_a_baseline_whose_export_was_joined_to_itself_is_named_beside_the_gate(judge, tmp_path):
+    old, new = ([row for task in range(6) for row in reviewed(task, arm, [0], 1)] for arm in ("old", "new"))
+    batch = imported(tmp_path / "b", people(6), old + old + new + new[:1])
+    (warning,) = judge(batch, scope="all", baseline="old", gate="worse")["warnings"]
+    assert "12 of the 24 findings of old repeat" in warning and warning in (batch.out / "summary.md").read_text()
 
 
 def test_the_brief_is_short_and_no_name_in_it_is_markup(judge, tmp_path):

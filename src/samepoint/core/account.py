@@ -1,24 +1,20 @@
-"""What a run did, and what puts its figures in doubt."""
+"""What a run did, and the notes on it."""
 
 from collections import defaultdict
 
 from samepoint import __version__
-from samepoint.analysis.evidence import Basis
 from samepoint.analysis.results import Analysis
 from samepoint.analysis.rows import Fate
-from samepoint.batch.matching import stranger_warnings
+from samepoint.core.doubts import about_unknown_ids, is_audited, warnings_about
 from samepoint.core.next_steps import next_steps
 from samepoint.core.pending import Pending
 from samepoint.core.run import Run
 from samepoint.judging.asked import Asked
-from samepoint.judging.judges.lexical import looks_english
 from samepoint.judging.limits import TOKENS_FOR_A_PAIR
-from samepoint.judging.panel import Recorded
 from samepoint.judging.replies import advice
 from samepoint.judging.spend import Spend
-from samepoint.report.sentences import RECALL_READS_LOW
 from samepoint.report.summary import Account, RaterAccount, Shaping
-from samepoint.wording import count, some
+from samepoint.wording import count
 
 
 def give_account(run: Run, analysis: Analysis) -> Account:
@@ -28,7 +24,7 @@ def give_account(run: Run, analysis: Analysis) -> Account:
     total = Spend.of(entry for history in inputs.histories.values() for entry in history.entries())
     first = max(panel.judges, key=lambda judge: judge.hosted)  # hosted members are all asked alike
     reached = first if first.hosted or not inputs.rater else inputs.rater.judge
-    warnings = _warnings(run, analysis)
+    warnings = warnings_about(run, analysis)
     return Account(
         samepoint_version=__version__,
         batch=settings.batch,
@@ -59,6 +55,7 @@ def give_account(run: Run, analysis: Analysis) -> Account:
             skip_tasks=settings.skip_tasks or (),
             arms=settings.arms or (),
             models=settings.models or (),
+            without_labels=settings.without_labels,
         ),
         command=settings.command(run.program, judge=panel.setting, retry=None),
         written=len(inputs.batch.cells),
@@ -74,6 +71,7 @@ def give_account(run: Run, analysis: Analysis) -> Account:
         warnings=warnings,
         notes=_notes(run, analysis) + warnings,
         next=next_steps(run, analysis),
+        unread_labels=[note for batch in (inputs, *plan.also) for note in batch.labels.notes],
     )
 
 
@@ -103,49 +101,6 @@ def _no_answers(pending: Pending) -> list[str]:
     ]
 
 
-def _warnings(run: Run, analysis: Analysis) -> list[str]:
-    warnings = [RECALL_READS_LOW] if analysis.people_saw_bots else []
-    warnings += stranger_warnings(run.plan.inputs.batch.cells)
-    warnings += [
-        warning
-        for inputs in (run.plan.inputs, *run.plan.also)
-        for warning in (*inputs.labels.warnings, *inputs.ratings.warnings)
-    ]
-    if any(judge.embedded for judge in run.plan.panel.judges):
-        texts = {text for pair in analysis.pairs for text in (pair.comment, pair.finding_text) if text}
-        if foreign := sum(not looks_english(text) for text in texts):
-            warnings.append(
-                f"Warning: {count(foreign, 'text')} may not be in English, the only language that this judge knows."
-            )
-    if run.plan.also and any(isinstance(member, Recorded) for member in run.plan.panel.members):
-        warnings.append(
-            "Warning: each batch has recorded verdicts of its own, and nothing but their name shows them to be one "
-            "judge's. If they are not, the figures mix judges."
-        )
-    if analysis.findings.unknown_ids and not _is_audited(analysis):
-        warnings.append(f"Warning: {_about_unknown_ids(analysis)} If an import changed their texts, undo it.")
-    if (audit := analysis.audit) and audit.basis is not Basis.AUDIT and audit.from_source and audit.from_rater:
-        warnings.append(
-            f"Warning: the source gave {count(audit.from_source, 'opinion')}, and the rater {audit.from_rater:,}. "
-            "Where reviewers differ in that mix, it may explain a difference. An audit removes the doubt."
-        )
-    if doubtful := analysis.findings.doubtful_ids:
-        warnings.append(
-            f"Warning: {count(len(doubtful), 'rating')} may have been given to the same words about other code, since "
-            f"an id knows no line: {some(doubtful)}. Where a tool's messages are fixed, add the line to each."
-        )
-    return warnings
-
-
-def _is_audited(analysis: Analysis) -> bool:
-    return analysis.audit is not None and analysis.audit.basis is Basis.AUDIT
-
-
-def _about_unknown_ids(analysis: Analysis) -> str:
-    unknown = count(analysis.findings.unknown_ids, "finding")
-    return f"The ratings name {unknown} that the batch no longer has. They stay in their files."
-
-
 def _notes(run: Run, analysis: Analysis) -> list[str]:
     plan = run.plan
     trouble = [note for one in plan.pending for note in (*one.member.history.damage, *sorted(one.cache.notes))]
@@ -160,8 +115,8 @@ def _notes(run: Run, analysis: Analysis) -> list[str]:
         notes.append(
             f"With no locations, judged recall is not measured in {count(unlocated, 'review')}. Use scope=all."
         )
-    if analysis.findings.unknown_ids and _is_audited(analysis):
-        notes.append(_about_unknown_ids(analysis))
+    if analysis.findings.unknown_ids and is_audited(analysis):
+        notes.append(about_unknown_ids(analysis))
     if by_model := sum(inputs.ratings.by_model for inputs in (plan.inputs, *plan.also)):
         notes.append(
             f"The notes mark {count(by_model, 'rating')} as model-labelled. An audit is people's, so none is used."

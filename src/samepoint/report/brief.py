@@ -63,7 +63,8 @@ def _footer(summary: Summary) -> list[str]:
     """What puts the figures in doubt is never cut."""
     run = summary.run
     doubts = [f"Of the labels, {run.model_labelled:,} are model-labelled."] if run.model_labelled else []
-    doubts += run.warnings[:3]
+    doubts += filter(None, [sentences.selection(run.settings, most_named=3)])
+    doubts += [*run.warnings, *run.unread_labels][:3]
     judge = "Screening judge" if run.screening_judge else "Judge"
     models = [f"{judge}: {_code(str(run.judge), 120)}."] if summary.figures.has_threads else []
     models += [f"Rater: {_code(str(run.rater.name), 120)}."] if run.rater else []

@@ -10,7 +10,7 @@ from samepoint.analysis.evidence import Basis
 from samepoint.report.reasons import Namer, about_models, amount
 from samepoint.report.worded_table import WordedTable
 from samepoint.stats.paired import UNTIED_TASKS
-from samepoint.wording import count, some, with_interval
+from samepoint.wording import count, listed, some, with_interval
 
 MOST_SENTENCES = 3  # more would read alike, and stand in a table
 MOST_NAMED = 8
@@ -47,7 +47,7 @@ def sentence(difference: Difference) -> str:
     if models := about_models(difference.sides):
         finding = f"{models[0].upper()}{models[1:]}, {finding}"
     not_seen = f"Not seen: {unseen(difference)}." if difference.unseen else None
-    return " ".join(filter(None, [finding, _losses(difference), extra_tasks(difference), not_seen]))
+    return " ".join(filter(None, [finding, _losses(difference), left_out(difference), not_seen]))
 
 
 def _finding(difference: Difference) -> str:
@@ -120,10 +120,15 @@ def _losses(difference: Difference) -> str | None:
     return f"{opening} lost {lost:,} {whose} and gained {gained:,}."
 
 
-def extra_tasks(difference: Difference) -> str | None:
-    if not difference.extra_tasks:
-        return None
-    return f"That leaves out {count(difference.extra_tasks, 'pull request')} that {difference.sides.baseline} lacks."
+def left_out(difference: Difference) -> str | None:
+    """None of this fails a gate, though a partial export would look the same."""
+    kinds = [
+        (difference.extra_tasks, "pull request", f"that {difference.sides.baseline} lacks"),
+        (difference.tasks_without_threads, "pull request", "with no person's comment"),
+        (difference.threads_without_value, "comment", f"with no {difference.criterion.attribute}"),
+    ]
+    parts = [f"{count(number, noun)} {which}" for number, noun, which in kinds if number]
+    return f"That leaves out {listed(parts, 'and', len(parts))}." if parts else None
 
 
 def unseen(difference: Difference) -> str:

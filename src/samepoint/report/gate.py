@@ -72,7 +72,7 @@ def _tasks_needed(check: Check) -> str:
 
 
 def _reach(check: Check) -> str:
-    return " ".join(filter(None, [_would_catch(check), differences.extra_tasks(check.difference)]))
+    return " ".join(filter(None, [_would_catch(check), differences.left_out(check.difference)]))
 
 
 def _would_catch(check: Check) -> str:

@@ -40,7 +40,7 @@ def spend(spent: Spend) -> str:
     return text
 
 
-def selection(settings: Shaping) -> str | None:
+def selection(settings: Shaping, most_named: int | None = None) -> str | None:
     chosen = {
         "only the pull requests": settings.tasks,
         "without the pull requests": settings.skip_tasks,
@@ -48,7 +48,10 @@ def selection(settings: Shaping) -> str | None:
         "only the models": settings.models,
         "with the batches": settings.also,
     }
-    parts = [f"{words} {', '.join(map(str, names))}" for words, names in chosen.items() if names]
+    parts = ["without any labels"] if settings.without_labels else []
+    parts += [
+        f"{words} {some(list(map(str, names)), most_named or len(names))}" for words, names in chosen.items() if names
+    ]
     return f"Selection: {'; '.join(parts)}." if parts else None
 
 

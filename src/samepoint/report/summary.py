@@ -20,7 +20,7 @@ from samepoint.report import audit as audit_words
 from samepoint.report import differences, reasons, standings
 from samepoint.report.gate import gate_sentence
 from samepoint.report.reasons import namer
-from samepoint.storage.stored import SPLICED, Bounded, Count, Figure, Usd
+from samepoint.storage.stored import HIDDEN, SPLICED, Bounded, Count, Figure, Usd
 
 
 @dataclass(frozen=True)
@@ -108,6 +108,7 @@ class Shaping:
     skip_tasks: tuple[str, ...]
     arms: tuple[str, ...]
     models: tuple[str, ...]
+    without_labels: Annotated[bool, HIDDEN] = False
 
 
 @dataclass(frozen=True)
@@ -151,6 +152,7 @@ class Account:
     warnings: list[str]  # those of the notes that put a figure in doubt
     notes: list[str]
     next: list[NextStep]
+    unread_labels: Annotated[Sequence[str], HIDDEN] = ()  # the notes that name them
 
 
 @dataclass(frozen=True)

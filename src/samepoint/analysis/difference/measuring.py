@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from samepoint.analysis.attributes import value_of
+from samepoint.analysis.attributes import NO_VALUE, value_of
 from samepoint.analysis.by_location import shift as by_location
 from samepoint.analysis.by_matching import ratios as by_matching
 from samepoint.analysis.by_matching.sample import Sample
@@ -20,7 +20,14 @@ from samepoint.analysis.difference.idle_labels import (
 )
 from samepoint.analysis.difference.losses import count_losses
 from samepoint.analysis.difference.record import Difference
-from samepoint.analysis.difference.unseen import Blank, Unseen, is_beyond, unseen_by_ratings, unseen_by_verdicts
+from samepoint.analysis.difference.unseen import (
+    Blank,
+    Unseen,
+    has_something_to_catch,
+    is_beyond,
+    unseen_by_ratings,
+    unseen_by_verdicts,
+)
 from samepoint.analysis.evidence import Basis, Evidence, Reviews, Scored, whole_tasks
 from samepoint.analysis.pairing import Sides, counterpart
 from samepoint.batch.gold import by_id
@@ -94,9 +101,9 @@ def _by_verdicts(evidence: Evidence, sample: Sample, sides: Sides, criterion: Cr
     ):
         return Difference(sides, criterion, unseen, awaits=True)
     baseline, treatment, extra_tasks = _shared(evidence, sides, partial(whole_tasks, measure=needed))
-    return _measured(
-        Difference(sides, criterion, unseen, extra_tasks=extra_tasks), baseline, treatment, evidence, sample
-    )
+    bare = {one.cell.task for one in evidence.by_row.get(sides.baseline_row, ()) if not has_something_to_catch(one)}
+    begun = Difference(sides, criterion, unseen, extra_tasks=extra_tasks, tasks_without_threads=len(bare))
+    return _measured(begun, baseline, treatment, evidence, sample)
 
 
 def _measured(
@@ -105,11 +112,12 @@ def _measured(
     sides, criterion, settings = difference.sides, difference.criterion, evidence.settings
     if criterion.attribute:
         threads, beyond = _threads_of_slice([baseline, treatment], criterion.attribute, criterion.value, settings.scope)
+        without_value = 0 if criterion.value == NO_VALUE else _count_without(criterion.attribute, baseline)
         baseline, treatment = (
             {task: [scored.narrowed_to(own, settings.scope) for scored in side[task]] for task, own in threads.items()}
             for side in (baseline, treatment)
         )
-        difference = replace(difference, unseen=[*difference.unseen, *beyond])
+        difference = replace(difference, unseen=[*difference.unseen, *beyond], threads_without_value=without_value)
     if not baseline:
         return difference
     if evidence.wide:
@@ -133,6 +141,11 @@ def _measured(
         taken_as_random=not evidence.wide and any(scored.source.taken_as_random for scored in labelled),
         by_a_person=any(scored.was_read_by_a_person for scored in labelled),
     )
+
+
+def _count_without(attribute: str, reviews: Reviews) -> int:
+    cells = (reps[0].cell for reps in reviews.values())
+    return sum(value_of(attribute, cell, thread) == NO_VALUE for cell in cells for thread in cell.threads or ())
 
 
 def _threads_of_slice(

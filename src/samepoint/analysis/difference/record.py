@@ -35,6 +35,8 @@ class Difference:
     awaits: bool = False  # a call, for some pair of the two rows
     lacks_ratings: bool = False
     extra_tasks: int = 0  # that only the treatment has
+    tasks_without_threads: int = 0
+    threads_without_value: int = 0  # for the attribute of its slice
     by_a_person: bool = False  # some label of its reviews is a person's
 
     @property

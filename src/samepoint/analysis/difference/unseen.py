@@ -41,11 +41,11 @@ class Unseen(NamedTuple):
 def unseen_by_verdicts(evidence: Evidence, sides: Sides, needed: Measure) -> list[Unseen]:
     """A review was read if it reports the numerator of `needed`. One with nothing to catch cannot be missed."""
     baseline, treatment = _reviews(evidence, sides)
-    baseline = [scored for scored in baseline if _has_something_to_catch(scored)]
+    baseline = [scored for scored in baseline if has_something_to_catch(scored)]
     scope = evidence.settings.scope
     unjudged = [
         Unseen(Blank.UNLOCATED_REVIEW if _is_unlocated(scored, evidence) else Blank.UNJUDGED_REVIEW, scored.name)
-        for scored in filter(_has_something_to_catch, (*baseline, *treatment))
+        for scored in filter(has_something_to_catch, (*baseline, *treatment))
         if needed.numerator(scored.tally) is None or not scored.tally.threads or scored.is_out_of_reach(scope)
     ]
     return [*unjudged, *_absent(evidence, sides, baseline, treatment)]
@@ -89,7 +89,7 @@ def is_beyond(thread: Thread, scope: str) -> bool:
     return ("none" if not thread.file else "files" if thread.line is None else "lines") in _BEYOND[scope]
 
 
-def _has_something_to_catch(scored: Scored) -> bool:
+def has_something_to_catch(scored: Scored) -> bool:
     return scored.cell.n_threads != 0 or bool(scored.cell.threads)
 
 
