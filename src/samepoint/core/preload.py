@@ -1,9 +1,14 @@
-"""Importing this loads what the tables and the report will need."""
+"""Load what the tables and the report will need, while there is nothing else to do."""
 
-import scipy.sparse.csgraph
-import scipy.special  # noqa: F401
+import importlib
 
-from samepoint.report import pages, report  # noqa: F401
 
-for part in ("report", "parts", "keep", "ranking", "side_by_side", "audit", "located", "change", "checks"):
-    pages.template(f"{part}.html")
+def preload(matches_reviews: bool) -> None:
+    from samepoint.report import pages
+
+    importlib.import_module("samepoint.report.report")
+    importlib.import_module("scipy.special")
+    if matches_reviews:
+        importlib.import_module("scipy.sparse.csgraph")
+    for part in ("report", "parts", "keep", "ranking", "side_by_side", "audit", "located", "change", "checks"):
+        pages.template(f"{part}.html")

@@ -1,6 +1,5 @@
 """One function for each rule. Each hands its rule's paths to the core."""
 
-import importlib
 import threading
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 from samepoint.batch.layout import BRIEF, RANKING_PLOT, REPORT
 from samepoint.core import asking, cells, outputs
 from samepoint.core.complete import write_everything
+from samepoint.core.preload import preload
 from samepoint.errors import Refusal, Stopped
 from samepoint.judging.order import Receipt
 from samepoint.records import Outcome, Pair
@@ -38,7 +38,7 @@ def list_questions(wiring: Wiring, plan: str, orders: str) -> None:
 
 def judge(wiring: Wiring, orders: str, shard: str, receipt: str, log: str) -> None:
     if wiring.host.is_controller:  # what the report needs loads while the judge waits for replies
-        threading.Timer(1, importlib.import_module, ["samepoint.core.preload"]).start()
+        threading.Timer(1, preload, [wiring.run.settings.wide]).start()
     result = wiring.workers.carry_out(Path(orders).read_bytes().splitlines()[int(shard)], Path(log))
     try:
         stored.write(Path(receipt), result)
