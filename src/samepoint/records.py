@@ -113,7 +113,7 @@ BARE = Details()
 class Finding:
     file: str
     line: int | None
-    message: str
+    odd_cut: str | None  # the grader's cut of its message, where that is not just the start of `text`
     text: str
     number: int = 0  # its place in the answer, unless an importer has kept an earlier one
     spans: tuple[Span, ...] = ()

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from samepoint.batch.findings import cut, normalise_path, parse_findings, parse_line
+from samepoint.batch.findings import cut, graders_cut, normalise_path, parse_findings, parse_line
 from samepoint.batch.matching import accept, candidates
 from samepoint.batch.models import same_model
 from samepoint.records import Finding, Thread
@@ -32,7 +32,7 @@ def depth(value):
 @given(prose, st.lists(objects | values), prose)
 def test_findings_are_the_objects_of_the_last_block_in_order(before, items, after):
     found = parse_findings(fenced([{"message": "earlier"}]) + before + fenced(items) + after)
-    assert [one.message for one in found] == [cut(item.get("message")) for item in items if isinstance(item, dict)]
+    assert [graders_cut(one) for one in found] == [cut(item.get("message")) for item in items if isinstance(item, dict)]
 
 
 @given(st.lists(st.sampled_from(["```json", "```", "[", "]", "{", "}", '"', "\\", "1", ",", " "])).map("".join))
@@ -68,7 +68,7 @@ def test_a_block_nested_too_deep_is_skipped():
 
 def test_the_full_text_has_message_rule_and_evidence():
     first, second = parse_findings(fenced([{"message": "m", "rule": "r", "evidence": 0}, {"message": 0, "rule": ""}]))
-    assert (first.text, second.text, second.message) == ("m\nrule: r\nevidence: 0", "", "0")
+    assert (first.text, second.text, graders_cut(second)) == ("m\nrule: r\nevidence: 0", "", "0")
 
 
 def test_paths_and_lines_are_read_as_the_grader_reads_them():

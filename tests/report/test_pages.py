@@ -193,7 +193,7 @@ def test_a_stop_comes_first_with_one_count_and_a_command_that_finishes(page, jud
 
 
 def test_a_large_batch_is_compressed_and_puts_one_page_of_cards_in_the_document(page, judge, batch, monkeypatch):
-    monkeypatch.setattr("samepoint.report.report_data.LARGEST_PLAIN", 1000)
+    monkeypatch.setattr("samepoint.report.payload.LARGEST_PLAIN", 1000)
     batch.task("a", *(thread(n, n, f"thread{n}x é") for n in range(50)))
     batch.cell("a", OLD, [finding(n, f"finding{n}x " + "y" * 7000 * (n == 9), "b.py") for n in range(50)])
     judge(batch, scope="all", max_usd=0)

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from typing import Any
 
 from samepoint.records import Finding, Json, Span
@@ -36,14 +37,20 @@ def parse_findings(answer: str, imported: bool = False) -> tuple[Finding, ...] |
 def _finding(item: Json, index: int, extras: Json) -> Finding:
     parts = [str(item.get("message") or "")]
     parts += [f"{key}: {item[key]}" for key in ("rule", "evidence") if item.get(key) not in (None, "")]
+    text, as_cut = "\n".join(parts), cut(item.get("message"))
     return Finding(
-        file=normalise_path(item.get("file")),
+        file=sys.intern(normalise_path(item.get("file"))),
         line=parse_line(item.get("line")),
-        message=cut(item.get("message")),
-        text="\n".join(parts),
+        odd_cut=None if as_cut == cut(text) else as_cut,
+        text=text,
         number=extras["number"] if type(extras.get("number")) is int else index,
         spans=parse_spans(extras.get("spans")),
     )
+
+
+def graders_cut(finding: Finding) -> str:
+    """Made on demand: a copy in each finding would be a fifth of a batch's memory."""
+    return cut(finding.text) if finding.odd_cut is None else finding.odd_cut
 
 
 def parse_spans(value: object) -> tuple[Span, ...]:

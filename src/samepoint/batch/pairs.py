@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Mapping
 
-from samepoint.batch.findings import cut, parse_line
+from samepoint.batch.findings import cut, graders_cut, parse_line
 from samepoint.batch.gold import by_id, is_number
 from samepoint.batch.matching import distance, on_one_file, share_a_file
 from samepoint.errors import Refusal
@@ -60,7 +60,7 @@ def _finding_of(match: Json, findings: Mapping[int, Finding] | str) -> Finding |
     index = match.get("finding")
     if type(index) is not int or index not in findings:
         return "the finding is no longer in answer.txt"
-    if (findings[index].file, findings[index].message) != (match.get("file"), match.get("message")):
+    if (findings[index].file, graders_cut(findings[index])) != (match.get("file"), match.get("message")):
         return "the finding has changed since grading"
     return findings[index]
 

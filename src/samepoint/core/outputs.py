@@ -1,6 +1,6 @@
 """The tables, the report and the summary. Content decides whether one is out of date, never a timestamp."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from samepoint.analysis.evidence import Evidence, Source
@@ -38,20 +38,20 @@ def summary_of(run: Run) -> Summary:
     return run.summary
 
 
-def _render(run: Run, name: str) -> str:
+def _render(run: Run, name: str) -> Iterable[str]:
     if name in TABLES:
         return TABLES[name].render(summary_of(run))
 
     from samepoint.report.report import ranking_plot, report_page
 
-    return (report_page if name == REPORT else ranking_plot)(summary_of(run))
+    return [(report_page if name == REPORT else ranking_plot)(summary_of(run))]
 
 
 def outdated(run: Run) -> tuple[str, ...]:
     """The files to write: all of them, only the report and its plot, or none."""
 
     def is_current(name: str) -> bool:
-        return (run.results / name).is_file() and files.holds(run.results / name, _render(run, name))
+        return (run.results / name).is_file() and files.holds_pieces(run.results / name, _render(run, name))
 
     if run.plan.stale or not all(map(is_current, TABLES)):
         return FILES

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 
 from samepoint.batch.details import DETAILS, CellDetails
-from samepoint.batch.findings import NO_LINE, cut, parse_findings
+from samepoint.batch.findings import NO_LINE, cut, graders_cut, parse_findings
 from samepoint.batch.gold import MAX_CODE, THREAD_KEYS
 from samepoint.batch.layout import IMPORT_GRADER
 from samepoint.batch.matching import MAX_ON_ONE_FILE, accept, candidates, is_too_large_to_match
@@ -120,7 +120,7 @@ def _matches(review: ImportedReview, answer: str, window: int) -> list[Json]:
             "file": findings[index].file,
             "line": findings[index].line or NO_LINE,
             "severity": "",
-            "message": findings[index].message,
+            "message": graders_cut(findings[index]),
             "distance": distance,
         }
         for position, index, distance in ([(0, 0, None)] if review.listed else credited)

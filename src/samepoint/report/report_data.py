@@ -1,10 +1,6 @@
 """What the report's lists are made of. Each text stands once, however many pairs it is in."""
 
-import base64
-import json
-import zlib
 from collections.abc import Hashable, Iterable
-from typing import NamedTuple
 
 from samepoint.analysis.attributes import gravity
 from samepoint.analysis.by_location.calibration import differ
@@ -13,24 +9,15 @@ from samepoint.analysis.difference.record import Difference
 from samepoint.analysis.listings import Catches, PairLine
 from samepoint.analysis.results import Analysis
 from samepoint.records import SAME, Attributes, Json, Row
+from samepoint.report.payload import Payload, as_payload
 from samepoint.report.reasons import namer
 from samepoint.report.sentences import splits_panel
 
 LONGEST_TEXT = 6000  # characters; the tables hold the rest
-LARGEST_PLAIN = 3_000_000  # characters of JSON; more is compressed
-
-
-class Payload(NamedTuple):
-    text: str
-    is_compressed: bool
 
 
 def payload(figures: Analysis) -> Payload:
-    """Safe inside a script element."""
-    text = json.dumps(_Packer(figures).packed(), separators=(",", ":"), ensure_ascii=False)
-    if len(text) <= LARGEST_PLAIN:
-        return Payload(text.replace("<", "\\u003c"), is_compressed=False)
-    return Payload(base64.b64encode(zlib.compress(text.encode("utf-8", "backslashreplace"), 3)).decode(), True)
+    return as_payload(_Packer(figures).packed())
 
 
 def _cut(text: str | None) -> str | None:
@@ -113,7 +100,7 @@ class _Packer:
             *(self._text(finding.file), finding.line, self._text(finding.text)),
             self._text(_described(finding.details.attributes)),
             *(rated.same_point, rated.source_rating, rated.rater_rating, self._text(rated.by_rater.reason)),
-            list(rated.votes.items()),
+            tuple(rated.votes.items()),
         )
 
     def _add_pair(self, pair: PairLine) -> None:

@@ -1,6 +1,6 @@
 """The tables of _judged/: each one's columns, and where its lines come from."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from samepoint.analysis.quality import JudgeComparison
@@ -34,10 +34,11 @@ class TableFormat:
     later_columns: str = ""  # after those, so that no released column moves
     own_columns: Callable[[Summary], list[str]] | None = None  # those that only this run knows
 
-    def render(self, summary: Summary) -> str:
+    def render(self, summary: Summary) -> Iterator[str]:
+        """Line by line, since the largest tables hold every text of the batch."""
         columns = f"{self.columns} {self.wide_columns}" if summary.figures.wide else self.columns
         own = self.own_columns(summary) if self.own_columns else []
-        return tabular.format_table(self.lines(summary), columns.split() + self.later_columns.split() + own)
+        return tabular.table_lines(self.lines(summary), columns.split() + self.later_columns.split() + own)
 
 
 # In the order of the rules that write them, so that Snakemake finds none older than its inputs.

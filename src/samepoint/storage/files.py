@@ -9,6 +9,7 @@ import re
 import shutil
 import stat
 import time
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -88,12 +89,13 @@ def _as_bytes(content: bytes | str) -> bytes:
     return content if isinstance(content, bytes) else content.encode("utf-8", "backslashreplace")
 
 
-def write(path: Path, content: bytes | str, durably: bool = False) -> None:
+def write(path: Path, content: bytes | str | Iterable[str], durably: bool = False) -> None:
     """In one step, so that a kill leaves the old content or the new. `durably` also outlasts a power cut."""
     partial = path.with_name(f".{path.name}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        partial.write_bytes(_as_bytes(content))
+        with partial.open("wb") as file:
+            file.writelines(map(_as_bytes, [content] if isinstance(content, bytes | str) else content))
         if durably:
             _sync(partial)
         partial.replace(path)
@@ -120,6 +122,12 @@ def write_json(path: Path, value: object) -> None:
 def holds(path: Path, content: bytes | str) -> bool:
     data = _as_bytes(content)
     return path.is_file() and path.stat().st_size == len(data) and read_own(path) == data
+
+
+def holds_pieces(path: Path, pieces: Iterable[str]) -> bool:
+    """For a text too large to hold whole."""
+    with path.open("rb") as file:
+        return all(file.read(len(data)) == data for data in map(_as_bytes, pieces)) and not file.read(1)
 
 
 def check_writable(path: Path) -> None:

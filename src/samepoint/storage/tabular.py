@@ -214,6 +214,10 @@ def unguard(text: str) -> str:
 
 
 def format_table(rows: Iterable[Mapping[str, object]], columns: Sequence[str], separator: str = "\t") -> str:
+    return "".join(table_lines(rows, columns, separator))
+
+
+def table_lines(rows: Iterable[Mapping[str, object]], columns: Sequence[str], separator: str = "\t") -> Iterator[str]:
     """A null is an empty field. The quoting is csv's, whose own writer takes several times as long over prose."""
 
     @lru_cache(maxsize=4096)  # a text stands in many pairs
@@ -226,4 +230,6 @@ def format_table(rows: Iterable[Mapping[str, object]], columns: Sequence[str], s
         fields = ["" if one is None else str(one) if isinstance(one, _NUMBER) else quoted(str(one)) for one in values]
         return separator.join(fields) + "\n"
 
-    return line(columns) + "".join(line(map(row.get, columns)) for row in rows)
+    yield line(columns)
+    for row in rows:
+        yield line(map(row.get, columns))
