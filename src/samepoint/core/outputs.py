@@ -51,7 +51,7 @@ def outdated(run: Run) -> tuple[str, ...]:
     """The files to write: all of them, only the report and its plot, or none."""
 
     def is_current(name: str) -> bool:
-        return (run.results / name).is_file() and files.holds_pieces(run.results / name, _render(run, name))
+        return (run.results / name).is_file() and files.holds(run.results / name, _render(run, name))
 
     if run.plan.stale or not all(map(is_current, TABLES)):
         return FILES

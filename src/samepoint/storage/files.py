@@ -18,6 +18,8 @@ from samepoint.errors import Refusal
 MAX_BYTES = 64 * 2**20
 MAX_DEPTH = 100
 
+Content = bytes | str | Iterable[str]  # a text that is too large to hold whole comes in pieces
+
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]', re.DOTALL)
 
 
@@ -85,17 +87,20 @@ def read_json(path: Path) -> Any:
     return parse_json(path, read_bytes(path))
 
 
-def _as_bytes(content: bytes | str) -> bytes:
-    return content if isinstance(content, bytes) else content.encode("utf-8", "backslashreplace")
+def _as_bytes(content: Content) -> Iterable[bytes]:
+    if isinstance(content, bytes):
+        return [content]
+    pieces = [content] if isinstance(content, str) else content
+    return (piece.encode("utf-8", "backslashreplace") for piece in pieces)
 
 
-def write(path: Path, content: bytes | str | Iterable[str], durably: bool = False) -> None:
+def write(path: Path, content: Content, durably: bool = False) -> None:
     """In one step, so that a kill leaves the old content or the new. `durably` also outlasts a power cut."""
     partial = path.with_name(f".{path.name}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with partial.open("wb") as file:
-            file.writelines(map(_as_bytes, [content] if isinstance(content, bytes | str) else content))
+            file.writelines(_as_bytes(content))
         if durably:
             _sync(partial)
         partial.replace(path)
@@ -119,15 +124,11 @@ def write_json(path: Path, value: object) -> None:
     write(path, json.dumps(value, indent=2, allow_nan=False) + "\n")
 
 
-def holds(path: Path, content: bytes | str) -> bool:
-    data = _as_bytes(content)
-    return path.is_file() and path.stat().st_size == len(data) and read_own(path) == data
-
-
-def holds_pieces(path: Path, pieces: Iterable[str]) -> bool:
-    """For a text too large to hold whole."""
+def holds(path: Path, content: Content) -> bool:
+    if not path.is_file():
+        return False
     with path.open("rb") as file:
-        return all(file.read(len(data)) == data for data in map(_as_bytes, pieces)) and not file.read(1)
+        return all(file.read(len(piece)) == piece for piece in _as_bytes(content)) and not file.read(1)
 
 
 def check_writable(path: Path) -> None:
