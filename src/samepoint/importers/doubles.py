@@ -1,13 +1,26 @@
-"""Rows and names that a source holds twice. Unnoticed, either changes every figure."""
+"""Files, rows and names that a source holds twice. Unnoticed, each changes every figure."""
 
+import itertools
 import unicodedata
-from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from pathlib import Path
 
 from samepoint.errors import Refusal
+from samepoint.storage.tabular import Frame, TableSource
 from samepoint.wording import count
 
 MOST_TOLD = 3
+
+
+def refuse_given_twice(tables: Sequence[TableSource]) -> None:
+    for path, times in Counter(table.resolve() for table in tables if isinstance(table, Path)).items():
+        if times > 1:
+            raise Refusal(f"{path}: is given twice, and its rows would count twice. Give each file once.")
+    frames = [table for table in tables if isinstance(table, Frame)]
+    for first, second in itertools.combinations(frames, 2):
+        if len(first.rows) and first.rows.equals(second.rows):
+            raise Refusal(f"{second}: is given twice, and its rows would count twice. Give each frame once.")
 
 
 class Repeats:

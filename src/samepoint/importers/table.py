@@ -1,7 +1,6 @@
 """People's threads in tables; reviewers' findings in tables, SARIF or rdjson."""
 
 import argparse
-import itertools
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence, Set
@@ -12,10 +11,10 @@ from samepoint.batch.layout import slug
 from samepoint.errors import Refusal
 from samepoint.importers import rdjson, sarif
 from samepoint.importers.details import BLANKS, DETAIL_COLUMNS, DetailReader
-from samepoint.importers.doubles import Repeats, lookalike_warnings
+from samepoint.importers.doubles import Repeats, lookalike_warnings, refuse_given_twice
 from samepoint.importers.imported import Comment, Imported, ImportedReview, plain_text, span_between
 from samepoint.records import UNSPECIFIED, Row, Span, Thread
-from samepoint.storage.tabular import Frame, TableRow, TableSource, read_table
+from samepoint.storage.tabular import TableRow, TableSource, read_table
 from samepoint.wording import count, did_you_mean
 
 _PLACE = ("file", "line", "start_line", "end_line")
@@ -64,10 +63,10 @@ def read_tables(
     imported: Imported,
 ) -> None:
     tables = _Tables(renames, useful, imported)
-    threads = _threads(tables, _each_once(threads_at)) if threads_at else {}
-    reviews = _reviews(
-        tables, _each_once(findings_at), {slug(task): task for task in threads} | {t: t for t in threads}
-    )
+    refuse_given_twice(threads_at)
+    refuse_given_twice(findings_at)
+    threads = _threads(tables, threads_at) if threads_at else {}
+    reviews = _reviews(tables, findings_at, {slug(task): task for task in threads} | {task: task for task in threads})
     for ours, theirs in tables.renames:
         if theirs not in tables.seen:
             near = did_you_mean(theirs, tables.seen) or "Check its name."
@@ -116,18 +115,6 @@ class _Tables:
         lines = read_table(table, columns[:2], self.imported.reading, names)
         self.seen |= self.imported.reading.columns
         return lines
-
-
-def _each_once(tables: Sequence[TableSource]) -> Sequence[TableSource]:
-    paths = [table.resolve() for table in tables if isinstance(table, Path)]
-    if len(set(paths)) < len(paths):
-        twice = next(path for path in paths if paths.count(path) > 1)
-        raise Refusal(f"{twice}: is given twice, and its rows would count twice. Give each file once.")
-    frames = [table for table in tables if isinstance(table, Frame)]
-    for first, second in itertools.combinations(frames, 2):
-        if len(first.rows) and first.rows.equals(second.rows):
-            raise Refusal(f"{second}: is given twice, and its rows would count twice. Give each frame once.")
-    return tables
 
 
 def _threads(tables: _Tables, sources: Sequence[TableSource]) -> dict[str, tuple[Thread, ...]]:
