@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 
@@ -38,7 +39,7 @@ class Batch:
     def finished(self) -> tuple[Review, ...]:
         return (*self.cells, *self.skipped)
 
-    @property
+    @cached_property
     def lists_pairs(self) -> bool:
         return any(cell.is_listed for cell in self.cells)
 

@@ -7,6 +7,7 @@ from samepoint.analysis.results import Analysis
 from samepoint.analysis.rows import Fate
 from samepoint.core.doubts import about_unknown_ids, is_audited, warnings_about
 from samepoint.core.next_steps import next_steps
+from samepoint.core.notes import about_unread_labels
 from samepoint.core.pending import Pending
 from samepoint.core.run import Run
 from samepoint.judging.asked import Asked
@@ -71,7 +72,7 @@ def give_account(run: Run, analysis: Analysis) -> Account:
         warnings=warnings,
         notes=_notes(run, analysis) + warnings,
         next=next_steps(run, analysis),
-        unread_labels=[note for batch in (inputs, *plan.also) for note in batch.labels.notes],
+        unread_labels=about_unread_labels([inputs, *plan.also]),
     )
 
 

@@ -15,7 +15,7 @@ def notes_on(settings: Settings, everything: Sequence[Inputs], order: Order, sha
     """`everything` is the run's own batch, then those of `also`."""
     own = everything[0]
     notes = [line for inputs in everything for member in inputs.asked for line in member.history.damage]
-    notes += [note for inputs in everything for note in inputs.labels.notes]
+    notes += about_unread_labels(everything)
     if not own.batch.finished:
         notes.append("The batch is empty: it has no finished review yet.")
     shaping = [
@@ -54,6 +54,10 @@ def notes_on(settings: Settings, everything: Sequence[Inputs], order: Order, sha
         if digest not in asked and history.open_submissions() and (other := history.judge()):
             notes.append(f"A batch submitted to {other} is still to collect: run with that {other.duty}.")
     return [*notes, *_about_evidence([inputs.rater for inputs in everything if inputs.rater]), *_about_prices(order)]
+
+
+def about_unread_labels(everything: Sequence[Inputs]) -> list[str]:
+    return [note for inputs in everything for note in inputs.labels.notes]
 
 
 def _about_evidence(raters: Sequence[Asked]) -> list[str]:

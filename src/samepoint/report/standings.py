@@ -18,8 +18,6 @@ def headline(ranking: Ranking, name: Namer, baseline: str | None) -> str:
     """Beside a baseline's differences it makes no claim, since it rests on other tasks and another test."""
     if ranking.awaited:
         return f"Nobody is ranked yet: the judge has still to finish {count(ranking.awaited, 'review')}."
-    if ranking.lists_pairs:
-        return NO_REVIEWER
     if not ranking.rows:
         return "Nobody is ranked: the reviewers have no fully judged pull request in common."
     leader, *others = ranking.rows

@@ -74,7 +74,6 @@ class Ranking:
     unranked: Annotated[list[Unranked], HIDDEN] = field(default_factory=list)
     teams: Annotated[list[Team], HIDDEN] = field(default_factory=list)
     n_threads: Annotated[int, HIDDEN] = 0
-    lists_pairs: Annotated[bool, HIDDEN] = False
     awaited: Annotated[int, HIDDEN] = 0  # reviews
     labelled: Annotated[int, HIDDEN] = 0  # the reviews that correct it
     model_labelled: Annotated[int, HIDDEN] = 0  # those of them that no person read
@@ -92,7 +91,7 @@ def as_amount(value: float) -> float:
 def rank(evidence: Evidence, sample: Sample) -> Ranking:
     measure = measure_named(evidence.settings.rank_by, Use.RANKING)
     if evidence.lists_pairs:
-        return Ranking(measure, lists_pairs=True)
+        return Ranking(measure)
     if awaited := sum(scored.awaited for scored in evidence.cells):
         return Ranking(measure, awaited=awaited)
     reviews, unranked = _entrants(evidence, measure)
