@@ -1,7 +1,7 @@
-"""How a row of a table says that its answer is a model's, and not a person's."""
+"""A row's note, and how it says that its answer is a model's, and not a person's."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 BY_MODEL = "model-labelled"  # also the name of the file that such rows move to
 
@@ -29,7 +29,14 @@ def mentions_a_model(note: str) -> bool:
     return bool(note) and _MAY_NAME_A_MODEL.search(note) is not None
 
 
-def marks_in(row: Mapping[str, str]) -> list[str]:
-    """A mark counts under any heading, such as `labeller`."""
+def joined_notes(notes: Iterable[str]) -> str:
+    return " / ".join(dict.fromkeys(part for note in notes for part in note.split(" / ") if part))
+
+
+def with_marks(note: str, row: Mapping[str, str]) -> str:
+    """Only the note travels with an answer, so it takes in what the row's other columns say of a model."""
+    if mentions_a_model(credit := f"rated by {row.get('rated_by', '').strip()}"):
+        note = joined_notes([note, credit])
     short = (text.strip() for column, text in row.items() if column not in _SHOWN and len(text) < 100)
-    return [text for text in short if _SAYS_MODEL.fullmatch(text.lower())]
+    marks = [text for text in short if _SAYS_MODEL.fullmatch(text.lower())]
+    return joined_notes([note, *marks]) if marks and not marks_a_model(note) else note

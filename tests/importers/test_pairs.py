@@ -86,6 +86,11 @@ def test_a_models_labels_stay_a_models_and_give_way_to_a_persons(judge, listed, 
     assert (summary["model_labelled"], summary["judge_quality"]["labelled"]) == (2, 3)
 
 
+def test_labels_that_a_column_credits_to_a_model_draw_a_warning(judge, listed):
+    (warning,) = judge(listed({"label": "related", "rated_by": "gpt-5"}))["warnings"]
+    assert "model" in warning
+
+
 def test_a_text_that_reads_model_labelled_marks_no_label(judge, listed):
     batch = listed({"label": "related", "finding": "model-labelled"})
     write_table(batch.out / "labels.tsv", [read_table(batch.out / "labels.tsv")[0] | {"comment": "model-labelled"}])

@@ -3,9 +3,10 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from samepoint.labelling.answers import Answer, Answers, joined_notes
+from samepoint.labelling.answers import Answer, Answers
 from samepoint.labelling.names import voice_of
 from samepoint.labelling.store import Store
+from samepoint.model_marks import joined_notes
 
 
 @dataclass(frozen=True)

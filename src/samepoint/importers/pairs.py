@@ -7,7 +7,7 @@ from pathlib import Path
 from samepoint.errors import Refusal
 from samepoint.importers.doubles import Repeats, lookalike_warnings
 from samepoint.importers.imported import Comment, Imported, ImportedReview, plain_text
-from samepoint.model_marks import marks_in
+from samepoint.model_marks import joined_notes, with_marks
 from samepoint.records import SAME, UNSPECIFIED, Row, Thread, parse_label
 from samepoint.storage.files import digest
 from samepoint.storage.tabular import TableRow, read_table
@@ -40,7 +40,7 @@ def read(args: argparse.Namespace, imported: Imported) -> None:
         task = line["group"] or f"comment-{digest(comment)[:8]}"
         repeats.check((task, comment, finding), args.file, line.where)
         threads, findings = (Thread("", "", None, comment),), (Comment("", None, finding),)
-        note = "; ".join(filter(None, dict.fromkeys([line["note"], line["notes"], *marks_in(line.values)])))
+        note = with_marks(joined_notes([line["note"], line["notes"]]), line.values)
         imported.reviews.append(ImportedReview(task, _ROW, 1, threads, findings, listed=True, label=label, note=note))
     if not imported.reviews:
         raise Refusal(f"{args.file}: holds no pair. Give each a row, with a text under comment and under finding.")

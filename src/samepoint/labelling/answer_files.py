@@ -7,9 +7,9 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from samepoint.errors import Refusal
-from samepoint.labelling.answers import Answer, Origin, Role, Seen, Voice, joined_notes
+from samepoint.labelling.answers import Answer, Origin, Role, Seen, Voice
 from samepoint.labelling.names import voice_of
-from samepoint.model_marks import marks_a_model, marks_in, mentions_a_model
+from samepoint.model_marks import marks_a_model, with_marks
 from samepoint.storage import tabular
 
 TABLE_SUFFIXES = (".tsv", ".txt", ".csv", ".xlsx")
@@ -77,15 +77,8 @@ def _from_table(path: Path, form: Form) -> Iterator[FileRow]:
         if seen_at := read_time(row["sheet_time"]):
             seen = Seen(form.parse(row[f"sheet_{form.column}"], row.where), seen_at)
         value = form.parse(row[form.column], row.where)
-        yield FileRow(row.where, row["id"], row["id"].lower(), value, _note_of(row), row["time"], seen, row["text"])
-
-
-def _note_of(row: tabular.TableRow) -> str:
-    note = tabular.unguard(row["note"] or row["notes"])
-    if mentions_a_model(credit := f"rated by {row['rated_by']}"):
-        note = joined_notes([note, credit])
-    marks = marks_in(row.values)
-    return joined_notes([note, *marks]) if marks and not marks_a_model(note) else note
+        note = with_marks(tabular.unguard(row["note"] or row["notes"]), row.values)
+        yield FileRow(row.where, row["id"], row["id"].lower(), value, note, row["time"], seen, row["text"])
 
 
 def read_time(text: str) -> datetime | None:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from samepoint.errors import Refusal
+from samepoint.model_marks import joined_notes
 
 
 class Role(Enum):
@@ -169,7 +170,3 @@ def _agreed(rows: Sequence[Answer]) -> Answer | None:
         return rows[0] if rows else None
     best = max(stated or rows, key=lambda row: row.origin.is_sheet)
     return replace(best, note=joined_notes(row.note for row in rows))
-
-
-def joined_notes(notes: Iterable[str]) -> str:
-    return " / ".join(dict.fromkeys(part for note in notes for part in note.split(" / ") if part))

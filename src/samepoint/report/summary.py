@@ -260,9 +260,8 @@ class Summary:
         if figures.ranking:
             unranked = [WordedUnranked(entry.row, standings.why_unranked(entry)) for entry in figures.ranking.unranked]
             headline = standings.headline(figures.ranking, name, run.settings.baseline)
-            ranking = WordedRanking(
-                standings.NO_REVIEWER if figures.lists_pairs else headline, figures.ranking, unranked
-            )
+            sentence = standings.NO_REVIEWER if figures.lists_pairs else headline
+            ranking = WordedRanking(sentence, figures.ranking, unranked)
         audit = None
         if figures.audit:
             is_compared = any(difference.criterion.rests_on_ratings for difference in figures.differences)
