@@ -157,7 +157,7 @@ def test_a_selection_narrows_the_tables_and_touches_no_cell(judge, batch):
     judge(batch)
     summary = judge(batch, tasks="t0,t1,t2", skip_tasks="t0")
     assert (summary["stale_cells"], measure(summary, "recall")["n_tasks"], len(judge.table("cells"))) == (0, 2, 4)
-    assert "without the pull requests t0" in (batch.out / "report.html").read_text()
+    assert "without 1 pull request: t0" in (batch.out / "report.html").read_text()
 
 
 def test_with_no_baseline_the_run_says_how_to_name_one(judge, batch):

@@ -198,7 +198,7 @@ def test_the_brief_says_what_a_pass_was_made_without(judge, tmp_path):
     skipped = sorted({row["task"] for row in judge.table("cells")})[:5]
     assert judge(batch, skip_tasks=",".join(skipped), labels="none", **settings)["gate"]["passed"]
     brief = (batch.out / "summary.md").read_text()
-    assert f"without any labels; without the pull requests {', '.join(skipped[:3])} and 2 more" in brief
+    assert f"without any labels; without 5 pull requests: {', '.join(skipped[:3])} and 2 more" in brief
     write_table(batch.out / "labels.2026-01-01-000000.tsv", [{"id": judge.table("pairs")[0]["id"], "label": "related"}])
     (batch.out / "labels.tsv").write_text("id\tlabel\n")
     judge(batch, **settings)

@@ -42,8 +42,8 @@ def spend(spent: Spend) -> str:
 
 def selection(settings: Shaping, most_named: int | None = None) -> str | None:
     chosen = {
-        "only the pull requests": settings.tasks,
-        "without the pull requests": settings.skip_tasks,
+        f"only {count(len(settings.tasks), 'pull request')}:": settings.tasks,
+        f"without {count(len(settings.skip_tasks), 'pull request')}:": settings.skip_tasks,
         "only the baseline and" if settings.baseline else "only": settings.arms,
         "only the models": settings.models,
         "with the batches": settings.also,
