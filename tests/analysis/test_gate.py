@@ -207,7 +207,7 @@ def test_the_brief_says_what_a_pass_was_made_without(judge, tmp_path):
 
 def test_a_baseline_whose_export_was_joined_to_itself_is_named_beside_the_gate(judge, tmp_path):
     old, new = ([row for task in range(6) for row in reviewed(task, arm, [0], 1)] for arm in ("old", "new"))
-    batch = imported(tmp_path / "b", people(6), old + old + new + new[:1])
+    batch = imported(tmp_path / "b", people(6), old + [row | {"line": 3} for row in old] + new + new[:1])
     (warning,) = judge(batch, scope="all", baseline="old", gate="worse")["warnings"]
     assert "12 of the 24 findings of old repeat" in warning and warning in (batch.out / "summary.md").read_text()
 

@@ -61,18 +61,34 @@ def test_an_ambiguous_row_is_refused(tables, tmp_path, change, message):
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.parametrize("lost", [{}, {"line": ""}, {"file": "", "line": ""}])
 @pytest.mark.parametrize("flag, row", [("--threads", THREAD), ("--findings", FINDING)])
-def test_exports_that_overlap_are_refused_and_a_repeat_within_one_is_pointed_out(load, tmp_path, flag, row):
+def test_exports_that_overlap_are_refused_and_a_repeat_within_one_is_pointed_out(load, tmp_path, flag, row, lost):
     words = ["table", "--threads", write_table(tmp_path / "t.tsv", [THREAD])]
     words += ["--findings", write_table(tmp_path / "f.tsv", [FINDING])]
     other = row | {"task": "008"}
     with pytest.raises(Refusal, match=r"more\.tsv, row 3: is the same \w+ as in .*, row 2, and would count twice"):
-        load(*words, flag, write_table(tmp_path / "more.tsv", [other, row]))
+        load(*words, flag, write_table(tmp_path / "more.tsv", [other, row | lost]))
     assert not (tmp_path / "out").exists()
     load(*words, flag, write_table(tmp_path / "more.tsv", [other, other | {"line": "99"}]))
     assert "Warning" not in load.said
-    load(*words, flag, write_table(tmp_path / "more.tsv", [other, other]))
-    assert "word for word, first in" in load.said and "more.tsv, row 3." in load.said
+    load(*words, flag, write_table(tmp_path / "more.tsv", [other, other | lost]))
+    assert "word for word, as in" in load.said and "more.tsv, row 3." in load.said
+
+
+def test_comments_that_only_their_ids_tell_apart_get_a_warning_at_import_and_in_each_run(judge, load, tmp_path):
+    exports = [write_table(tmp_path / f"{name}.tsv", [THREAD | {"id": name}]) for name in "12"]
+    batch = load("table", "--threads", *exports, "--findings", write_table(tmp_path / "f.tsv", [FINDING]))
+    (warning,) = judge(batch)["warnings"]
+    assert "repeats 1 comment" in load.said and "1 of people's 2 comments repeat" in warning
+
+
+def test_texts_under_another_heading_do_not_pass_for_silence(judge, tables, load):
+    unread = [FINDING | {"message": "", "body": text} for text in ("[same 1]", "[same 2]")]
+    with pytest.raises(Refusal, match=r"message is blank on every row.*--column message=NAME"):
+        tables([THREAD], unread)
+    (warning,) = judge(tables([THREAD], [unread[0], FINDING | {"arm": "old"}]))["warnings"]
+    assert "no review by new has any finding" in warning and warning in load.said
 
 
 def test_a_review_that_is_joined_from_two_files_is_pointed_out(tables, load, tmp_path):

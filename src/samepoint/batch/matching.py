@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 from samepoint.batch.findings import normalise_path
-from samepoint.records import Finding, Row, Thread
+from samepoint.records import Finding, Thread
 
 MAX_ON_ONE_FILE = 250_000  # pairs of a thread and a finding, in one review
 
@@ -13,15 +13,6 @@ MAX_ON_ONE_FILE = 250_000  # pairs of a thread and a finding, in one review
 class Placed(Protocol):
     @property
     def file(self) -> str: ...
-
-
-class Reviewed(Protocol):
-    @property
-    def row(self) -> Row: ...
-    @property
-    def threads(self) -> Sequence[Placed] | None: ...
-    @property
-    def findings(self) -> Sequence[Placed] | None: ...
 
 
 class Candidate(NamedTuple):
@@ -92,22 +83,3 @@ def accept(ordered: Iterable[Candidate]) -> list[Candidate]:
             accepted[candidate.thread_order] = candidate
             taken.add(candidate.finding)
     return sorted(accepted.values(), key=lambda candidate: candidate.thread_order)
-
-
-def stranger_warnings(reviews: Iterable[Reviewed]) -> list[str]:
-    """An arm that never names a thread's file scores 0 by location, most likely for the form of its paths."""
-    examples: dict[str, tuple[str, str]] = {}
-    known = set()
-    for review in reviews:
-        if review.row.arm not in known:
-            theirs, ours = ([one for one in side or () if one.file] for side in (review.findings, review.threads))
-            if count_on_one_file(ours, theirs):
-                known.add(review.row.arm)
-            elif ours and theirs:
-                examples.setdefault(review.row.arm, (theirs[0].file, ours[0].file))
-    return [
-        f"Warning: no finding of {arm} is on a file that a person commented on, so none can be credited by location. "
-        f"It writes {theirs[:200]} where people have {ours[:200]}. If that is only a prefix, import with --root."
-        for arm, (theirs, ours) in examples.items()
-        if arm not in known
-    ]

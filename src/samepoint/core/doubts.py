@@ -1,25 +1,18 @@
 """What puts a run's figures in doubt. These warnings stand beside the figures wherever they are shown."""
 
-from collections import Counter
-from collections.abc import Iterable
-
 from samepoint.analysis.evidence import Basis
 from samepoint.analysis.results import Analysis
-from samepoint.batch.matching import stranger_warnings
+from samepoint.batch.export_faults import export_warnings
 from samepoint.core.run import Run
 from samepoint.judging.judges.lexical import looks_english
 from samepoint.judging.panel import Recorded
-from samepoint.records import Cell
 from samepoint.report.sentences import RECALL_READS_LOW
 from samepoint.wording import count, some
-
-TOLERATED_REPEATS = 0.1  # of a reviewer's findings: bots do repeat themselves now and then
 
 
 def warnings_about(run: Run, analysis: Analysis) -> list[str]:
     warnings = [RECALL_READS_LOW] if analysis.people_saw_bots else []
-    warnings += stranger_warnings(run.plan.inputs.batch.cells)
-    warnings += _about_repeats(cell for inputs in (run.plan.inputs, *run.plan.also) for cell in inputs.batch.cells)
+    warnings += export_warnings([cell for inputs in (run.plan.inputs, *run.plan.also) for cell in inputs.batch.cells])
     warnings += [
         warning
         for inputs in (run.plan.inputs, *run.plan.also)
@@ -49,21 +42,6 @@ def warnings_about(run: Run, analysis: Analysis) -> list[str]:
             f"an id knows no line: {some(doubtful)}. Where a tool's messages are fixed, add the line to each."
         )
     return warnings
-
-
-def _about_repeats(cells: Iterable[Cell]) -> list[str]:
-    """An export that was joined to itself halves a reviewer's precision, and doubles its useful findings."""
-    written, repeated = Counter[str](), Counter[str]()
-    for cell in cells:
-        findings = [(finding.file, finding.line, finding.text) for finding in cell.findings or ()]
-        written[cell.arm] += len(findings)
-        repeated[cell.arm] += len(findings) - len(set(findings))
-    return [
-        f"Warning: {repeated[arm]:,} of the {count(total, 'finding')} of {arm} repeat another of the same review word "
-        "for word, and each counts. If overlapping exports were joined, import without the repeats."
-        for arm, total in written.items()
-        if repeated[arm] > TOLERATED_REPEATS * total
-    ]
 
 
 def is_audited(analysis: Analysis) -> bool:

@@ -4,8 +4,11 @@ import itertools
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
+from operator import attrgetter
 from pathlib import Path
+from typing import NamedTuple
 
+from samepoint.batch.repeats import repeats
 from samepoint.errors import Refusal
 from samepoint.storage.tabular import Frame, TableSource
 from samepoint.wording import count
@@ -23,33 +26,34 @@ def refuse_given_twice(tables: Sequence[TableSource]) -> None:
             raise Refusal(f"{second}: is given twice, and its rows would count twice. Give each frame once.")
 
 
-class Repeats:
-    """Within one file a repeat can be real, since bots do repeat themselves. In a second file, two exports overlap."""
+class Entry(NamedTuple):
+    """A comment, finding or pair as the source holds it."""
 
-    def __init__(self, noun: str) -> None:
-        self._noun = noun
-        self._first: dict[Hashable, tuple[object, str]] = {}
-        self._repeated: list[str] = []
+    words: Hashable  # with whatever they belong to
+    source: object
+    where: str
+    file: str = ""
+    line: int | None = None
+    id: str = ""
 
-    def check(self, said: Hashable, source: object, where: str) -> None:
-        if said not in self._first:
-            self._first[said] = source, where
-            return
-        first_source, first_where = self._first[said]
-        if first_source is not source:
+
+def check_repeats(noun: str, entries: Iterable[Entry]) -> list[str]:
+    """Within one file a repeat can be real, and gets a warning. In a second file, two exports overlap."""
+    repeated = []
+    for original, copy in repeats(entries, attrgetter("words")):
+        are_told_apart = original.id and copy.id  # though an id may be only a row's number
+        if copy.source is not original.source and not are_told_apart:
             raise Refusal(
-                f"{where}: is the same {self._noun} as in {first_where}, and would count twice. "
+                f"{copy.where}: is the same {noun} as in {original.where}, and would count twice. "
                 "Give exports that do not overlap. If it was really written twice, put both in one file."
             )
-        self._repeated.append(where)
-
-    def warnings(self) -> list[str]:
-        if not self._repeated:
-            return []
-        return [
-            f"Warning: the source repeats {count(len(self._repeated), self._noun)} word for word, first in "
-            f"{self._repeated[0]}. Each counts again. If overlapping exports were joined, remove the repeats."
-        ]
+        repeated.append(copy.where)
+    if not repeated:
+        return []
+    return [
+        f"Warning: the source repeats {count(len(repeated), noun)} word for word, as in {repeated[0]}. "
+        "Each counts again. If overlapping exports were joined, remove the repeats."
+    ]
 
 
 def lookalike_warnings(kind: str, names: Iterable[str]) -> list[str]:

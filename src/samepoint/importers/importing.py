@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from samepoint.batch.matching import stranger_warnings
+from samepoint.batch.export_faults import silence_warnings, stranger_warnings
 from samepoint.errors import Refusal
 from samepoint.importers.dressing import LATEST_EDITION
 from samepoint.importers.imported import Comment, Habits, Imported, ImportedReview
@@ -114,6 +114,7 @@ def _account(imported: Imported, written: Written, out: Path) -> list[str]:
         *_about_findings(reviews),
         *imported.notes,
         *stranger_warnings(reviews),
+        *silence_warnings(reviews),
         *(
             f"Warning: the export of {arm} gives no review, so it lacks every pull request and fails a gate. If it "
             "found nothing, give each pull request a row with no message. If it is no reviewer, leave its file out."

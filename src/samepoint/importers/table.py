@@ -11,7 +11,7 @@ from samepoint.batch.layout import slug
 from samepoint.errors import Refusal
 from samepoint.importers import rdjson, sarif
 from samepoint.importers.details import BLANKS, DETAIL_COLUMNS, DetailReader
-from samepoint.importers.doubles import Repeats, lookalike_warnings, refuse_given_twice
+from samepoint.importers.doubles import Entry, check_repeats, lookalike_warnings, refuse_given_twice
 from samepoint.importers.imported import Comment, Imported, ImportedReview, plain_text, span_between
 from samepoint.records import UNSPECIFIED, Row, Span, Thread
 from samepoint.storage.tabular import TableRow, TableSource, read_table
@@ -118,7 +118,7 @@ class _Tables:
 
 
 def _threads(tables: _Tables, sources: Sequence[TableSource]) -> dict[str, tuple[Thread, ...]]:
-    threads, ids, kept, repeats = defaultdict(list), set(), set[str](), Repeats("comment")
+    threads, ids, kept, entries = defaultdict(list), set(), set[str](), []
     lines = ((table, row) for table in sources for row in tables.lines(table, THREAD_COLUMNS))
     for source, line in lines:
         task = _required(line, "task")
@@ -133,11 +133,11 @@ def _threads(tables: _Tables, sources: Sequence[TableSource]) -> dict[str, tuple
         kept |= attributes.keys()
         number, spans = _lines_of(line)
         comment, code = plain_text(line["comment"]), plain_text(line["diff_hunk"]) or None
-        repeats.check((task, line["id"], line["file"], number, comment), source, line.where)
+        entries.append(Entry((task, comment), source, line.where, line["file"], number, line["id"]))
         threads[task].append(Thread(line["id"], line["file"], number, comment, code, spans, tuple(attributes.items())))
     if not threads:
         raise Refusal(f"{sources[0]}: holds no comment. Give each a row, with the columns task and comment.")
-    tables.imported.notes += repeats.warnings()
+    tables.imported.notes += check_repeats("comment", entries)
     if kept:
         tables.imported.notes.append(f"Kept as the comments' attributes, for by=: {', '.join(sorted(kept))}.")
     return {task: tuple(found) for task, found in threads.items()}
@@ -148,7 +148,7 @@ def _reviews(tables: _Tables, sources: Sequence[TableSource], tasks: Mapping[str
     reviews: FindingsByReview = {}
     origin: dict[ReviewKey, TableSource] = {}
     joined: dict[ReviewKey, TableSource] = {}  # a further file that holds the review
-    repeats = Repeats("finding")
+    entries = []
     for source in sources:
         for key, findings, where, names_its_arm in _parts(tables, source, tasks):
             if origin.setdefault(key, source) is not source:
@@ -158,10 +158,9 @@ def _reviews(tables: _Tables, sources: Sequence[TableSource], tasks: Mapping[str
                         "The reviewer is named after the file, so rename one, or add a column named arm or rep."
                     )
                 joined[key] = source
-            for finding in findings:
-                repeats.check((key, finding.file, finding.line, finding.message), source, where)
+            entries += [Entry((key, one.message), source, where, one.file, one.line) for one in findings]
             reviews.setdefault(key, []).extend(findings)
-    tables.imported.notes += repeats.warnings()
+    tables.imported.notes += check_repeats("finding", entries)
     if joined:
         key, source = next(iter(joined.items()))
         tables.imported.notes.append(
@@ -186,6 +185,7 @@ def _parts(tables: _Tables, source: TableSource, tasks: Mapping[str, str]) -> It
     lines = tables.lines(source, (*FINDING_COLUMNS, *DETAIL_COLUMNS))
     columns = imported.reading.columns_in_use
     reviews = [_review_of(line, source, columns) for line in lines]
+    _refuse_unread_texts(source, lines, reviews)
     details = tables.details.read(source, lines, reviews, columns - {"", *FINDING_COLUMNS})
     for line, review, known in zip(lines, reviews, details, strict=True):
         message, (number, spans) = plain_text(line["message"]), _lines_of(line)
@@ -195,6 +195,19 @@ def _parts(tables: _Tables, source: TableSource, tasks: Mapping[str, str]) -> It
     if not lines:
         imported.arms.add(source.stem)
         imported.did_not_use("files with no rows", [str(source)])
+
+
+def _refuse_unread_texts(source: TableSource, lines: Sequence[TableRow], reviews: Sequence[ReviewKey]) -> None:
+    """A review that found nothing needs one row. Where it has several that differ, those are its findings."""
+    if any(line["message"] for line in lines):
+        return
+    first: dict[ReviewKey, TableRow] = {}
+    for line, review in zip(lines, reviews, strict=True):
+        if first.setdefault(review, line).values != line.values:
+            raise Refusal(
+                f"{source}: message is blank on every row, though {review[0]} has several. Name the column of the texts "
+                "with --column message=NAME, or give a review that found nothing one row."
+            )
 
 
 def _review_of(line: TableRow, source: TableSource, columns: Set[str]) -> ReviewKey:
