@@ -71,6 +71,12 @@ def test_the_gate_says_how_many_tasks_only_the_treatment_has(judge, tmp_path):
     assert "leaves out 2 pull requests that old lacks" in judge(batch, gate="worse", **WIDE)["gate"]["sentence"]
 
 
+def test_what_is_left_out_is_said_of_the_last_of_many_treatments(judge, tmp_path):
+    batch = imported(tmp_path / "b", people(5), twins(3, ["old", *"abcdef"]) + twins(5, ["zed"]))
+    judge(batch, gate="worse", gate_on="f1,recall", **WIDE)
+    assert "zed in f1 (leaving out 2 pull requests that old lacks)" in (batch.out / "summary.md").read_text()
+
+
 def test_the_gate_counts_the_tasks_with_no_comment_and_the_comments_with_no_value(judge, tmp_path):
     threads = [row | {"severity": ""} if row["task"] == "t00" else row for row in people(4)]
     batch = imported(tmp_path / "b", threads, twins(6))

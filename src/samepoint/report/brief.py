@@ -10,7 +10,7 @@ from samepoint.report.worded_table import WordedTable
 from samepoint.wording import printable, shortened
 
 LIMIT = 3000
-_MOST_IN_A_SENTENCE = 800
+_MOST_IN_A_SENTENCE = 1400  # room for all that the gate says
 _LEFT_OUT = "The report has more."
 
 

@@ -121,6 +121,11 @@ def _losses(difference: Difference) -> str | None:
 
 
 def left_out(difference: Difference) -> str | None:
+    what = what_is_left_out(difference)
+    return what and f"That leaves out {what}."
+
+
+def what_is_left_out(difference: Difference) -> str | None:
     """None of this fails a gate, though a partial export would look the same."""
     kinds = [
         (difference.extra_tasks, "pull request", f"that {difference.sides.baseline} lacks"),
@@ -128,7 +133,7 @@ def left_out(difference: Difference) -> str | None:
         (difference.threads_without_value, "comment", f"with no {difference.criterion.attribute}"),
     ]
     parts = [f"{count(number, noun)} {which}" for number, noun, which in kinds if number]
-    return f"That leaves out {listed(parts, 'and', len(parts))}." if parts else None
+    return listed(parts, "and", len(parts)) if parts else None
 
 
 def unseen(difference: Difference) -> str:

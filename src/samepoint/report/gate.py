@@ -21,13 +21,17 @@ def gate_sentence(gate: Gate, name: Namer) -> str:
     told = {_about(check, gate, name(check.difference.sides.treatment_row)): check for check in checks}
     parts += list(told)[:MOST_CHECKS]
     if rest := list(told.values())[MOST_CHECKS:]:
+        rest.sort(key=lambda check: not differences.left_out(check.difference))  # since only the first are named
         named = [f"{name(check.difference.sides.treatment_row)} {_in_short(check)}" for check in rest]
         parts.append(f"It also {'passes' if gate.passed else 'fails'} {some(named, MOST_NAMED)}.")
     return " ".join(parts)
 
 
 def _in_short(check: Check) -> str:
-    return "for what it did not see" if check.fault is Fault.UNSEEN else f"in {check.difference.criterion}"
+    if check.fault is Fault.UNSEEN:
+        return "for what it did not see"
+    left_out = differences.what_is_left_out(check.difference)
+    return f"in {check.difference.criterion}" + (f" (leaving out {left_out})" if left_out else "")
 
 
 def _about(check: Check, gate: Gate, treatment: str) -> str:
