@@ -117,6 +117,26 @@ def test_importing_pairs_again_loses_no_label_of_a_persons(load, tmp_path):
     assert [path.read_bytes() for path in labels.parent.glob("labels.20*")] == [edited] and "kept as" in load.said
 
 
+def test_a_persons_labels_in_the_sheet_outlast_an_import_that_has_only_a_models_there(judge, listed, load):
+    source = [{"label": "same point", "note": "model-labelled"}, {}, {"label": "same point"}]
+    batch = listed(*source)
+    judge(batch)
+    write_table(batch.out / "labels.tsv", [{"id": pair["id"], "label": "Unrelated"} for pair in judge.table("pairs")])
+    listed(*source, {"label": "related"})
+    assert "2 still count" in load.said and "Warning: for 1 pair, the source's label replaces" in load.said
+    assert judge(batch)["model_labelled"] == 0
+    labels = {pair["comment"]: pair["label"] for pair in judge.table("pairs")}
+    assert [labels[f"[topic {n}]"] for n in range(4)] == ["unrelated", "unrelated", "same point", "related"]
+
+
+def test_a_sheet_that_cannot_be_read_is_copied_before_an_import_replaces_it(listed, load):
+    labels = listed({"label": "related"}).out / "labels.tsv"
+    edit(labels, "related", "relatde")
+    listed({"label": "related"}, {"label": "unrelated"})
+    (copy,) = labels.parent.glob("labels.20*")
+    assert "relatde" in copy.read_text() and "none of its labels counts now" in load.said
+
+
 def test_a_label_that_the_source_drops_is_kept_in_a_copy_and_a_further_one_needs_none(listed, load):
     labelled = {"label": "related"}
     listed(labelled, {})

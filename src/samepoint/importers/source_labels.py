@@ -1,53 +1,92 @@
 """The labels that came with a list of pairs. They become the batch's sheet, which a person may edit too."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from samepoint.batch.layout import LABELLERS, LABELS_FILE
 from samepoint.batch.pairs import pair_id
+from samepoint.errors import Refusal
 from samepoint.importers.imported import Imported, ImportedReview
-from samepoint.model_marks import BY_MODEL
+from samepoint.model_marks import BY_MODEL, marks_a_model, with_marks
+from samepoint.records import parse_label
 from samepoint.storage import files, tabular
+from samepoint.wording import count
 
-_Rows = Sequence[Mapping[str, str]]
+
+class _Given(NamedTuple):
+    label: str
+    note: str
+
+
+_Sheet = Mapping[str, _Given]  # by pair id
 
 
 def write_labels(imported: Imported, cells: Mapping[str, ImportedReview], earlier: str | None) -> str | None:
     """Returns the digest of the source's labels. `earlier` is that of the last import."""
     path = imported.out / LABELS_FILE
-    rows = [
-        {"id": pair_id(name, one.threads[0].id, 0, one.threads[0].comment, one.findings[0].message)}
-        | {"label": one.label, "note": one.note.replace("\t", " ")}
-        for name, one in cells.items()
-        if one.label
-    ]
-    if not rows:
+    pairs = {_id_of(name, one): one for name, one in cells.items() if one.listed}
+    source = {name: _Given(one.label, one.note) for name, one in pairs.items() if one.label}
+    if not source:
         if earlier and path.exists():
             imported.notes.append(f"The source has no label now. Those in {path} stay, and still count.")
         return earlier
-    table = _table(sorted(rows, key=lambda row: row["id"]))  # so that sorting the source changes nothing
+    digest = files.digest(_table(_by_id(source)))
+    staying: _Sheet = {}
     if path.exists():
-        if earlier in (files.digest(table), files.digest(_table(rows))):
+        if earlier in (digest, files.digest(_table(source))):  # a release took the source's order
             return earlier
-        if why := _why_to_keep(path, rows, earlier):
-            imported.notes.append(f"The labels file {why}. It is kept as {files.keep_dated_copy(path)}.")
-    files.write(path, table)
+        if files.digest(path.read_bytes()) != earlier:
+            staying = _keep_edits(path, source, pairs, imported.notes)
+        elif any(name not in source or source[name].label != old.label for name, old in _read(path).items()):
+            copy = files.keep_dated_copy(path)
+            imported.notes.append(f"The source has changed or dropped labels. The earlier ones are kept as {copy}.")
+    files.write(path, _table(_by_id({**source, **staying})))
     if earlier and (moved := imported.out / LABELLERS / f"{BY_MODEL}.tsv").exists():
         imported.notes.append(
             f"Warning: the labels in {moved} still count beside the source's. If they are its earlier ones, delete it."
         )
-    return files.digest(table)
+    return digest
 
 
-def _table(rows: _Rows) -> bytes:
+def _keep_edits(path: Path, source: _Sheet, alive: Container[str], notes: list[str]) -> _Sheet:
+    """Copy a sheet that a person has worked on. Returns their labels that no person's label in the source replaces."""
+    notes.append(f"The labels file had been edited. It is kept as {files.keep_dated_copy(path)}.")
+    try:
+        own = {name: old for name, old in _read(path).items() if name in alive and not marks_a_model(old.note)}
+    except Refusal as error:
+        notes.append(f"Warning: none of its labels counts now, since it cannot be read. {error}")
+        return {}
+    by_people = {name: new.label for name, new in source.items() if not marks_a_model(new.note)}
+    staying = {name: old for name, old in own.items() if name not in by_people}
+    if staying:
+        notes.append(
+            f"Of its labels, {len(staying):,} still count as a person's, since the source has none there or only a "
+            f"model's. If they are the source's earlier ones, delete {path} and import again."
+        )
+    if replaced := sum(by_people.get(name, old.label) != old.label for name, old in own.items()):
+        notes.append(f"Warning: for {count(replaced, 'pair')}, the source's label replaces another that it had.")
+    return staying
+
+
+def _id_of(cell: str, pair: ImportedReview) -> str:
+    return pair_id(cell, pair.threads[0].id, 0, pair.threads[0].comment, pair.findings[0].message)
+
+
+def _by_id(sheet: _Sheet) -> _Sheet:
+    """So that sorting the source changes nothing."""
+    return dict(sorted(sheet.items()))
+
+
+def _read(path: Path) -> _Sheet:
+    return {
+        row["id"].lower(): _Given(label, with_marks(tabular.unguard(row["note"] or row["notes"]), row.values))
+        for row in tabular.read_table(path, ("id", "label"))
+        if (label := parse_label(row["label"], row.where))
+    }
+
+
+def _table(sheet: _Sheet) -> bytes:
+    rows = [{"id": name, "label": label, "note": note.replace("\t", " ")} for name, (label, note) in sheet.items()]
     columns = ["id", "label", "note"] if any(row["note"] for row in rows) else ["id", "label"]
     return tabular.format_table(rows, columns).encode()
-
-
-def _why_to_keep(path: Path, rows: _Rows, imported_digest: str | None) -> str | None:
-    if files.digest(path.read_bytes()) != imported_digest:
-        return "had been edited"
-    labels = {row["id"]: row["label"] for row in rows}
-    if any(labels.get(old["id"]) != old["label"] for old in tabular.read_table(path, ("id", "label"))):
-        return "had labels that the source has since changed or dropped"
-    return None

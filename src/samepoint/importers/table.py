@@ -205,7 +205,7 @@ def _refuse_unread_texts(source: TableSource, lines: Sequence[TableRow], reviews
     for line, review in zip(lines, reviews, strict=True):
         if first.setdefault(review, line).values != line.values:
             raise Refusal(
-                f"{source}: message is blank on every row, though {review[0]} has several. Name the column of the texts "
+                f"{source}: message is blank on every row, though {review[0]} has several. Name the texts' column "
                 "with --column message=NAME, or give a review that found nothing one row."
             )
 
