@@ -14,10 +14,12 @@ class Located(Protocol):
     def line(self) -> Line: ...
 
 
-Said = TypeVar("Said", bound=Located)
+AnyLocated = TypeVar("AnyLocated", bound=Located)
 
 
-def repeats(everything: Iterable[Said], words: Callable[[Said], Hashable]) -> Iterator[tuple[Said, Said]]:
+def repeats(
+    everything: Iterable[AnyLocated], words: Callable[[AnyLocated], Hashable]
+) -> Iterator[tuple[AnyLocated, AnyLocated]]:
     """Each original with a copy: the same words, in a place that is not known to be another.
 
     A linter's fixed message on another line is no copy. A comment with no line can be: GitHub drops an outdated one's.
@@ -30,8 +32,8 @@ def repeats(everything: Iterable[Said], words: Callable[[Said], Hashable]) -> It
             yield from _in_one_place(copies)
 
 
-def _in_one_place(alike: Iterable[Said]) -> Iterator[tuple[Said, Said]]:
-    originals: dict[tuple[str, Line], Said] = {}
+def _in_one_place(alike: Iterable[AnyLocated]) -> Iterator[tuple[AnyLocated, AnyLocated]]:
+    originals: dict[tuple[str, Line], AnyLocated] = {}
     best_placed_first = sorted(alike, key=lambda one: (not one.file, one.line is None))
     for one in best_placed_first:
         if original := originals.get((one.file, one.line)):

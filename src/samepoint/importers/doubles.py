@@ -26,7 +26,7 @@ def refuse_given_twice(tables: Sequence[TableSource]) -> None:
             raise Refusal(f"{second}: is given twice, and its rows would count twice. Give each frame once.")
 
 
-class Entry(NamedTuple):
+class Occurrence(NamedTuple):
     """A comment, finding or pair as the source holds it."""
 
     words: Hashable  # with whatever they belong to
@@ -37,10 +37,10 @@ class Entry(NamedTuple):
     id: str = ""
 
 
-def check_repeats(noun: str, entries: Iterable[Entry]) -> list[str]:
+def check_repeats(noun: str, occurrences: Iterable[Occurrence]) -> list[str]:
     """Within one file a repeat can be real, and gets a warning. In a second file, two exports overlap."""
     repeated = []
-    for original, copy in repeats(entries, attrgetter("words")):
+    for original, copy in repeats(occurrences, attrgetter("words")):
         are_told_apart = original.id and copy.id  # though an id may be only a row's number
         if copy.source is not original.source and not are_told_apart:
             raise Refusal(

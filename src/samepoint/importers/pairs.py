@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from samepoint.errors import Refusal
-from samepoint.importers.doubles import Entry, check_repeats, lookalike_warnings
+from samepoint.importers.doubles import Occurrence, check_repeats, lookalike_warnings
 from samepoint.importers.imported import Comment, Imported, ImportedReview, plain_text
 from samepoint.model_marks import joined_notes, with_marks
 from samepoint.records import SAME, UNSPECIFIED, Row, Thread, parse_label
@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def read(args: argparse.Namespace, imported: Imported) -> None:
     """A group is a task, so that intervals respect it; each pair is a cell, so that no scope crosses two rows."""
     labels: dict[tuple[str, str], str] = {}
-    contradicted, entries = [], []
+    contradicted, occurrences = [], []
     lines = read_table(args.file, ("comment", "finding"), imported.reading)
     if "finding_text" in imported.reading.columns:  # as in a run's pairs.tsv, whose `finding` is a number
         raise Refusal(f"{args.file}: has both finding and finding_text. Keep the one with the text, named finding.")
@@ -38,7 +38,7 @@ def read(args: argparse.Namespace, imported: Imported) -> None:
         if label and (labels.setdefault((comment, finding), label) == SAME) != (label == SAME):
             contradicted.append(line.where)
         task = line["group"] or f"comment-{digest(comment)[:8]}"
-        entries.append(Entry((task, comment, finding), args.file, line.where))
+        occurrences.append(Occurrence((task, comment, finding), args.file, line.where))
         threads, findings = (Thread("", "", None, comment),), (Comment("", None, finding),)
         note = with_marks(joined_notes([line["note"], line["notes"]]), line.values)
         imported.reviews.append(ImportedReview(task, _ROW, 1, threads, findings, listed=True, label=label, note=note))
@@ -49,7 +49,7 @@ def read(args: argparse.Namespace, imported: Imported) -> None:
             f"Warning: in {count(len(contradicted), 'row')} a pair is labelled otherwise than in an earlier one, and "
             f"both count. The first is {contradicted[0]}."
         )
-    imported.notes += check_repeats("pair", entries)
+    imported.notes += check_repeats("pair", occurrences)
     imported.notes += lookalike_warnings("groups", {pair.task for pair in imported.reviews})
     imported.did_not_use("columns", imported.reading.columns - _COLUMNS)
 

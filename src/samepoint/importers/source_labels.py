@@ -14,19 +14,19 @@ from samepoint.storage import files, tabular
 from samepoint.wording import count
 
 
-class _Given(NamedTuple):
+class _NotedLabel(NamedTuple):
     label: str
     note: str
 
 
-_Sheet = Mapping[str, _Given]  # by pair id
+_Sheet = Mapping[str, _NotedLabel]  # by pair id
 
 
 def write_labels(imported: Imported, cells: Mapping[str, ImportedReview], earlier: str | None) -> str | None:
     """Returns the digest of the source's labels. `earlier` is that of the last import."""
     path = imported.out / LABELS_FILE
     pairs = {_id_of(name, one): one for name, one in cells.items() if one.listed}
-    source = {name: _Given(one.label, one.note) for name, one in pairs.items() if one.label}
+    source = {name: _NotedLabel(one.label, one.note) for name, one in pairs.items() if one.label}
     if not source:
         if earlier and path.exists():
             imported.notes.append(f"The source has no label now. Those in {path} stay, and still count.")
@@ -80,7 +80,7 @@ def _by_id(sheet: _Sheet) -> _Sheet:
 
 def _read(path: Path) -> _Sheet:
     return {
-        row["id"].lower(): _Given(label, with_marks(tabular.unguard(row["note"] or row["notes"]), row.values))
+        row["id"].lower(): _NotedLabel(label, with_marks(tabular.unguard(row["note"] or row["notes"]), row.values))
         for row in tabular.read_table(path, ("id", "label"))
         if (label := parse_label(row["label"], row.where))
     }

@@ -11,7 +11,7 @@ from samepoint.batch.layout import slug
 from samepoint.errors import Refusal
 from samepoint.importers import rdjson, sarif
 from samepoint.importers.details import BLANKS, DETAIL_COLUMNS, DetailReader
-from samepoint.importers.doubles import Entry, check_repeats, lookalike_warnings, refuse_given_twice
+from samepoint.importers.doubles import Occurrence, check_repeats, lookalike_warnings, refuse_given_twice
 from samepoint.importers.imported import Comment, Imported, ImportedReview, plain_text, span_between
 from samepoint.records import UNSPECIFIED, Row, Span, Thread
 from samepoint.storage.tabular import TableRow, TableSource, read_table
@@ -118,7 +118,7 @@ class _Tables:
 
 
 def _threads(tables: _Tables, sources: Sequence[TableSource]) -> dict[str, tuple[Thread, ...]]:
-    threads, ids, kept, entries = defaultdict(list), set(), set[str](), []
+    threads, ids, kept, occurrences = defaultdict(list), set(), set[str](), []
     lines = ((table, row) for table in sources for row in tables.lines(table, THREAD_COLUMNS))
     for source, line in lines:
         task = _required(line, "task")
@@ -133,11 +133,11 @@ def _threads(tables: _Tables, sources: Sequence[TableSource]) -> dict[str, tuple
         kept |= attributes.keys()
         number, spans = _lines_of(line)
         comment, code = plain_text(line["comment"]), plain_text(line["diff_hunk"]) or None
-        entries.append(Entry((task, comment), source, line.where, line["file"], number, line["id"]))
+        occurrences.append(Occurrence((task, comment), source, line.where, line["file"], number, line["id"]))
         threads[task].append(Thread(line["id"], line["file"], number, comment, code, spans, tuple(attributes.items())))
     if not threads:
         raise Refusal(f"{sources[0]}: holds no comment. Give each a row, with the columns task and comment.")
-    tables.imported.notes += check_repeats("comment", entries)
+    tables.imported.notes += check_repeats("comment", occurrences)
     if kept:
         tables.imported.notes.append(f"Kept as the comments' attributes, for by=: {', '.join(sorted(kept))}.")
     return {task: tuple(found) for task, found in threads.items()}
@@ -148,7 +148,7 @@ def _reviews(tables: _Tables, sources: Sequence[TableSource], tasks: Mapping[str
     reviews: FindingsByReview = {}
     origin: dict[ReviewKey, TableSource] = {}
     joined: dict[ReviewKey, TableSource] = {}  # a further file that holds the review
-    entries = []
+    occurrences = []
     for source in sources:
         for key, findings, where, names_its_arm in _parts(tables, source, tasks):
             if origin.setdefault(key, source) is not source:
@@ -158,9 +158,9 @@ def _reviews(tables: _Tables, sources: Sequence[TableSource], tasks: Mapping[str
                         "The reviewer is named after the file, so rename one, or add a column named arm or rep."
                     )
                 joined[key] = source
-            entries += [Entry((key, one.message), source, where, one.file, one.line) for one in findings]
+            occurrences += [Occurrence((key, one.message), source, where, one.file, one.line) for one in findings]
             reviews.setdefault(key, []).extend(findings)
-    tables.imported.notes += check_repeats("finding", entries)
+    tables.imported.notes += check_repeats("finding", occurrences)
     if joined:
         key, source = next(iter(joined.items()))
         tables.imported.notes.append(
