@@ -30,9 +30,9 @@ _BLANKS = {
     Blank.BASELINE_MODEL: ("model", "{baseline} has no review with {some} of {treatment}"),
 }
 _DOUBTS = {
-    Blank.LABELS: "labels that do not count yet, and show that the judge favours {treatment} "
+    Blank.LABELS: "labels that do not count yet, and show errors of the judge that would favour {treatment} "
     "(label what the run asks for, or give labels=none)",
-    Blank.RATINGS: "ratings that do not count yet, and show that the opinions favour {treatment}",
+    Blank.RATINGS: "ratings that do not count yet, and show errors of the opinions that would favour {treatment}",
     Blank.MIX: "an audit, which it needs since the source's ratings lift {treatment} above the rater's own figure",
     Blank.UNSURE: "the worth of most of {baseline}'s findings, whose opinion is unsure (import their code, or audit)",
 }

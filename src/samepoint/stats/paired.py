@@ -122,6 +122,13 @@ def mean_of_errors(errors: Sequence[float]) -> Estimate:
     return Estimate(float(np.mean(errors)), (size * float(np.var(errors)) + 2) / (size + 1) / size, size)
 
 
+def pooled_shift(before: Sequence[float], after: Sequence[float]) -> Estimate:
+    """Student's difference of two samples' means, with the degrees of freedom of the smaller."""
+    squares = len(before) * np.var(before) + len(after) * np.var(after)
+    variance = squares / (len(before) + len(after) - 2) * (1 / len(before) + 1 / len(after))
+    return Estimate(float(np.mean(after) - np.mean(before)), float(variance), min(len(before), len(after)))
+
+
 def sign_test_p(deltas: Sequence[float]) -> float:
     """Two-sided: how often a fair coin splits the untied tasks as unevenly."""
     from scipy.special import bdtr

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from samepoint.analysis.by_rating.findings import RatedFinding
 from samepoint.analysis.evidence import Reviews
 from samepoint.records import SAME, USEFUL
-from samepoint.stats.paired import Estimate, mean_of_errors
+from samepoint.stats.paired import Estimate, mean_of_errors, pooled_shift
 
 _FEWEST_TO_COMPARE = 5
 
@@ -18,7 +18,7 @@ class IdleLabels(Enum):
 
 
 def weigh_idle_labels(baseline: Reviews, treatment: Reviews) -> IdleLabels:
-    return _weigh(_errors(baseline), _errors(treatment))
+    return weigh_errors(_errors(baseline), _errors(treatment))
 
 
 def weigh_idle_ratings(baseline: Sequence[RatedFinding], treatment: Sequence[RatedFinding]) -> IdleLabels:
@@ -26,7 +26,7 @@ def weigh_idle_ratings(baseline: Sequence[RatedFinding], treatment: Sequence[Rat
         rated = {finding.id: finding for finding in findings if finding.votes and finding.opinion}
         return [(finding.audited or 0) - (finding.opinion == USEFUL) for finding in rated.values()]
 
-    return _weigh(errors(baseline), errors(treatment))
+    return weigh_errors(errors(baseline), errors(treatment))
 
 
 def mix_favours_treatment(baseline: Sequence[RatedFinding], treatment: Sequence[RatedFinding]) -> bool:
@@ -37,10 +37,11 @@ def mix_favours_treatment(baseline: Sequence[RatedFinding], treatment: Sequence[
 
     every = [*baseline, *treatment]
     is_mixed = all(finding.rater_rating for finding in every) and len({not one.source_rating for one in every}) > 1
-    return is_mixed and _weigh(drops(baseline), drops(treatment)) is IdleLabels.AGAINST_TREATMENT
+    return is_mixed and weigh_errors(drops(baseline), drops(treatment)) is IdleLabels.AGAINST_TREATMENT
 
 
-def _weigh(ours: Sequence[float], theirs: Sequence[float]) -> IdleLabels:
+def weigh_errors(ours: Sequence[float], theirs: Sequence[float]) -> IdleLabels:
+    """The baseline's errors and the treatment's. One below 0 is credit that people did not give."""
     if not ours and not theirs:
         return IdleLabels.NONE
     before, after = (mean_of_errors(errors) if len(errors) > 1 else None for errors in (ours, theirs))
@@ -48,6 +49,9 @@ def _weigh(ours: Sequence[float], theirs: Sequence[float]) -> IdleLabels:
     if before and after:
         variance = (before.variance or 0) + (after.variance or 0)
         shifts.append(Estimate(after.value - before.value, variance, min(len(ours), len(theirs))))
+    # The two errors that `mean_of_errors` adds would excuse a judge that flatters five reviews of six.
+    if min(len(ours), len(theirs)) >= _FEWEST_TO_COMPARE:
+        shifts.append(pooled_shift(ours, theirs))
     # Where hardly any of one row is checked, the other's errors cannot be excused as common to both.
     if after and len(ours) < _FEWEST_TO_COMPARE <= len(theirs):
         shifts.append(Estimate(after.value, after.variance, len(theirs)))
