@@ -264,6 +264,15 @@ def test_a_sheet_with_one_column_sorted_alone_is_refused(judge, tmp_path):
         judge(batch)
 
 
+def test_ratings_past_a_gap_are_among_those_that_differ_from_the_opinions(judge, tmp_path):
+    batch = imported(tmp_path / "b", None, tagged({"a": 0.5}, opinion=lambda _: "useful"))
+    judge(batch)
+    first, _, *later = judge.table("findings")[:5]
+    rows = [{"id": first["id"], "rating": "useful"}, *({"id": line["id"], "rating": "wrong"} for line in later)]
+    write_table(batch.out / "ratings.tsv", rows)
+    assert "differ from these on 75% of the 4 findings rated so far" in judge.screen(batch)
+
+
 def test_a_figure_that_falls_back_on_the_opinions_says_what_people_had_rated(judge, tmp_path):
     rows = tagged({"a": 0.2}, opinion=lambda _: "useful")
     batch = imported(tmp_path / "b", None, rows)

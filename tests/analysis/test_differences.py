@@ -138,6 +138,14 @@ def test_only_the_labels_within_the_selected_tasks_count(judge, tmp_path):
     assert (summary["ranking"]["basis"], label_count) == ("judge", 12)
 
 
+def test_a_correction_that_overshoots_is_named(judge, tmp_path):
+    batch, settings = bots(tmp_path / "b", {"new": 0.02}, tasks=24, flattered="new"), {"scope": "all", "ask": "review"}
+    assert "past what is possible" not in judge.screen(batch, **settings)
+    label_reviews(judge, batch, 10)
+    assert "For new, a few labelled errors correct the matches past what is possible" in judge.screen(batch, **settings)
+    assert batch.summary["ranking"]["rows"][0]["matched"] == 0
+
+
 def test_a_new_measure_is_corrected_through_its_own_numerator(judge, tmp_path, monkeypatch):
     spare = measures.Measure(
         "spare", "Spare", "", lambda tally: tally.findings - tally.matched, lambda size: size.findings,

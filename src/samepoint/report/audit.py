@@ -86,11 +86,11 @@ def basis(audit: Audit) -> str:
 
 
 def _audit_so_far(audit: Audit) -> str:
-    if (concord := audit.opinions_against_people) is None or concord.agreement.value is None:
+    if (concord := audit.opinions_against_all_ratings) is None or concord.agreement.value is None:
         return ""
     return (
         f" People's ratings do not count yet. They differ from these on {1 - concord.agreement.value:.0%} of the "
-        f"audit's first {count(concord.findings, 'finding')}."
+        f"{count(concord.findings, 'finding')} rated so far."
     )
 
 

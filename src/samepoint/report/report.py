@@ -85,6 +85,7 @@ def ranking_plot(summary: Summary) -> str:
             "range of places that the evidence allows; filled points could be first.",
             f"{'Screening judge' if summary.run.screening_judge else 'Judge'}: {summary.run.judge}.",
             standings.basis(ranking) or "",
+            standings.overcorrected(ranking, name) or "",
             sentences.RECALL_READS_LOW if summary.figures.people_saw_bots else "",
         ]
     elif summary.figures.lists_pairs:

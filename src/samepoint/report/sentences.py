@@ -152,7 +152,8 @@ def about_ranking(summary: Summary) -> list[str]:
         return []
     ranking = summary.ranking.figures
     certainty = None if summary.differences else standings.certainty(ranking)
-    return [line for line in (summary.ranking.sentence, certainty, standings.basis(ranking)) if line]
+    overcorrected = standings.overcorrected(ranking, namer(entry.row for entry in summary.figures.coverage))
+    return [line for line in (summary.ranking.sentence, certainty, standings.basis(ranking), overcorrected) if line]
 
 
 def about_audit(summary: Summary) -> list[str]:

@@ -60,6 +60,15 @@ def basis(ranking: Ranking) -> str | None:
     return "The ranking is one judge's opinion, uncalibrated: the intervals leave out the judge's own errors."
 
 
+def overcorrected(ranking: Ranking, name: Namer) -> str | None:
+    if not (names := [name(standing.row) for standing in ranking.rows if standing.is_overcorrected]):
+        return None
+    return (
+        f"For {some(names)}, a few labelled errors correct the matches past what is possible. "
+        "Read the interval and not the figure, and label more."
+    )
+
+
 def certainty(ranking: Ranking) -> str | None:
     if not ranking.contrasts:
         return None

@@ -51,6 +51,7 @@ class Standing:
     reviews_needed: Count
     traits: Annotated[Traits, SPLICED]
     progress: Annotated[Progress, HIDDEN]
+    is_overcorrected: Annotated[bool, HIDDEN]
 
 
 @dataclass(frozen=True)
@@ -152,7 +153,8 @@ def _standings(
     threads = lineup.sums(lambda tally: tally.threads).sum(axis=1)
     findings = lineup.sums(lambda tally: tally.findings).sum(axis=1)
     # A few weighted errors can outweigh the counts that they correct.
-    matched = np.clip(ratios[RANKED_RECALL].parts.sum(axis=1), 0, np.minimum(threads, findings))
+    unclipped = ratios[RANKED_RECALL].parts.sum(axis=1)
+    matched = np.clip(unclipped, 0, np.minimum(threads, findings))
     counted = {measure: lineup.sums(measure.counted or measure.denominator).sum(axis=1) for measure in ratios}
 
     def figure(measure: Measure, index: int) -> Bounded:
@@ -173,6 +175,7 @@ def _standings(
             findings_per_review=float(findings[index]) / n_tasks,
             reviews_labelled=progress.counted,
             reviews_needed=progress.needed,
+            is_overcorrected=not np.isclose(matched[index], unclipped[index]),
             traits=side_by_side.traits(rows[index]),
             progress=progress,
         )

@@ -90,6 +90,7 @@ class Audit:
     opinions_against_people: Concord | None
     people_against_each_other: Concord | None
     outlook: AuditOutlook | None
+    opinions_against_all_ratings: Annotated[Concord | None, HIDDEN]  # with those past a gap
 
 
 def take_audit(evidence: Evidence, findings: Findings) -> Audit | None:
@@ -126,6 +127,7 @@ def take_audit(evidence: Evidence, findings: Findings) -> Audit | None:
         opinions_against_people=against_people(sampled, attrgetter("opinion")),
         people_against_each_other=people_against_each_other(every),
         outlook=_outlook(survey) if survey.basis is Basis.AUDIT else None,
+        opinions_against_all_ratings=against_people([one for one in every if one.votes], attrgetter("opinion")),
     )
 
 

@@ -15,6 +15,9 @@ function distinct(items, keyOf) {
   return [...first.values()];
 }
 
+// Whoever rates with no name is filed under the sheet's.
+const nameOf = (person) => (person === "ratings" ? "A person" : person);
+
 function answer(who, value) {
   const word = element("span", "verdict", value);
   word.dataset.verdict = value;
@@ -86,7 +89,7 @@ function threadCard(batch, thread, own, rival) {
 const threadWords = (thread) => [wordsOf(thread), ...thread.pairs.filter((pair) => pair.verdict === SAME).map((pair) => wordsOf(pair.finding))];
 
 function findingCard(finding) {
-  const ratings = [...finding.votes.flatMap(([person, rating]) => answer(person, rating)), ...answer("Source", finding.source), ...answer("Rater", finding.rater)];
+  const ratings = [...finding.votes.flatMap(([person, rating]) => answer(nameOf(person), rating)), ...answer("Source", finding.source), ...answer("Rater", finding.rater)];
   const [nearest] = finding.pairs.filter((pair) => nearness(pair) > 1).sort((a, b) => nearness(b) - nearness(a));
   const card = side(finding.name, finding.file, finding.line, finding.text);
   card.append(ratings.length ? line(...ratings, soft(finding.reason)) : line(soft("Not rated.")));
