@@ -16,7 +16,7 @@ function distinct(items, keyOf) {
 }
 
 // Whoever rates with no name is filed under the sheet's.
-const nameOf = (person) => (person === "ratings" ? "A person" : person);
+const personsName = (person) => (person === "ratings" ? "A person" : person);
 
 function answer(who, value) {
   const word = element("span", "verdict", value);
@@ -89,7 +89,7 @@ function threadCard(batch, thread, own, rival) {
 const threadWords = (thread) => [wordsOf(thread), ...thread.pairs.filter((pair) => pair.verdict === SAME).map((pair) => wordsOf(pair.finding))];
 
 function findingCard(finding) {
-  const ratings = [...finding.votes.flatMap(([person, rating]) => answer(nameOf(person), rating)), ...answer("Source", finding.source), ...answer("Rater", finding.rater)];
+  const ratings = [...finding.votes.flatMap(([person, rating]) => answer(personsName(person), rating)), ...answer("Source", finding.source), ...answer("Rater", finding.rater)];
   const [nearest] = finding.pairs.filter((pair) => nearness(pair) > 1).sort((a, b) => nearness(b) - nearness(a));
   const card = side(finding.name, finding.file, finding.line, finding.text);
   card.append(ratings.length ? line(...ratings, soft(finding.reason)) : line(soft("Not rated.")));
