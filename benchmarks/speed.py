@@ -16,6 +16,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,6 +30,7 @@ from samepoint.batch.scan import scan_batch  # noqa: E402
 from samepoint.labelling.audit_items import audit_orders, finding_items  # noqa: E402
 
 LATENCY = 1.0
+CELLS = {"small": 156, "medium": 1560, "large": 15600}
 TIME_EACH_KEY = """async (query) => {
   const times = [];
   for (let end = 1; end <= query.length; end++) {
@@ -45,7 +47,7 @@ AS_IN_A_RUN = """import runpy, sys, samepoint.memory
 samepoint.memory.collect_garbage_rarely()
 del sys.argv[0]
 runpy.run_path(sys.argv[0], run_name="__main__")"""
-REPEATS = 3  # of the short runs, whose median is taken
+REPEATS = 3  # of the short runs, in which a busy moment weighs most
 
 
 class Timing(NamedTuple):
@@ -168,13 +170,10 @@ def audited_timings(bench, checkout):
     rows = [{"id": item.ids[0], "rating": ("useful", "wrong")[number % 2]} for number, item in enumerate(asked)]
     batch.out.mkdir(exist_ok=True)
     write_table(batch.out / "ratings.tsv", rows)
-    timings = {
-        f"12 bots, 500 tasks, {title}": bench.ours(batch, expected, "scope=all", "ask=review", checkout=checkout)
-        for title, expected in (("first run", calls), ("nothing changed", 0))
-    }
+    for title, expected in (("first run", calls), ("nothing changed", 0)):
+        yield f"12 bots, 500 tasks, {title}", bench.ours(batch, expected, "scope=all", "ask=review", checkout=checkout)
     if checkout == ROOT:
         open_report(batch.out / "report.html")
-    return timings
 
 
 def open_report(path):
@@ -195,26 +194,30 @@ def open_report(path):
 
 def audited(bench):
     bench.provider.latency = 0
-    for work, timing in audited_timings(bench, ROOT).items():
+    for work, timing in audited_timings(bench, ROOT):
         print(f"{work}: {timing.seconds:.1f} s, {timing.megabytes:.0f} MB")
 
 
 def own_timings(bench, part, checkout):
-    """samepoint's runs in one part, by their titles."""
+    """samepoint's runs in one part, each with its title. A run starts only when its timing is asked for."""
     bench.provider.latency = 0 if part in ("large", "audited") else LATENCY
-    if part == "ranking":
-        return ranking_timings(bench, checkout)
-    if part == "audited":
-        return audited_timings(bench, checkout)
-    if part == "reviews":
-        batch, _, calls = benchmark_shaped(Path(tempfile.mkdtemp(dir=bench.scratch)) / "bots")
-        return {"600 cells by review": bench.ours(batch, calls, "scope=all", "ask=review", checkout=checkout)}
-    cells = {"small": 156, "medium": 1560, "large": 15600}[part]
+    if part in CELLS:
+        return sized_timings(bench, checkout, CELLS[part])
+    return {"ranking": ranking_timings, "audited": audited_timings, "reviews": review_timings}[part](bench, checkout)
+
+
+def sized_timings(bench, checkout, cells):
     batch = bench.batch(cells)
-    timings = {f"{cells:,} cells, first run": bench.ours(batch, cells * 210 // 156, checkout=checkout)}
-    timings[f"{cells:,} cells, nothing changed"] = bench.ours(batch, 0, checkout=checkout)
-    batch.cell("pr0", NEW, [finding(40, "regraded")])
-    return timings | {f"{cells:,} cells, one regraded": bench.ours(batch, 1, checkout=checkout)}
+    yield f"{cells:,} cells, first run", bench.ours(batch, cells * 210 // 156, checkout=checkout)
+    for repeat in range(REPEATS):
+        yield f"{cells:,} cells, nothing changed", bench.ours(batch, 0, checkout=checkout)
+        batch.cell("pr0", NEW, [finding(40, f"regraded {repeat}")])
+        yield f"{cells:,} cells, one regraded", bench.ours(batch, 1, checkout=checkout)
+
+
+def review_timings(bench, checkout):
+    batch, _, calls = benchmark_shaped(Path(tempfile.mkdtemp(dir=bench.scratch)) / "bots")
+    yield "600 cells by review", bench.ours(batch, calls, "scope=all", "ask=review", checkout=checkout)
 
 
 def ranking_timings(bench, checkout):
@@ -222,20 +225,22 @@ def ranking_timings(bench, checkout):
     command = [sys.executable, "-c", AS_IN_A_RUN, checkout / "benchmarks/speed.py", "--parts", "ranking"]
     said = subprocess.check_output(command, env=bench.env | {"PYTHONPATH": str(checkout / "src")}, text=True)
     ranking, counting = map(float, re.findall(r"([\d.]+) s\b", said))
-    return {"Ranking 40 rows on 500 tasks": Timing(ranking, 0), "Counting their matches": Timing(counting, 0)}
+    yield "Ranking 40 rows on 500 tasks", Timing(ranking, 0)
+    yield "Counting their matches", Timing(counting, 0)
 
 
 def against(bench, parts, other, rounds):
-    """The two take turns at going first, and each one's best round counts, since a busy machine only adds time."""
+    """The two alternate run by run, as a machine's speed drifts. The best time counts: other work only adds to it."""
     bench.ours(bench.batch(6), 8, checkout=other)
     for part in (part for part in parts if part != "rated"):  # an earlier checkout may have no rater
-        taken = {ROOT: [], other: []}
+        taken = {ROOT: defaultdict(list), other: defaultdict(list)}
         for number in range(rounds):
-            for checkout in (other, ROOT) if number % 2 else (ROOT, other):
-                taken[checkout].append(own_timings(bench, part, checkout))
-        for work in taken[ROOT][0]:
-            ours, theirs = (min(timings[work] for timings in taken[checkout]) for checkout in (ROOT, other))
-            show(work, ours, theirs, str(other), "1.1")
+            order = (other, ROOT) if number % 2 else (ROOT, other)
+            for turn in zip(*(own_timings(bench, part, checkout) for checkout in order), strict=True):
+                for checkout, (work, timing) in zip(order, turn, strict=True):
+                    taken[checkout][work].append(timing)
+        for work in taken[ROOT]:
+            show(work, min(taken[ROOT][work]), min(taken[other][work]), str(other), "1.1")
 
 
 def main():
