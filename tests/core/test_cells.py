@@ -136,6 +136,12 @@ def test_a_regrade_under_an_old_timestamp_is_seen(judge, small):
     assert (judge(small)["calls"], hits(small.new)["recall_judged"]) == (1, 0.667)
 
 
+def test_tasks_kept_elsewhere_behind_a_link_are_read(judge, small, tmp_path):
+    content = small.root / "_eval/content"
+    content.symlink_to(content.rename(tmp_path / "elsewhere"))
+    assert judge(small)["calls"] == 4
+
+
 def test_what_can_change_a_reply_asks_again_and_nothing_else_does(judge, small, provider, monkeypatch):
     judge(small)
     assert judge(small, concurrency=3, max_tokens=99, timeout=5)["calls"] == 0

@@ -35,7 +35,8 @@ class GoldShelf:
     def __init__(self, root: Path) -> None:
         self._folders: dict[str, list[Path]] = defaultdict(list)
         self._read: dict[tuple[str, str], Gold] = {}
-        for folder, subfolders, names in os.walk(root / "_eval" / "content"):
+        # The walk follows no link, so every folder under a real path is a real path too.
+        for folder, subfolders, names in os.walk(os.path.realpath(root / "_eval" / "content")):
             subfolders[:] = [name for name in subfolders if not name.endswith(".partial")]
             if "task.json" in names:
                 self._folders[Path(folder).name].append(Path(folder))
@@ -53,7 +54,7 @@ class GoldShelf:
             path = (folders[0] / name).resolve()
         except (ValueError, RuntimeError):  # a NUL in the name, or a loop of links
             return Gold(problem="gold in task.json is not a usable path")
-        if not path.is_relative_to(folders[0].resolve()):
+        if not path.is_relative_to(folders[0]):
             return Gold(problem="gold in task.json points outside the pull request's directory")
         try:
             entries = files.read_json(path)

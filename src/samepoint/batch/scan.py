@@ -57,7 +57,7 @@ def scan_batch(root: Path) -> Batch:
     marker = stored.read(Marker, root / MARKER) if (root / MARKER).exists() else Marker(frozenset(), None)
     unfinished, unsupported = {*_planned(root), *marker.cells}, []
     answer_models: dict[str, str] = {}
-    for folder in sorted(root.iterdir()):
+    for folder in sorted(root.iterdir(), key=str):  # paths compare several times slower than texts
         if (folder / "result.json").exists():
             result, meta = read_result(folder), read_optional(folder / "meta.json")
             finished.append(read_cell(folder, result, meta, shelf))

@@ -130,9 +130,8 @@ def make_plan(settings: Settings, run: str, force_all: bool) -> Plan:
 
 def _leftovers(batch: Batch) -> list[Path]:
     names = {cell.name for cell in batch.skipped} | {cell.name for cell in batch.missing} | set(batch.unsupported)
-    paths = [
-        folder / output for folder in sorted(batch.root.iterdir()) if folder.name in names for output in CELL_OUTPUTS
-    ]
+    folders = sorted(folder for folder in batch.root.iterdir() if folder.name in names)
+    paths = [folder / output for folder in folders for output in CELL_OUTPUTS]
     return [path for path in paths if path.exists() and (path.name == HITS or _is_ours(path))]
 
 

@@ -39,15 +39,14 @@ class State:
 
     def why_stale(self, judged: JudgedCell, judge: str) -> str | None:
         cell, outputs = judged.cell, _outputs(judged)
+        recorded_digest, recorded_time = self.cells.get(cell.name, (None, None))
         try:
-            built_at = min(path.stat().st_mtime_ns for path in outputs)
             digest = _digest(judged, judge, outputs)
+            # A time in the future makes a cell stale once, not until that time comes.
+            if cell.graded_at != recorded_time and cell.graded_at > min(path.stat().st_mtime_ns for path in outputs):
+                return "graded after it was judged"
         except OSError:
             return "an output is missing"
-        recorded_digest, recorded_time = self.cells.get(cell.name, (None, None))
-        # A time in the future makes a cell stale once, not until that time comes.
-        if cell.graded_at > built_at and cell.graded_at != recorded_time:
-            return "graded after it was judged"
         return None if digest == recorded_digest else "its inputs, judge or outputs have changed"
 
 
