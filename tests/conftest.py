@@ -31,6 +31,8 @@ LONG = "[topic 1] " + "The lock is taken twice here. " * 10 + "Release it before
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
 settings.load_profile("seeded")
 collect_garbage_rarely()
+# A shell starts a background job with SIGINT ignored, and the programs that tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)
