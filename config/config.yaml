@@ -74,8 +74,12 @@ by: null
 gate: null
 
 # What each arm is compared with the baseline in: measures, or ATTRIBUTE:VALUE for the recall of a slice. Null is
-# rank_by, or recall under scope=credited, or with no threads the audit's two measures.
+# rank_by, or recall under scope=credited. With no threads, or where people saw the bots, it is the audit's two
+# measures.
 gate_on: null
+
+# Kinds of doubt that do not close the gate, such as repeats. They are still shown.
+accept: null
 
 # A sheet to read in place of _judged/labels.tsv, beside _judged/labels/. `none` runs without labels.
 labels: null

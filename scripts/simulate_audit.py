@@ -16,7 +16,7 @@ from invented import Shape, review
 from samepoint.analysis.by_rating.audit import Audit, take_audit
 from samepoint.analysis.by_rating.findings import list_findings
 from samepoint.analysis.evidence import Evidence, Source
-from samepoint.batch.finding_ids import identified
+from samepoint.batch.finding_ids import identify
 from samepoint.batch.scan import Batch
 from samepoint.labelling.audit_items import audit_orders, finding_items
 from samepoint.labelling.labels import Labels
@@ -70,7 +70,7 @@ def audit(seed: int, case: Case) -> Audit | None:
             if rng.random() < case.overlap:
                 cells += _reviews(rng, opinions, task, row, ease, case)
     batch = Batch(Path(), tuple(cells), (), (), (), {})
-    truth = {name: finding.text.split()[0] for cell in cells for name, finding in identified(cell)}
+    truth = {name: finding.text.split()[0] for own in identify(cells).values() for name, finding in own}
     asked = [item.ids[0] for item in finding_items(audit_orders(batch), case.rated)]
     ratings = Ratings({name: {"sam": truth[name]} for name in asked})
     source = Source(batch, [JudgedCell(cell, ()) for cell in cells], Labels(), None, ratings=ratings)

@@ -3,6 +3,7 @@
 import argparse
 import random
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from enum import Enum, auto
 from functools import partial
 from pathlib import Path
@@ -14,10 +15,11 @@ from invented import Invented, Shape, as_evidence, label_reviews, review
 from samepoint.analysis.by_matching.sample import take_sample
 from samepoint.analysis.by_rating.findings import Findings
 from samepoint.analysis.difference.criterion import read_criteria
-from samepoint.analysis.difference.measuring import measure_differences
+from samepoint.analysis.difference.measuring import measure_differences, measure_worst_cases
 from samepoint.analysis.difference.record import Difference
 from samepoint.analysis.evidence import Evidence
 from samepoint.analysis.gate import check_gate
+from samepoint.labelling.draw import NO_DRAW
 from samepoint.settings import Settings
 
 MARGIN, LOSS = -0.05, 0.0525
@@ -108,11 +110,13 @@ def evidence(seed: int, n_tasks: int, case: Case) -> Evidence:
     for own in (reviews[::2], reviews[1::2]):
         pairs = [pair for made in own for pair in made.truth.items()]
         labels.update(rng.sample(pairs, min(LABELLED_PAIRS, len(pairs))))
-    return as_evidence(reviews, settings, labels)
+    return as_evidence(reviews, settings, labels, replace(NO_DRAW, pairs=frozenset(labels)))
 
 
-def differences(found: Evidence) -> list[Difference]:
-    return measure_differences(found, take_sample(found), Findings({}, 0, []), "old", read_criteria(found.settings, {}))
+def differences(found: Evidence) -> tuple[list[Difference], list[Difference]]:
+    """As they are, and had the treatment got nothing right."""
+    arguments = found, take_sample(found), Findings({}, 0), "old", read_criteria(found.settings, {})
+    return measure_differences(*arguments), measure_worst_cases(*arguments)
 
 
 def passes(case: Case, runs: int, n_tasks: int) -> dict[str | float, float]:
@@ -121,7 +125,7 @@ def passes(case: Case, runs: int, n_tasks: int) -> dict[str | float, float]:
     for seed in range(runs):
         measured = differences(evidence(seed, n_tasks, case))
         for gate in passed:
-            passed[gate] += check_gate(measured, gate).passed
+            passed[gate] += check_gate(*measured, gate).passed
     return {gate: times / runs for gate, times in passed.items()}
 
 
@@ -151,7 +155,7 @@ def main() -> None:
     args = parser.parse_args()
     for measure in ("recall", "f1"):
         unchanged = differences(evidence(0, 5000, Case(Loss.NONE, measure)))
-        needed = {margin: check_gate(unchanged, margin).checks[0].tasks_needed for margin in (-0.1, -0.05, -0.02)}
+        needed = {margin: check_gate(*unchanged, margin).checks[0].tasks_needed for margin in (-0.1, -0.05, -0.02)}
         print(f"Tasks that an unchanged release needs in {measure}:", needed)
     print("Percent of batches, for these numbers of tasks:", *args.tasks)
     with ProcessPoolExecutor() as pool:

@@ -8,7 +8,7 @@ from samepoint.errors import Refusal
 if TYPE_CHECKING:
     from samepoint.api import Results, import_github, import_table, load, plan, run
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["Refusal", "Results", "import_github", "import_table", "load", "plan", "run"]
 
 

@@ -9,12 +9,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, cast, get_type_hints
 
 from pydantic import ValidationError
 
 from samepoint.batch.layout import RANKING_PLOT, REPORT, RESULTS, SUMMARY
-from samepoint.batch.marker import Bodies
+from samepoint.batch.marker import Habits
 from samepoint.core.complete import run_to_the_end
 from samepoint.core.estimate import estimate_of
 from samepoint.core.run import Run
@@ -119,18 +119,23 @@ def load(batch: PathLike) -> Results:
         return Results(files.parse_json(folder / SUMMARY, (folder / SUMMARY).read_bytes()), folder, tables, plot)
 
 
+def _several(kind: Any, name: str, given: object) -> Any:
+    is_one = isinstance(given, str | os.PathLike) or not isinstance(given, Iterable)
+    return None if given is None else _checked(list[kind], name, [given] if is_one else given)
+
+
 def _import_options(
-    out: PathLike, window: int, root: PathLike | None, raw: bool | None, split: bool | None
+    source: str, out: PathLike, add: bool, forget: object, root: PathLike | None, **habits: object
 ) -> "Options":
+    """An option that is None stays as the batch remembers it."""
     from samepoint.importers.importing import Options
 
-    return Options(
-        out=_checked(Path, "out", out),
-        window=_checked(int, "window", window),
-        roots=[str(root)] if _checked(str | Path | None, "root", root) else [],
-        raw=_checked(bool | None, "raw", raw),
-        split=_checked(bool | None, "split", split),
-    )
+    if root is not None:
+        habits["root"] = [str(root)] if _checked(str | Path, "root", root) else []
+    kinds = get_type_hints(Habits)
+    given = {name: _checked(kinds[name], name, value) for name, value in habits.items() if value is not None}
+    forgotten = _several(str, "forget", forget) or ()
+    return Options(source, _checked(Path, "out", out), given, forgotten, _checked(bool, "add", add))
 
 
 def import_table(
@@ -138,13 +143,15 @@ def import_table(
     threads: "TableArgument | Sequence[TableArgument] | None" = None,
     findings: "TableArgument | Sequence[TableArgument]",
     out: PathLike,
-    window: int = 5,
+    add: bool = False,
+    forget: str | Sequence[str] = (),
+    window: int | None = None,
     columns: Mapping[str, str] | None = None,
     encoding: str | None = None,
     root: PathLike | None = None,
     raw: bool | None = None,
     split: bool | None = None,
-    useful: str | Sequence[str] = (),
+    useful: str | Sequence[str] | None = None,
 ) -> list[str]:
     """Make a batch, as `samepoint import table` does, and return the lines that it would print."""
     from pandas import DataFrame
@@ -163,14 +170,25 @@ def import_table(
             for table in each
         ]
 
-    options = _import_options(out, window, root, raw, split)
-    is_several = isinstance(useful, Iterable) and not isinstance(useful, str)
-    values = [as_text(value) for value in (useful if is_several else [useful]) if value is not None]
-    renames = _checked(dict[str, str] | None, "columns", columns) or {}
+    values = _several(Any, "useful", useful)
+    renames = _checked(dict[str, str] | None, "columns", columns)
+    options = _import_options(
+        "table",
+        out,
+        add,
+        forget,
+        root,
+        window=window,
+        encoding=encoding,
+        raw=raw,
+        split=split,
+        column=None if renames is None else [f"{ours}={theirs}" for ours, theirs in renames.items()],
+        useful=values and [as_text(value) for value in values if value is not None],
+    )
     with _refusing():
-        imported = begin_import(options, _checked(str | None, "encoding", encoding))
+        imported = begin_import(options)
         people = [] if threads is None else tables(threads, "threads")
-        read_tables(people, tables(findings, "findings"), list(renames.items()), values, imported)
+        read_tables(people, tables(findings, "findings"), imported)
         return make_batch(imported, options, "samepoint")
 
 
@@ -183,10 +201,12 @@ def import_github(
     out: PathLike,
     refresh: bool = False,
     bodies: str | None = None,
-    bot: str | Sequence[str] = (),
-    author: str | Sequence[str] = (),
-    silence_is_a_review: bool = False,
-    window: int = 5,
+    bot: str | Sequence[str] | None = None,
+    author: str | Sequence[str] | None = None,
+    silence_is_a_review: bool | None = None,
+    add: bool = False,
+    forget: str | Sequence[str] = (),
+    window: int | None = None,
     encoding: str | None = None,
     root: PathLike | None = None,
     raw: bool | None = None,
@@ -196,25 +216,32 @@ def import_github(
     from samepoint.importers.github import Wanted, read_github
     from samepoint.importers.importing import begin_import, make_batch
 
-    def several(kind: Any, name: str, given: object) -> Any:
-        return _checked(list[kind], name, [given] if isinstance(given, str | os.PathLike) else given)
-
     def day(given: object) -> str | None:
         return f"{given:%Y-%m-%d}" if isinstance(given, date) else None if given is None else str(given)
 
     wanted = Wanted(
-        files=several(Path, "files", files),
-        repo=several(str, "repo", repo),
+        files=_several(Path, "files", files) or (),
+        repo=_several(str, "repo", repo) or (),
         since=day(since),
         until=day(until),
         refresh=_checked(bool, "refresh", refresh),
-        bodies=_checked(Bodies | None, "bodies", bodies),
-        bot=several(str, "bot", bot),
-        author=several(str, "author", author),
-        silence_is_a_review=_checked(bool, "silence_is_a_review", silence_is_a_review),
     )
-    options = _import_options(out, window, root, raw, split)
+    options = _import_options(
+        "github",
+        out,
+        add,
+        forget,
+        root,
+        window=window,
+        encoding=encoding,
+        raw=raw,
+        split=split,
+        bodies=bodies,
+        bot=_several(str, "bot", bot),
+        author=_several(str, "author", author),
+        silence_is_a_review=silence_is_a_review,
+    )
     with _refusing():
-        imported = begin_import(options, _checked(str | None, "encoding", encoding))
+        imported = begin_import(options)
         read_github(wanted, imported)
         return make_batch(imported, options, "samepoint")

@@ -67,6 +67,7 @@ def snakemake_command(words: list[str]) -> list[str]:
 def import_batch(words: list[str]) -> list[str]:
     """Returns the lines to show."""
     from samepoint.importers import SOURCES
+    from samepoint.importers.habits import REMEMBERED
     from samepoint.importers.importing import Options, begin_import, make_batch
 
     collect_garbage_rarely()
@@ -76,8 +77,12 @@ def import_batch(words: list[str]) -> list[str]:
         source = sources.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(source)
         source.add_argument("--out", type=Path, required=True, help="the batch directory to write")
-        source.add_argument("--window", type=int, default=5, help="lines within which a finding is credited (5)")
-        source.add_argument("--root", action="append", default=[], help="taken off the front of findings' paths")
+        source.add_argument("--add", action="store_true", help="keep the batch's reviews, and add these")
+        source.add_argument(
+            "--forget", action="append", default=[], metavar="OPTION", help="clear an option that the batch remembers"
+        )
+        source.add_argument("--window", type=int, help="lines within which a finding is credited (5)")
+        source.add_argument("--root", action="append", help="taken off the front of findings' paths")
         source.add_argument("--encoding", help="of files that are not Unicode, such as gbk")
         texts = source.add_mutually_exclusive_group()
         texts.add_argument("--raw", action="store_const", const=True, help="keep texts as they are")
@@ -86,8 +91,9 @@ def import_batch(words: list[str]) -> list[str]:
             "--split", action=argparse.BooleanOptionalAction, help="make a finding of each issue that a comment lists"
         )
     args = parser.parse_args(words)
-    options = Options(args.out, args.window, args.root, args.raw, args.split, min(os.cpu_count() or 1, 8))
-    imported = begin_import(options, args.encoding)
+    given = {name: value for name in REMEMBERED if (value := getattr(args, name, None)) is not None}
+    options = Options(args.source, args.out, given, args.forget, args.add, min(os.cpu_count() or 1, 8))
+    imported = begin_import(options)
     SOURCES[args.source].read(args, imported)
     return make_batch(imported, options, program_name())
 
@@ -129,16 +135,19 @@ def label(words: list[str]) -> list[str]:
 def audit(words: list[str]) -> list[str]:
     from samepoint.desk.audit_agenda import TOO_FEW_FINDINGS, AuditAgenda
     from samepoint.desk.desk import Desk
+    from samepoint.desk.last_run import last_run
     from samepoint.desk.server import serve
     from samepoint.desk.watch import Watch
     from samepoint.labelling.ratings import ASKED_BY_DEFAULT, ENOUGH_RATINGS
 
     parser = _desk_parser("audit", "Serve the page on which findings are rated, on 127.0.0.1.")
     parser.add_argument(
-        "--findings", type=int, default=ASKED_BY_DEFAULT, metavar="N", help="of each reviewer (%(default)s)"
+        "--findings", type=int, metavar="N", help=f"of each reviewer ({ASKED_BY_DEFAULT}, or what the last gate needs)"
     )
     parser.add_argument("--sheet", type=Path, metavar="FILE", help="write a blind sheet instead")
     args = parser.parse_args(words)
+    if args.findings is None:
+        args.findings = max(ASKED_BY_DEFAULT, last_run(args.batch).ratings_needed)
     if args.findings < 1:
         parser.error("--findings must be 1 or more")
     notes = [TOO_FEW_FINDINGS] if args.findings < ENOUGH_RATINGS else []

@@ -15,6 +15,7 @@ from samepoint.batch.marker import Marker
 from samepoint.core.cells import JudgedLine, Rebuild, StoredPair
 from samepoint.core.last_rater import RaterChoice
 from samepoint.core.state import State
+from samepoint.importers.finding_history import EarlierFindings
 from samepoint.importers.github.saved import SavedPull
 from samepoint.judging.identity import JudgeFile
 from samepoint.judging.journal import Entry, Header, Submission
@@ -32,6 +33,7 @@ FORMATS: dict[str, Any] = {
     "config": Settings,
     "details": CellDetails,
     "draw": Draw,
+    "earlier_findings": EarlierFindings,
     "estimate": CostEstimate,
     "head": Head,
     "hits_judged": Hits,

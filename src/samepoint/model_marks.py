@@ -7,7 +7,7 @@ BY_MODEL = "model-labelled"  # also the name of the file that such rows move to
 
 _MODEL = r"model[- ](labell?ed|rated)"
 _SAYS_MODEL = re.compile(rf"((this|it)('s| is| was) |(all|auto|invented( and)?) )?{_MODEL}( (by|with|using|on) .*)?")
-# Claude is also a person's name, so this only draws a warning.
+# Claude is also a person's name, so this only raises a doubt.
 _MAY_NAME_A_MODEL = re.compile(
     rf"{_MODEL}|(rated|labell?ed) by (an? )?(gpt|chatgpt|claude|gemini|llm|model|ai\b)", re.I
 )

@@ -118,6 +118,8 @@ class Finding:
     number: int = 0  # its place in the answer, unless an importer has kept an earlier one
     spans: tuple[Span, ...] = ()
     details: Details = BARE
+    kept_id: str | None = None  # where an importer has given it another than its words would
+    written_as: str | None = None  # its path in the source, if an importer has mapped that
 
 
 class FindingPlace(NamedTuple):

@@ -12,12 +12,13 @@ import platformdirs
 import yaml
 from pydantic import ConfigDict, Field, ValidationError, with_config
 
+from samepoint.doubts import DoubtKind
 from samepoint.errors import Refusal
 from samepoint.measures import Use, names
-from samepoint.records import Json, JudgeName
+from samepoint.records import Json, JudgeName, Row
 from samepoint.schemas import PIPELINE
 from samepoint.storage import stored
-from samepoint.wording import did_you_mean, listed
+from samepoint.wording import did_you_mean, listed, way_to_name
 
 T = TypeVar("T")
 Scope = Literal["credited", "file", "all"]
@@ -142,11 +143,19 @@ class Settings:
     gate_on: Names = _setting(
         None,
         "What each arm is compared with the baseline in: measures, or ATTRIBUTE:VALUE for the recall of a slice. "
-        "Null is rank_by, or recall under scope=credited, or with no threads the audit's two measures.",
+        "Null is rank_by, or recall under scope=credited. With no threads, or where people saw the bots, it is the "
+        "audit's two measures.",
         "measures or slices, comma-separated, such as f1,severity:Critical",
         many=True,
         off="none",
         guard=True,
+    )
+    accept: tuple[DoubtKind, ...] | None = _setting(
+        None,
+        "Kinds of doubt that do not close the gate, such as repeats. They are still shown.",
+        "kinds of doubt, comma-separated, as a failed gate names them",
+        many=True,
+        off="none",
     )
     labels: Path | None = _setting(
         None,
@@ -206,6 +215,12 @@ class Settings:
     def keeps_arm(self, arm: str) -> bool:
         return not self.arms or arm in self.arms or arm == self.baseline
 
+    def selects(self, task: str | None, row: Row | None) -> bool:
+        """What is not known of an unfinished cell does not exclude it."""
+        if task is not None and (task in (self.skip_tasks or ()) or task not in (self.tasks or (task,))):
+            return False
+        return row is None or (self.keeps_arm(row.arm) and row.model in (self.models or (row.model,)))
+
     @property
     def cache(self) -> Path:
         return self.cache_dir or platformdirs.user_cache_path("samepoint")
@@ -245,6 +260,7 @@ def load_settings(config: Mapping[str, Any], start: Path) -> Settings:
         raise Refusal("No batch was named. Add --config batch=DIR.")
     if _holds_credentials(values.get("base_url")):
         raise Refusal("base_url holds a password or a query, which would be stored. Give the key in its variable.")
+    _refuse_unknown_doubts(values.get("accept", ()))
     try:
         settings = stored.parse(Settings, values)
     except ValidationError as error:
@@ -254,6 +270,14 @@ def load_settings(config: Mapping[str, Any], start: Path) -> Settings:
     if (settings.price_in is None) != (settings.price_out is None):
         raise Refusal("Only one of price_in and price_out is set. Give both, in USD per million tokens.")
     return replace(settings, given=given)
+
+
+def _refuse_unknown_doubts(accepted: Iterable[str]) -> None:
+    for kind in accepted:
+        if kind == "unseen":
+            raise Refusal("accept=unseen: what was not read cannot be accepted. Complete it, or use skip_tasks=.")
+        if kind not in list(DoubtKind):
+            raise Refusal(f"accept={kind}: is not a kind of doubt. {way_to_name(kind, list(DoubtKind))}")
 
 
 def _read_all(config: Mapping[str, Any], start: Path) -> Json:

@@ -2,6 +2,7 @@
 
 import contextlib
 import difflib
+import math
 import os
 import shutil
 import sys
@@ -9,6 +10,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 PROGRAM_VARIABLE = "SAMEPOINT_PROGRAM"
+_NOISE = 1e-9  # of floating point
 
 
 def program_name() -> str:
@@ -66,6 +68,8 @@ def way_to_name(word: str, known: Sequence[str]) -> str:
 def figure(value: float | None, signed: bool = False) -> str:
     if value is None:
         return "unknown"
+    if signed and _NOISE < abs(value) < 0.0005:  # an end of -0.0002 must not read as +0.000
+        return f"{value:+.{-math.floor(math.log10(abs(value)))}f}"
     return f"{round(value, 3) + 0.0:{'+' if signed else ''}.3f}"  # adding 0.0 turns -0.0 into 0.0
 
 

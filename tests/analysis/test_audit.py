@@ -8,6 +8,7 @@ import pytest
 from batches import NEW, OLD, finding, imported, people, read_table, reviewed, thread, write_table
 from hypothesis import given
 from hypothesis import strategies as st
+from releases import kinds
 from simulate_audit import CASES, simulate
 
 from samepoint.errors import Refusal
@@ -111,7 +112,7 @@ def test_a_gap_ends_the_sample_and_the_run_says_what_waits(judge, tmp_path):
 
 
 def test_a_small_row_needs_only_its_own_and_a_silent_one_has_no_share(judge, tmp_path):
-    rows = tagged({"a": 0.5}, tasks=4) + [{"task": f"t0{task}", "arm": "silent", "message": ""} for task in range(3)]
+    rows = tagged({"a": 0.5}, tasks=7) + [{"task": f"t0{task}", "arm": "silent", "message": ""} for task in range(3)]
     batch = imported(tmp_path / "b", None, rows)
     rate(judge, batch, 20)
     summary = judge(batch)
@@ -155,11 +156,11 @@ def test_an_unknown_rating_is_refused_by_row_before_any_call(judge, small, provi
     assert provider.requests == []
 
 
-def test_a_rating_outlives_its_arm_and_its_line_and_is_noted_when_its_text_is_gone(judge, tmp_path):
+def test_a_rating_outlives_its_arm_and_a_nearby_line_and_is_noted_when_its_text_is_gone(judge, tmp_path):
     rows = tagged({"v1": 0.5}, file="a.py", line=1)
     batch = imported(tmp_path / "b", None, rows)
     before = (path := rate(judge, batch, 25)).read_bytes()
-    imported(tmp_path / "b", None, [row | {"arm": "v2", "line": 9} for row in rows[::-1]])
+    imported(tmp_path / "b", None, [row | {"arm": "v2", "line": 6} for row in rows[::-1]])
     assert rows_of(judge(batch))["v2"]["audited"] == 25
     imported(tmp_path / "b", None, [row | {"file": "b.py"} for row in rows])
     assert "25 findings that the batch no longer has" in str(judge(batch)["notes"])
@@ -209,13 +210,13 @@ def test_an_audit_takes_back_a_pass_that_only_the_opinions_gave_even_before_it_c
 
     def gate():
         summary = judge(batch, baseline="old", gate="worse")
-        return summary["gate"]["basis"], summary["gate"]["passed"], summary["differences"][0]["unseen"]
+        return summary["gate"]["basis"], summary["gate"]["passed"], kinds(summary)
 
-    assert gate() == ("opinion", True, [])
+    assert gate() == ("opinion", True, set())
     rate(judge, batch, 15)
-    assert gate() == ("opinion", False, ["ratings"])
+    assert gate() == ("opinion", False, {"uncounted_answers"})
     rate(judge, batch, 30)
-    assert gate() == ("audit", False, [])
+    assert gate() == ("audit", False, set())
     assert [entry["measure"] for entry in batch.summary["differences"]] == ["useful_share", "useful_per_review"]
     assert batch.summary["differences"][0]["uncorrected_delta"] > 0
 
@@ -240,17 +241,14 @@ def test_a_rival_changes_no_difference_in_the_audit(judge, tmp_path):
     assert batch.summary["differences"][0]["basis"] == "audit"
 
 
-def test_a_rating_of_the_same_words_about_other_code_is_pointed_out(judge, tmp_path):
-    def said(arm, *lines):
-        return [{"task": "a", "arm": arm, "file": "a.py", "line": line, "message": "GOOD null"} for line in lines]
+def test_a_rating_from_another_batch_counts_only_for_the_same_code(judge, tmp_path):
+    def said(arm, line):
+        rows = [{"task": "a", "arm": arm, "file": "a.py", "line": line, "message": "GOOD null"}]
+        return imported(tmp_path / arm, None, rows)
 
-    batch = imported(tmp_path / "b", None, said("old", 10, 90) + said("new", 12))
-    rate(judge, batch, 9)
-    assert judge(batch)["warnings"] == []
-    for rows in (said("old", 10, 90) + said("new", 400), said("old", 90)):
-        assert (
-            "1 rating may have been given to the same words" in judge(imported(batch.root, None, rows))["warnings"][-1]
-        )
+    rate(judge, batch := said("old", 10), 9)
+    judge(batch, also=[said("near", 12).root, said("far", 400).root])
+    assert {line["arm"]: line["audited"] for line in judge.table("findings")} == {"old": 1, "near": 1, "far": None}
 
 
 def test_a_sheet_with_one_column_sorted_alone_is_refused(judge, tmp_path):

@@ -110,12 +110,8 @@ def test_cells_that_are_not_alike_get_a_warning(judge, batch, provider):
     edit(batch.pattern("a", NEW, "s", harness_version="2", model_resolved=["m2"]) / "task.json", "5", "9")
     provider.script = lambda _, number: Says(model=f"snapshot{number}")
     warnings = judge(batch)["conclusions"][0]["warnings"]
-    assert [warning.rpartition(": ")[2] for warning in warnings] == [
-        "snapshot1, snapshot2.",
-        "m1, m2.",
-        "1, 2.",
-        "5, 9.",
-    ]
+    differing = [warning.partition(": ")[2].partition(". That")[0] for warning in warnings]
+    assert differing == ["1, 2", "5, 9", "snapshot1, snapshot2", "m1, m2"]
 
 
 def test_threads_that_one_arm_alone_caught_are_listed_with_their_reps(judge, batch):

@@ -16,7 +16,8 @@ from samepoint.errors import Refusal
 )
 def test_the_gate_decides_on_the_judge_alone(judge, tmp_path, new, gate, passed):
     result = judge(bots(tmp_path / "b", {"old": 0.7, "new": new}), scope="all", baseline="old", gate=gate)["gate"]
-    assert (result["passed"], result["basis"]) == (passed, "judge") and "four times in five" in result["sentence"]
+    assert (result["passed"], result["basis"]) == (passed, "judge")
+    assert ("four times in five" in result["sentence"]) == (passed or gate == "worse")
 
 
 @pytest.fixture
@@ -50,7 +51,12 @@ def test_a_failed_gate_fails_a_parent_workflow_once_all_is_written(releases, tmp
 def test_labels_correct_the_gate_and_more_treatments_widen_it(judge, releases):
     judge(releases)
     releases.label(lambda pair: "unrelated")
-    assert [judge(releases, gate="worse")["gate"][key] for key in ("passed", "basis")] == [True, "labels"]
+    summary = judge(releases, gate="worse", accept="nothing_to_lose,silent")
+    assert (summary["gate"]["passed"], summary["gate"]["basis"], summary["differences"][0]["delta"]) == (
+        True,
+        "labels",
+        0,
+    )
     for number in range(8):
         releases.pattern(f"t{number}", "third", "--")
     assert "97.5% interval" in judge(releases, gate="worse", labels="none")["gate"]["sentence"]
@@ -91,7 +97,7 @@ def test_labels_of_pairs_count_from_the_tenth(judge, batch, labelled, basis, pas
     judge(batch)
     chosen = {f"t{number}" for number in range(labelled)}
     batch.label(lambda pair: "unrelated" if pair["arm"] == NEW or pair["task"] in chosen else None)
-    gate = judge(batch, gate="worse")["gate"]
+    gate = judge(batch, gate="worse", accept="nothing_to_lose,undrawn_labels")["gate"]
     assert (gate["basis"], gate["passed"]) == (basis, passed)
 
 

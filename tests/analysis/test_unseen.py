@@ -46,12 +46,12 @@ def test_an_export_that_gives_no_review_is_an_arm_that_lacks_every_task(judge, l
     export.write_text(text)
     threads, findings = write_table(tmp_path / "t.tsv", people(2)), write_table(tmp_path / "f.tsv", twins(2))
     batch = load("table", "--threads", threads, "--findings", findings, export)
-    assert "the export of crashed gives no review" in load.said
+    assert "The export of crashed gives no review" in load.said
     summary = judge(batch, gate="worse", **WIDE)
     crashed = only(summary, "crashed")
     assert (crashed["unseen"], crashed["delta"], crashed["lost"]) == (unseen, None, None)
     assert not summary["gate"]["passed"]
-    assert judge(batch, gate="worse", arms="new", **WIDE)["gate"]["passed"]
+    assert judge(batch, gate="worse", arms="new", accept="nothing_to_lose", **WIDE)["gate"]["passed"]
 
 
 @pytest.mark.parametrize("failure", [{}, {"results": [], "invocations": [{"executionSuccessful": False}]}])
@@ -73,7 +73,7 @@ def test_the_gate_says_how_many_tasks_only_the_treatment_has(judge, tmp_path):
 
 def test_what_is_left_out_is_said_of_the_last_of_many_treatments(judge, tmp_path):
     batch = imported(tmp_path / "b", people(5), twins(3, ["old", *"abcdef"]) + twins(5, ["zed"]))
-    judge(batch, gate="worse", gate_on="f1,recall", **WIDE)
+    judge(batch, gate="worse", gate_on="f1,recall", accept="nothing_to_lose", **WIDE)
     assert "zed in f1 (leaving out 2 pull requests that old lacks)" in (batch.out / "summary.md").read_text()
 
 

@@ -67,7 +67,10 @@ def test_every_file_fits_its_schema(run, judge, batch, provider, tmp_path):
     validator("summary").validate(judge(tmp_path / "alone"))
     validator("head").validate(get(HEADS / "minilm.json"))
     validator("pull").validate(get(ROOT / "tests/stored/pull-v1/3.json"))
-    checked = {*WHERE, "pull", "sheet_result", "import", "details", "head", "estimate", "config"}
+    (tmp_path / "f.csv").write_text("task,message\na,another\n")
+    import_batch(["table", "--findings", str(tmp_path / "f.csv"), "--out", str(tmp_path / "alone")])
+    validator("earlier_findings").validate(get(tmp_path / "alone/_eval/earlier_findings.json"))
+    checked = {*WHERE, "earlier_findings", "pull", "sheet_result", "import", "details", "head", "estimate", "config"}
     assert {path.name.partition(".")[0] for path in (ROOT / "schemas").iterdir()} == checked
 
 
@@ -85,7 +88,7 @@ def test_the_docs_name_every_setting():
 
 
 def test_links_in_the_docs_lead_somewhere():
-    for page in [ROOT / "README.md", ROOT / "examples/README.md", *ROOT.glob("docs/*.md")]:
+    for page in [*ROOT.glob("*.md"), ROOT / "examples/README.md", *ROOT.glob("docs/*.md")]:
         for target in re.findall(r"\]\((?!https:|#)([^)#]+)", page.read_text()):
             assert (page.parent / target).exists(), f"{page.name}: {target}"
 

@@ -50,7 +50,7 @@ def test_the_offline_page_saves_only_what_was_answered_in_it(page, judge, small)
     press(page, "1")
     write_table(sheet, [row | {"label": "unrelated" * (n == 0)} for n, row in enumerate(read_table(sheet))])
     assert len(filled_rows(download(page, small))) == 1
-    assert judge(small)["warnings"] == []
+    assert [doubt["kind"] for doubt in judge(small)["doubts"]] == ["unread_answers"]  # the label that was erased
     assert sorted(pair["label"] for pair in judge.table("pairs") if pair["label"]) == ["same point", "unrelated"]
 
 

@@ -130,8 +130,8 @@ def test_sarifs_and_rdjsons_rule_and_severity_are_attributes(load, tmp_path):
 
 def test_useful_takes_a_whole_number_as_pandas_writes_it_and_names_the_rest(alone, load):
     found = details(alone(with_values("rating", "1.0", "1", "0.0", "Useful"), "--useful", "1"))
-    assert [known.rating for known in found] == ["useful", "useful", "not useful", "not useful"]
-    assert "Warning: " in load.said and "taken as not useful: 0.0, Useful" in load.said
+    assert [known.rating for known in found] == ["useful", "useful", "not useful", "useful"]
+    assert "Warning: " not in load.said and "taken as not useful: 0.0." in load.said
 
 
 def test_replies_do_not_give_the_reviewer_away(alone):

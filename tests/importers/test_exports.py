@@ -37,7 +37,7 @@ def test_each_file_is_an_arm_under_the_users_column_names(judge, load, tmp_path)
 
 def test_names_that_differ_only_in_their_spelling_get_a_warning(tables, load):
     tables([THREAD], [FINDING, FINDING | {"arm": "New."}])
-    assert "the reviewers New. and new count as different" in load.said
+    assert "The reviewers New. and new count as different" in load.said
 
 
 def test_two_files_of_one_name_are_not_merged_into_one_arm(load, tmp_path):
@@ -130,7 +130,7 @@ def test_sorting_a_list_of_pairs_keeps_its_ids(load, tmp_path):
 def test_a_batch_of_the_first_release_stays_raw_until_clean_is_given(judge, tables):
     rows = [THREAD], [FINDING | {"message": "[same 1] <!-- state -->"}]
     marker = tables(*rows, "--raw").root / "_eval/import.json"
-    put(marker, {"schema_version": "samepoint_import.v1", "cells": get(marker)["cells"], "labels": None})
+    put(marker, {"schema_version": "samepoint_import.v1", "cells": get(marker)["imports"][0]["cells"], "labels": None})
     for words, text in (([], "[same 1] <!-- state -->"), (["--clean"], "[same 1]"), ([], "[same 1]")):
         judge(tables(*rows, *words))
         assert judge.table("pairs")[0]["finding_text"] == text

@@ -125,7 +125,7 @@ def test_other_dates_do_not_turn_cover_notes_into_findings(reviews, pulls, saved
     pulls[1].review(BOT, "## Overview\n\nA cart is added.")
     reviews()
     judge(saved(pulls[1].records))
-    assert judge.table("cells")[0]["n_findings"] == 0 and "no longer has other[bot]" in load.said
+    assert judge.table("cells")[0]["n_findings"] == 0 and "took other[bot] out of the batch" in load.said
 
 
 def test_a_cover_note_shows_that_the_bot_ran_and_the_batch_remembers_bodies(reviews, pulls):

@@ -85,16 +85,16 @@ def test_comments_that_only_their_ids_tell_apart_get_a_warning_at_import_and_in_
 
 def test_texts_under_another_heading_do_not_pass_for_silence(judge, tables, load):
     unread = [FINDING | {"message": "", "body": text} for text in ("[same 1]", "[same 2]")]
-    with pytest.raises(Refusal, match=r"message is blank on every row.*--column message=NAME"):
+    with pytest.raises(Refusal, match=r"whose message is blank.*--column message=NAME"):
         tables([THREAD], unread)
-    (warning,) = judge(tables([THREAD], [unread[0], FINDING | {"arm": "old"}]))["warnings"]
-    assert "no review by new has any finding" in warning and warning in load.said
+    (warning,) = judge(tables([THREAD], [unread[0] | {"file": "", "line": ""}, FINDING | {"arm": "old"}]))["warnings"]
+    assert "No review by new has any finding" in warning and warning in load.said
 
 
 def test_a_review_that_is_joined_from_two_files_is_pointed_out(tables, load, tmp_path):
     later = write_table(tmp_path / "later.tsv", [FINDING | {"message": "another"}])
     tables([THREAD], [FINDING], later)
-    assert "2 findings" in load.said and "for 1 review, rows of several files are joined" in load.said
+    assert "2 findings" in load.said and "For 1 review of new, rows of several files are joined" in load.said
 
 
 def test_a_missing_column_is_named_with_the_option_that_maps_one(tables):

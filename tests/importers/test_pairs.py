@@ -123,7 +123,7 @@ def test_a_persons_labels_in_the_sheet_outlast_an_import_that_has_only_a_models_
     judge(batch)
     write_table(batch.out / "labels.tsv", [{"id": pair["id"], "label": "Unrelated"} for pair in judge.table("pairs")])
     listed(*source, {"label": "related"})
-    assert "2 still count" in load.said and "Warning: for 1 pair, the source's label replaces" in load.said
+    assert "2 still count" in load.said and "Warning: For 1 pair, the source's label replaces" in load.said
     assert judge(batch)["model_labelled"] == 0
     labels = {pair["comment"]: pair["label"] for pair in judge.table("pairs")}
     assert [labels[f"[topic {n}]"] for n in range(4)] == ["unrelated", "unrelated", "same point", "related"]
@@ -134,7 +134,7 @@ def test_a_sheet_that_cannot_be_read_is_copied_before_an_import_replaces_it(list
     edit(labels, "related", "relatde")
     listed({"label": "related"}, {"label": "unrelated"})
     (copy,) = labels.parent.glob("labels.20*")
-    assert "relatde" in copy.read_text() and "none of its labels counts now" in load.said
+    assert "relatde" in copy.read_text() and f"None of the labels in {copy} counts now" in load.said
 
 
 def test_a_label_that_the_source_drops_is_kept_in_a_copy_and_a_further_one_needs_none(listed, load):
@@ -170,7 +170,7 @@ def test_groups_that_would_narrow_the_intervals_do_not_pass_unsaid(listed, load)
     with pytest.raises(Refusal, match="row 3: has no group"):
         listed({"group": "a"}, {"group": ""})
     listed({"group": "a"}, {"group": "A"}, {"group": "a", "comment": "[topic 0]", "finding": "[same 0]"})
-    assert "the groups A and a count as different" in load.said and "repeats 1 pair" in load.said
+    assert "The groups A and a count as different" in load.said and "repeats 1 pair" in load.said
 
 
 def test_a_runs_own_table_of_pairs_is_not_read_by_its_numbers(listed):

@@ -26,7 +26,7 @@ def test_an_embedded_judge_tells_a_paraphrase_from_a_neighbour_and_says_why(judg
     summary = judge(batch, judge=name, max_usd=0, shards=2)
     assert [pair["verdict"] for pair in judge.table("pairs")] == ["same point", "unrelated", "unrelated", "unrelated"]
     assert "shared identifiers read_config" in judge.table("pairs")[0]["reason"] and summary["spent_usd"] == 0
-    assert "screening judge" in str(summary["notes"]) and "1 text may not be in English" in str(summary["notes"])
+    assert "screening judge" in str(summary["notes"]) and "may not be in English" in summary["warnings"][0]
 
 
 def test_the_end_of_a_long_text_is_read():

@@ -151,26 +151,26 @@ def audit_by(judge, batch, choose):
     write_table(batch.out / "ratings/sam.tsv", rows)
 
 
-def unseen(summary):
+def closing(summary):
     assert not summary["gate"]["passed"]
-    return summary["differences"][0]["unseen"]
+    return summary["doubts"][0]["kind"]
 
 
 @pytest.mark.parametrize("arm, rating", [(NEW, "wrong"), (OLD, "useful")])
 def test_an_audit_of_one_row_alone_can_close_the_gate(judge, tmp_path, arm, rating):
     batch = imported(tmp_path / "out", None, findings(10, OLD) + findings(10, NEW))
     audit_by(judge, batch, lambda line: rating if line["arm"] == arm else "")
-    assert unseen(judge(batch, gate="worse", **RATER)) == ["ratings"]
+    assert closing(judge(batch, gate="worse", **RATER)) == "uncounted_answers"
 
 
 def test_a_rater_that_is_unsure_of_everything_does_not_open_the_gate(judge, tmp_path):
     rows = [row | {"message": f"[unsure] {row['message']}"} for row in findings(10, OLD) + findings(10, NEW)]
-    assert unseen(judge(imported(tmp_path / "out", None, rows), gate="worse", **RATER)) == ["unsure"]
+    assert closing(judge(imported(tmp_path / "out", None, rows), gate="worse", **RATER)) == "unsure"
 
 
 def test_the_sources_ratings_of_one_row_do_not_hide_what_the_rater_sees(judge, tmp_path):
     rows = findings(10, OLD, 2, 0, rating="") + findings(10, NEW, 0, 2, rating="useful")
-    assert unseen(judge(imported(tmp_path / "out", None, rows), gate="worse", **RATER)) == ["opinions"]
+    assert closing(judge(imported(tmp_path / "out", None, rows), gate="worse", **RATER)) == "mixed_opinions"
 
 
 def test_a_gate_watches_usefulness_with_no_person(run, tmp_path):
@@ -275,7 +275,7 @@ def test_the_report_says_how_good_the_rater_is_and_where_it_differs(judge, tmp_p
     rows[1] |= {"rating": "not useful"}
     batch = imported(tmp_path / "out", None, rows)
     summary = judge(batch, **RATER)
-    assert any("the source gave 2 opinions, and the rater 18" in warning for warning in summary["warnings"])
+    assert any("The source gave 2 opinions, and the rater 18" in warning for warning in summary["warnings"])
     assert summary["audit"]["rater"]["against_people"] is None
     (batch.out / "ratings").mkdir()
     ids = [line["id"] for line in read_table(batch.out / "findings.tsv")]

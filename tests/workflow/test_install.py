@@ -1,5 +1,6 @@
 """The installed package, outside the checkout, following the docs. Its dependencies are borrowed from here."""
 
+import json
 import os
 import re
 import shutil
@@ -10,6 +11,7 @@ import pytest
 import yaml
 from batches import get
 from conftest import BIN, ROOT, execute
+from provider import Says, right_reply
 
 # Stands in for the person at the browser: it marks nothing in any review, or finds all wrong, then presses Ctrl-C.
 LABELLER = """\
@@ -93,11 +95,18 @@ def test_the_example_workflows_shell_steps_gate_a_release_and_pay_once(provider,
     paths = {
         "PEOPLE": bots / "people.csv",
         "RELEASED": bots / "comments/alder.csv",
-        "CANDIDATE": bots / "comments/elm.csv",
+        "CANDIDATE": bots / "comments/dogwood.csv",
     }
     env = os.environ | workflow["env"] | {name: str(path) for name, path in paths.items()}
     env |= {"PATH": f"{BIN}:{env['PATH']}", "ANTHROPIC_BASE_URL": provider.url, "GITHUB_STEP_SUMMARY": "job.md"}
     assert workflow[True].keys() == {"pull_request", "push"}  # YAML reads `on` as true
+
+    def matching_the_first(prompt, _):
+        reply = right_reply(prompt)
+        reply["threads"][0]["same_point"] = [1]
+        return Says(json.dumps(reply))
+
+    provider.script = matching_the_first
     calls = []
     for _ in range(2):
         shutil.rmtree(tmp_path / "releases", ignore_errors=True)

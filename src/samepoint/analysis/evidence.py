@@ -174,11 +174,7 @@ class Evidence:
         return measures(Use.ALWAYS, Use.WIDE) if self.wide else measures(Use.ALWAYS)
 
     def selects(self, task: str | None, row: Row | None) -> bool:
-        """What is not known of an unfinished cell does not exclude it."""
-        settings = self.settings
-        if task is not None and (task in (settings.skip_tasks or ()) or task not in (settings.tasks or (task,))):
-            return False
-        return row is None or (settings.keeps_arm(row.arm) and row.model in (settings.models or (row.model,)))
+        return self.settings.selects(task, row)
 
     @cached_property
     def cells(self) -> list[Scored]:
@@ -218,6 +214,18 @@ class Evidence:
             if cell.row and cell.task is not None
         ]
         return [review for review in unread if review.task not in foreign and self.selects(review.task, review.row)]
+
+    @cached_property
+    def _tasks(self) -> set[str]:
+        """All that are selected, whoever reviewed them."""
+        batches = [source.batch for source in self.sources]
+        tasks = {cell.task for batch in batches for cell in batch.cells}.union(*(batch.unreviewed for batch in batches))
+        return {task for task in tasks if self.selects(task, None)}
+
+    def silences(self, row: Row) -> set[str]:
+        """The tasks on which nothing shows whether this row reviewed."""
+        begun = {review.task for review in self.unread if review.row == row}
+        return self._tasks - begun - {scored.cell.task for scored in self.by_row.get(row, ())}
 
     @cached_property
     def rows(self) -> list[Row]:
@@ -260,8 +268,22 @@ def awaits_credited(cells: Iterable[Scored]) -> bool:
     return any(scored.awaited and scored.judged.counts["unjudged"] for scored in cells)
 
 
-def by_task(cells: Iterable[Scored], measure: Measure) -> Reviews:
+def has_no_verdict(cells: Iterable[Scored]) -> bool:
+    """Reviews with no pair are finished for free. A figure on those alone would be a 0 that nobody measured."""
+    asked = [scored.judged.pairs for scored in cells if scored.judged.pairs]
+    return bool(asked) and not any(outcome.label for pairs in asked for _, outcome in pairs)
+
+
+def is_mostly_unjudged(cells: Iterable[Scored]) -> bool:
+    """Whether under half of the reviews that need verdicts have them all."""
+    asked = [scored.judged.pairs for scored in cells if scored.judged.pairs]
+    return 2 * sum(all(outcome.label for _, outcome in pairs) for pairs in asked) < len(asked)
+
+
+def by_task(cells: Sequence[Scored], measure: Measure) -> Reviews:
     """The cells that report the measure."""
+    if measure.needs_judge and has_no_verdict(cells):
+        return {}
     tasks = defaultdict(list)
     for scored in cells:
         if scored.exact(measure) is not None:
@@ -269,8 +291,10 @@ def by_task(cells: Iterable[Scored], measure: Measure) -> Reviews:
     return dict(sorted(tasks.items()))
 
 
-def whole_tasks(cells: Iterable[Scored], measure: Measure) -> Reviews:
+def whole_tasks(cells: Sequence[Scored], measure: Measure) -> Reviews:
     """The tasks that have a thread, and in which every rep reports the measure's numerator."""
+    if is_mostly_unjudged(cells):
+        return {}
     tasks, lacking = defaultdict(list), set()
     for scored in cells:
         tasks[scored.cell.task].append(scored)
@@ -279,7 +303,7 @@ def whole_tasks(cells: Iterable[Scored], measure: Measure) -> Reviews:
     return {task: tasks[task] for task in sorted(tasks.keys() - lacking)}
 
 
-def task_means(cells: Iterable[Scored], measure: Measure) -> dict[str, float]:
+def task_means(cells: Sequence[Scored], measure: Measure) -> dict[str, float]:
     """Rounding would part equal values, and ties and the sign-flip test both rest on equality."""
     return {task: fmean(s.exact(measure) or 0 for s in reps) for task, reps in by_task(cells, measure).items()}
 

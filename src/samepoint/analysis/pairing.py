@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from samepoint.doubts import Doubt, DoubtKind
 from samepoint.records import Row
 
 
@@ -25,6 +26,13 @@ class Sides(NamedTuple):
     @property
     def treatment_row(self) -> Row:
         return Row(self.treatment, self.model)
+
+    @property
+    def rows(self) -> tuple[Row, Row]:
+        return self.baseline_row, self.treatment_row
+
+    def doubt(self, kind: DoubtKind, sentence: str) -> Doubt:
+        return Doubt(kind, (self.baseline, self.treatment), sentence)
 
 
 def counterpart(treatment: Row, baseline: str | None, rows: Sequence[Row]) -> Row | None:

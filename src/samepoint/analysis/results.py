@@ -17,13 +17,15 @@ from samepoint.analysis.by_rating.audit import Audit, take_audit
 from samepoint.analysis.by_rating.findings import Findings, list_findings
 from samepoint.analysis.difference.conclusion import conclude
 from samepoint.analysis.difference.criterion import Criterion
-from samepoint.analysis.difference.measuring import measure_differences
+from samepoint.analysis.difference.measuring import measure_differences, measure_worst_cases
 from samepoint.analysis.difference.record import Difference
+from samepoint.analysis.doubts import doubts_about_ratings, doubts_about_verdicts
 from samepoint.analysis.evidence import Evidence
 from samepoint.analysis.gate import Gate, check_gate
 from samepoint.analysis.labellers import Labellers, compare_labellers
 from samepoint.analysis.quality import LabelledVerdict, Quality, measure_judge
 from samepoint.analysis.rows import Coverage, LeftOut, RowMeans
+from samepoint.doubts import Doubt
 from samepoint.records import Row
 from samepoint.storage.stored import HIDDEN, SPLICED
 
@@ -33,6 +35,7 @@ class Analysis:
     wide: Annotated[bool, HIDDEN]
     located: Annotated[bool, HIDDEN]  # whether any cell has lines
     by_a_person: Annotated[bool, HIDDEN]  # whether any label in the tables is a person's
+    doubts: list[Doubt]
     left_out: Annotated[LeftOut, SPLICED]
     rows: list[RowMeans]
     coverage: list[Coverage]
@@ -73,8 +76,13 @@ def _judge_quality(pairs: list[listings.PairLine], usd_per_1000: float | None) -
 
 
 def analyse(
-    evidence: Evidence, baseline: str | None, criteria: Sequence[Criterion], usd_per_1000: float | None
+    evidence: Evidence,
+    baseline: str | None,
+    criteria: Sequence[Criterion],
+    usd_per_1000: float | None,
+    raised: Sequence[Doubt],
 ) -> Analysis:
+    """`raised` are the doubts that needed no verdict."""
     coverage, calibration, sample = rows.coverage(evidence), calibrate(evidence), take_sample(evidence)
     findings = list_findings(evidence)
     differences = measure_differences(evidence, sample, findings, baseline, criteria) if baseline else []
@@ -83,7 +91,12 @@ def analyse(
     pairs = listings.list_pairs(evidence)
     on_credited = _judge_quality([pair for pair in pairs if pair.credited], usd_per_1000)
     on_others = _judge_quality([pair for pair in pairs if not pair.credited], usd_per_1000)
-    gate = evidence.settings.gate
+    audit, settings, gate = take_audit(evidence, findings), evidence.settings, None
+    doubts = [*raised, *doubts_about_verdicts(evidence), *doubts_about_ratings(findings, audit)]
+    doubts += [doubt for difference in differences for doubt in difference.doubts]
+    if settings.gate is not None:
+        worst_cases = measure_worst_cases(evidence, sample, findings, baseline, criteria) if baseline else []
+        gate = check_gate(differences, worst_cases, settings.gate, doubts, settings.accept or ())
     return Analysis(
         wide=evidence.wide,
         located=any(scored.cell.locations == "lines" for scored in evidence.cells),
@@ -95,10 +108,11 @@ def analyse(
         has_threads=evidence.has_threads,
         lists_pairs=evidence.lists_pairs,
         people_saw_bots=evidence.people_saw_bots,
-        audit=take_audit(evidence, findings),
+        audit=audit,
         findings=findings,
         differences=differences,
-        gate=None if gate is None else check_gate(differences, gate),
+        gate=gate,
+        doubts=gate.doubts if gate else list(dict.fromkeys(doubts)),
         calibration=list(calibration.values()) if evidence.has_labels else None,
         uncalibrated_rows=unchecked_rows(evidence, calibration),
         judge_quality=on_credited or on_others,

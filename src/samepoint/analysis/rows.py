@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 from typing import Annotated, Any
 
-from samepoint.analysis.evidence import Evidence, Scored, awaits_credited, mean_or_none
+from samepoint.analysis.evidence import Evidence, Scored, awaits_credited, has_no_verdict, mean_or_none
 from samepoint.batch.cells import GRADER_FAILURE, OTHER_GRADER, WITHOUT_MATCHES
 from samepoint.batch.pairs import TOO_LONG, scope_problem
 from samepoint.measures import RECALL, RECALL_FOUND, RECALL_JUDGED, Measure, Use, names
@@ -91,11 +91,12 @@ def row_means(evidence: Evidence) -> list[RowMeans]:
 
 def _means(row: Row, cells: list[Scored], evidence: Evidence) -> RowMeans:
     counts = Counter(outcome.label or "unjudged" for scored in cells for _, outcome in scored.judged.credited)
-    verdicts = counts.total() - counts["unjudged"]
+    lacks_credited = counts.total() and counts.total() == counts["unjudged"]
     awaits, means = any(scored.awaited for scored in cells), {}
+    lacks_wide = awaits or has_no_verdict(cells)
     for measure in evidence.cell_measures:
         # Cells with no pair are finished for free, so until the others are, a mean over the finished reads low.
-        is_void = awaits if measure.use is Use.WIDE else measure.needs_judge and counts.total() and not verdicts
+        is_void = lacks_wide if measure.use is Use.WIDE else measure.needs_judge and lacks_credited
         means[measure] = None if is_void else mean_or_none(scored.figure(measure) for scored in cells)
     located = [s for s in cells if s.exact(RECALL) is not None and s.tally.threads] if awaits_credited(cells) else []
     reachable = [s for s in cells if s.tally.threads and not scope_problem(s.cell, evidence.settings.scope)]

@@ -9,12 +9,11 @@ from samepoint.batch.details import with_details
 from samepoint.batch.findings import cut, parse_findings
 from samepoint.batch.gold import Gold, GoldShelf, by_id, is_number, scalars
 from samepoint.batch.layout import DOKIMI_GRADER, IMPORT_GRADER
+from samepoint.batch.marker import DEFAULT_WINDOW
 from samepoint.batch.pairs import credited_pair
 from samepoint.errors import Refusal
 from samepoint.records import Cell, Finding, Json, Review
 from samepoint.storage import files
-
-DEFAULT_WINDOW = 5
 
 UNREADABLE_GRADE = "unreadable grade"
 OTHER_GRADER = "another grader"

@@ -1,84 +1,125 @@
-"""Signs that an export is not as its owner meant it. Each can also be the truth, so each is only a warning."""
+"""Signs that an export is not as its owner meant it. An import and each run look for the same."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from operator import attrgetter
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from posixpath import basename
 from typing import Protocol
 
-from samepoint.batch.matching import Placed, count_on_one_file
-from samepoint.batch.repeats import repeats
-from samepoint.records import Cell, Row
-from samepoint.wording import count, some
+from samepoint.batch.findings import normalise_path
+from samepoint.batch.repeats import Located, repeats
+from samepoint.doubts import Doubt, DoubtKind, is_common
+from samepoint.records import Row, Span, Thread
+from samepoint.wording import count, shortened
 
-TOLERATED_REPEATS = 0.1  # bots and people do repeat themselves now and then
+FEWEST_STOCK_TEXTS = 3
 _WITHOUT_REPEATS = "If overlapping exports were joined, import without the repeats."
+
+
+class Worded(Located, Protocol):
+    @property
+    def text(self) -> str: ...
+    @property
+    def spans(self) -> Sequence[Span]: ...
 
 
 class Reviewed(Protocol):
     @property
+    def task(self) -> str: ...
+    @property
     def row(self) -> Row: ...
     @property
-    def threads(self) -> Sequence[Placed] | None: ...
+    def threads(self) -> Sequence[Thread] | None: ...
     @property
-    def findings(self) -> Sequence[Placed] | None: ...
+    def findings(self) -> Sequence[Worded] | None: ...
 
 
-def export_warnings(cells: Sequence[Cell]) -> list[str]:
-    return [*stranger_warnings(cells), *silence_warnings(cells), *_repeated_findings(cells), *_repeated_comments(cells)]
-
-
-def stranger_warnings(reviews: Iterable[Reviewed]) -> list[str]:
-    """An arm that never names a thread's file scores 0 by location, most likely for the form of its paths."""
-    examples: dict[str, tuple[str, str]] = {}
-    known = set()
+def export_doubts(reviews: Sequence[Reviewed]) -> list[Doubt]:
+    by_arm = defaultdict(list)
     for review in reviews:
-        if review.row.arm not in known:
-            theirs, ours = ([one for one in side or () if one.file] for side in (review.findings, review.threads))
-            if count_on_one_file(ours, theirs):
-                known.add(review.row.arm)
-            elif ours and theirs:
-                examples.setdefault(review.row.arm, (theirs[0].file, ours[0].file))
-    return [
-        f"Warning: no finding of {arm} is on a file that a person commented on, so none can be credited by location. "
-        f"It writes {theirs[:200]} where people have {ours[:200]}. If that is only a prefix, import with --root."
-        for arm, (theirs, ours) in examples.items()
-        if arm not in known
-    ]
+        by_arm[review.row.arm].append(review)
+    checks = (_other_paths, _silence, _repeated_findings, _stock_text)
+    doubts = [doubt for arm, own in sorted(by_arm.items()) for check in checks for doubt in check(arm, own)]
+    return [*doubts, *_repeated_comments(reviews)]
 
 
-def silence_warnings(reviews: Sequence[Reviewed]) -> list[str]:
-    """Any release passes a gate against a baseline whose texts went unread."""
-    silent = {review.row.arm for review in reviews} - {one.row.arm for one in reviews if one.findings != ()}
-    if not silent:
-        return []
-    return [
-        f"Warning: no review by {some(sorted(silent))} has any finding. "
-        "If that is not so, check that the export has its texts under `message`."
-    ]
+def _other_paths(arm: str, reviews: Sequence[Reviewed]) -> Iterator[Doubt]:
+    """Findings whose paths have another form than people's score 0 by location."""
+    if any(span.frame for review in reviews for finding in review.findings or () for span in finding.spans):
+        return  # lines of a commit come from GitHub, which writes every path alike
+    fitting, strangers, namesakes = 0, [], []
+    for review in reviews:
+        commented = {normalise_path(thread.file) for thread in review.threads or () if thread.file}
+        paths = [normalise_path(finding.file) for finding in review.findings or () if finding.file] if commented else []
+        others = [] if "*" in commented else [path for path in paths if path not in commented]
+        fitting += len(paths) - len(others)
+        if others:
+            by_name = {basename(path).lower(): path for path in commented}
+            strangers.append((others[0], min(commented)))
+            namesakes += [(path, by_name[name]) for path in others if (name := basename(path).lower()) in by_name]
+    respelt = [(theirs, ours) for theirs, ours in namesakes if _may_be_one_file(theirs, ours)]
+    if strangers and not fitting:
+        cause = f"No finding of {arm} is on a file that a person commented on, so none can be credited by location."
+    elif is_common(len(respelt), fitting + len(respelt)):
+        cause = f"{count(len(respelt), 'finding')} of {arm} seem to name a commented file in another form."
+    else:
+        return
+    theirs, ours = (respelt or namesakes or strangers)[0]
+    example = f"It writes {theirs[:200]} where people have {ours[:200]}."
+    yield Doubt(DoubtKind.PATHS, (arm,), f"{cause} {example} If that is only a prefix, import with --root.")
 
 
-def _repeated_findings(cells: Iterable[Cell]) -> list[str]:
+def _may_be_one_file(first: str, second: str) -> bool:
+    shorter, longer = sorted((first.lower(), second.lower()), key=len)
+    return f"/{longer}".endswith(f"/{shorter}")
+
+
+def _silence(arm: str, reviews: Sequence[Reviewed]) -> Iterator[Doubt]:
+    if all(review.findings == () for review in reviews):
+        way_out = "If that is not so, check that the export has its texts under `message`."
+        yield Doubt(DoubtKind.SILENT, (arm,), f"No review by {arm} has any finding. {way_out}")
+
+
+def _words(text: str | None) -> str:
+    return " ".join((text or "").split())
+
+
+def _count_repeats(findings: Iterable[Worded]) -> int:
+    return len(list(repeats(findings, lambda finding: _words(finding.text))))
+
+
+def _repeated_findings(arm: str, reviews: Sequence[Reviewed]) -> Iterator[Doubt]:
     """An export that was joined to itself halves a reviewer's precision, and doubles its useful findings."""
-    written, repeated = Counter[str](), Counter[str]()
-    for cell in cells:
-        written[cell.arm] += len(cell.findings or ())
-        repeated[cell.arm] += len(list(repeats(cell.findings or (), attrgetter("text"))))
-    return [
-        f"Warning: {repeated[arm]:,} of the {count(total, 'finding')} of {arm} repeat another of the same review word "
-        f"for word, and each counts. {_WITHOUT_REPEATS}"
-        for arm, total in written.items()
-        if repeated[arm] > TOLERATED_REPEATS * total
-    ]
+    total = sum(len(review.findings or ()) for review in reviews)
+    repeated = sum(_count_repeats(review.findings or ()) for review in reviews)
+    if is_common(repeated, total):
+        cause = (
+            f"{repeated:,} of the {count(total, 'finding')} of {arm} repeat another of the same review word for word"
+        )
+        yield Doubt(DoubtKind.REPEATS, (arm,), f"{cause}, and each counts. {_WITHOUT_REPEATS}")
 
 
-def _repeated_comments(cells: Iterable[Cell]) -> list[str]:
+def _stock_text(arm: str, reviews: Sequence[Reviewed]) -> Iterator[Doubt]:
+    """As when a harness wrote an error in place of a review. That would count as a finding that caught nothing."""
+    sole = [(review.task, review.findings[0]) for review in reviews if review.findings and len(review.findings) == 1]
+    uses = Counter(text for _, text in {(task, found.text) for task, found in sole if found.line is None})
+    tasks = len({review.task for review in reviews})
+    for text, times in uses.most_common(1):
+        if times >= FEWEST_STOCK_TEXTS and is_common(times, tasks):
+            yield Doubt(
+                DoubtKind.STOCK_TEXT,
+                (arm,),
+                f"On {times:,} of {count(tasks, 'pull request')}, all that {arm} says is "
+                f'"{shortened(_words(text), 80)}", which counts as a finding. If it is an error, run those reviews '
+                "again. If it means that nothing was found, leave its message blank.",
+            )
+
+
+def _repeated_comments(reviews: Iterable[Reviewed]) -> Iterator[Doubt]:
     """A finding matches one comment, so each copy reads as a miss."""
-    by_task = {cell.task: [thread for thread in cell.threads if thread.comment] for cell in cells if cell.threads}
-    total = sum(map(len, by_task.values()))
-    repeated = sum(len(list(repeats(threads, attrgetter("comment")))) for threads in by_task.values())
-    if repeated <= TOLERATED_REPEATS * total:
-        return []
-    return [
-        f"Warning: {repeated:,} of people's {count(total, 'comment')} repeat another on the same pull request word "
-        f"for word, and each counts. {_WITHOUT_REPEATS}"
-    ]
+    latest = {review.task: review.threads for review in reviews if review.threads}
+    by_task = [[thread for thread in threads if thread.comment] for threads in latest.values()]
+    total = sum(map(len, by_task))
+    repeated = sum(len(list(repeats(threads, lambda thread: _words(thread.comment)))) for threads in by_task)
+    if is_common(repeated, total):
+        cause = f"{repeated:,} of people's {count(total, 'comment')} repeat another on the same pull request"
+        yield Doubt(DoubtKind.REPEATS, (), f"{cause} word for word, and each counts. {_WITHOUT_REPEATS}")

@@ -18,7 +18,7 @@ _LEADING_DOTS = re.compile(r"(?:\./)*/*")
 def parse_findings(answer: str, imported: bool = False) -> tuple[Finding, ...] | None:
     """The findings of the last block that parses; None is the grader's parse error.
 
-    Only an importer's answer has spans and numbers; in a reviewer's own, such keys mean nothing.
+    Only an importer's answer has spans, numbers and ids; in a reviewer's own, such keys mean nothing.
     """
     for block in reversed(_BLOCK.findall(answer)):
         if too_deep(block):
@@ -45,7 +45,13 @@ def _finding(item: Json, index: int, extras: Json) -> Finding:
         text=text,
         number=extras["number"] if type(extras.get("number")) is int else index,
         spans=parse_spans(extras.get("spans")),
+        kept_id=_text_or_none(extras.get("id")),
+        written_as=_text_or_none(extras.get("written_as")),
     )
+
+
+def _text_or_none(value: object) -> str | None:
+    return value if isinstance(value, str) else None
 
 
 def graders_cut(finding: Finding) -> str:

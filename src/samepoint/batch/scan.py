@@ -1,18 +1,21 @@
 """A whole batch. Only its direct children are opened: a cell's workspace is a whole checkout."""
 
 import re
+from collections.abc import Set
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 
 from samepoint.batch.cells import Skipped, model_names, read_cell, read_optional, read_result
+from samepoint.batch.finding_ids import Identified, identify, without_ending
 from samepoint.batch.gold import GoldShelf
 from samepoint.batch.layout import arm_slug, check_batch, row_slug, slug
-from samepoint.batch.marker import MARKER, Marker
+from samepoint.batch.marker import read_marker
+from samepoint.doubts import Doubt
 from samepoint.errors import Refusal
-from samepoint.records import UNSPECIFIED, Cell, Review, Row
-from samepoint.storage import files, stored
+from samepoint.records import Cell, Review, Row
+from samepoint.storage import files
 
 
 @dataclass(frozen=True)
@@ -34,10 +37,22 @@ class Batch:
     answer_models: dict[str, str]  # each name that answered, and a cell that it answered in
     empty_arms: frozenset[str] = frozenset()  # an importer was given them, and no review of theirs
     people_saw_bots: bool = False  # as on a repository, and not in a replay
+    unreviewed: frozenset[str] = frozenset()  # the tasks that a source had, and of which nobody has a review
+    doubts: tuple[Doubt, ...] = ()  # of its imports
 
     @property
     def finished(self) -> tuple[Review, ...]:
         return (*self.cells, *self.skipped)
+
+    @cached_property
+    def identified(self) -> dict[str, Identified]:
+        """Each cell's findings with their ids, by the cell's name."""
+        return identify(self.cells)
+
+    def known_findings(self, ids: Set[str]) -> set[str]:
+        """Those of the ids that name a finding of this batch, with its ending or without."""
+        names = (name for own in self.identified.values() for name, _ in own) if ids else ()
+        return {known for name in names for known in (name, without_ending(name)) if known in ids}
 
     @cached_property
     def lists_pairs(self) -> bool:
@@ -54,7 +69,7 @@ def scan_batch(root: Path) -> Batch:
     check_batch(root)
     shelf = GoldShelf(root)
     finished: list[Cell | Skipped] = []
-    marker = stored.read(Marker, root / MARKER) if (root / MARKER).exists() else Marker(frozenset(), None)
+    marker = read_marker(root)
     unfinished, unsupported = {*_planned(root), *marker.cells}, []
     answer_models: dict[str, str] = {}
     for folder in sorted(root.iterdir(), key=str):  # paths compare several times slower than texts
@@ -76,7 +91,7 @@ def scan_batch(root: Path) -> Batch:
             )
     unfinished -= {*unsupported, *(cell.name for cell in finished)}
     rows = {row_slug(row): row for row in sorted({cell.row for cell in finished})}
-    failed = [Missing(f"{arm}/{task}", Row(arm, UNSPECIFIED), task) for task, arm in sorted(marker.failed)]
+    failed = [Missing(str(key), key.row, key.task) for made in marker.imports for key in sorted(made.unfinished)]
     return Batch(
         root=root,
         cells=tuple(cell for cell in finished if isinstance(cell, Cell)),
@@ -84,8 +99,10 @@ def scan_batch(root: Path) -> Batch:
         missing=(*(_missing(root, name, rows) for name in sorted(unfinished)), *failed),
         unsupported=tuple(unsupported),
         answer_models=answer_models,
-        empty_arms=marker.empty_arms,
+        empty_arms=frozenset(arm for made in marker.imports for arm in made.empty_arms),
         people_saw_bots=marker.people_saw_bots,
+        unreviewed=marker.unreviewed,
+        doubts=tuple(doubt for made in marker.imports for doubt in made.doubts),
     )
 
 

@@ -3,17 +3,17 @@
 from collections import defaultdict
 
 from samepoint import __version__
+from samepoint.analysis.evidence import Basis
 from samepoint.analysis.results import Analysis
 from samepoint.analysis.rows import Fate
-from samepoint.core.doubts import about_unknown_ids, is_audited, warnings_about
 from samepoint.core.next_steps import next_steps
-from samepoint.core.notes import about_unread_labels
 from samepoint.core.pending import Pending
 from samepoint.core.run import Run
 from samepoint.judging.asked import Asked
 from samepoint.judging.limits import TOKENS_FOR_A_PAIR
 from samepoint.judging.replies import advice
 from samepoint.judging.spend import Spend
+from samepoint.report.sentences import RECALL_READS_LOW
 from samepoint.report.summary import Account, RaterAccount, Shaping
 from samepoint.wording import count
 
@@ -25,7 +25,7 @@ def give_account(run: Run, analysis: Analysis) -> Account:
     total = Spend.of(entry for history in inputs.histories.values() for entry in history.entries())
     first = max(panel.judges, key=lambda judge: judge.hosted)  # hosted members are all asked alike
     reached = first if first.hosted or not inputs.rater else inputs.rater.judge
-    warnings = warnings_about(run, analysis)
+    warnings = [doubt.warning for doubt in analysis.doubts]
     return Account(
         samepoint_version=__version__,
         batch=settings.batch,
@@ -49,6 +49,7 @@ def give_account(run: Run, analysis: Analysis) -> Account:
             by=settings.by or (),
             gate=settings.gate,
             gate_on=tuple(map(str, plan.criteria)),
+            accept=settings.accept or (),
             baseline=plan.baseline,
             seed=settings.seed,
             also=settings.also or (),
@@ -72,7 +73,6 @@ def give_account(run: Run, analysis: Analysis) -> Account:
         warnings=warnings,
         notes=_notes(run, analysis) + warnings,
         next=next_steps(run, analysis),
-        unread_labels=about_unread_labels([inputs, *plan.also]),
     )
 
 
@@ -116,8 +116,12 @@ def _notes(run: Run, analysis: Analysis) -> list[str]:
         notes.append(
             f"With no locations, judged recall is not measured in {count(unlocated, 'review')}. Use scope=all."
         )
-    if analysis.findings.unknown_ids and is_audited(analysis):
-        notes.append(about_unknown_ids(analysis))
+    if analysis.people_saw_bots:
+        notes.append(RECALL_READS_LOW)
+    if (gone := analysis.findings.unknown_ids) and analysis.audit and analysis.audit.basis is Basis.AUDIT:
+        notes.append(
+            f"The ratings name {count(gone, 'finding')} that the batch no longer has. They stay in their files."
+        )
     if by_model := sum(inputs.ratings.by_model for inputs in (plan.inputs, *plan.also)):
         notes.append(
             f"The notes mark {count(by_model, 'rating')} as model-labelled. An audit is people's, so none is used."

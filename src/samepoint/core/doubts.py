@@ -1,53 +1,90 @@
-"""What puts a run's figures in doubt. These warnings stand beside the figures wherever they are shown."""
+"""The doubts that a run can raise before it has any verdict."""
 
-from samepoint.analysis.evidence import Basis
-from samepoint.analysis.results import Analysis
-from samepoint.batch.export_faults import export_warnings
-from samepoint.core.run import Run
+from collections.abc import Iterator, Sequence
+
+from samepoint.batch.export_faults import export_doubts
+from samepoint.core.inputs import Inputs
+from samepoint.doubts import Doubt, DoubtKind, is_common
 from samepoint.judging.judges.lexical import looks_english
 from samepoint.judging.panel import Recorded
-from samepoint.report.sentences import RECALL_READS_LOW
-from samepoint.wording import count, some
+from samepoint.labelling.labels import find_pairs, label_store
+from samepoint.labelling.ratings import rating_store
+from samepoint.labelling.unread import unread_answers
+from samepoint.records import Cell
+from samepoint.report.tables import TABLES
+from samepoint.settings import Settings
+from samepoint.wording import count
 
 
-def warnings_about(run: Run, analysis: Analysis) -> list[str]:
-    warnings = [RECALL_READS_LOW] if analysis.people_saw_bots else []
-    warnings += export_warnings([cell for inputs in (run.plan.inputs, *run.plan.also) for cell in inputs.batch.cells])
-    warnings += [
-        warning
-        for inputs in (run.plan.inputs, *run.plan.also)
-        for warning in (*inputs.labels.warnings, *inputs.ratings.warnings)
+def doubts_before_judging(settings: Settings, everything: Sequence[Inputs]) -> list[Doubt]:
+    """`everything` is the run's own batch, then those of `also`. Reviewers that it leaves out raise no doubt."""
+    cells = [cell for inputs in everything for cell in inputs.batch.cells]
+    selected = [cell for cell in cells if settings.selects(cell.task, cell.row)]
+    judges = everything[0].panel.members
+    doubts = [*export_doubts(selected), *_unread_reviews(selected, settings.scope)]
+    for inputs in everything:
+        doubts += [
+            *inputs.batch.doubts,
+            *inputs.labels.doubts,
+            *inputs.ratings.doubts,
+            *_unread_files(settings, inputs),
+        ]
+    if any(member.judge.embedded for member in judges):
+        doubts += _other_language(selected, everything)
+    if len(everything) > 1 and any(isinstance(member, Recorded) for member in judges):
+        sentence = (
+            "Each batch has recorded verdicts of its own, and nothing but their name shows them to be one judge's. "
+            "If they are not, the figures mix judges: run each batch alone."
+        )
+        doubts.append(Doubt(DoubtKind.MIXED_JUDGES, (), sentence))
+    left_out = {cell.arm for cell in cells} - {cell.arm for cell in cells if settings.selects(None, cell.row)}
+    return [
+        doubt
+        for doubt in dict.fromkeys(doubts)
+        if not doubt.arms or any(settings.keeps_arm(arm) and arm not in left_out for arm in doubt.arms)
     ]
-    if any(judge.embedded for judge in run.plan.panel.judges):
-        texts = {text for pair in analysis.pairs for text in (pair.comment, pair.finding_text) if text}
-        if foreign := sum(not looks_english(text) for text in texts):
-            warnings.append(
-                f"Warning: {count(foreign, 'text')} may not be in English, the only language that this judge knows."
+
+
+def _by_arm(cells: Sequence[Cell]) -> dict[str, list[Cell]]:
+    arms: dict[str, list[Cell]] = {}
+    for cell in cells:
+        arms.setdefault(cell.arm, []).append(cell)
+    return dict(sorted(arms.items()))
+
+
+def _unread_reviews(cells: Sequence[Cell], scope: str) -> Iterator[Doubt]:
+    """What scores 0 for its form, whatever it says."""
+    for arm, own in _by_arm(cells).items():
+        if is_common(unparsed := sum(cell.parse_error for cell in own), len(own)):
+            cause = f"{unparsed:,} of the {count(len(own), 'answer')} of {arm} hold no findings that could be read"
+            yield Doubt(DoubtKind.UNREAD_TEXTS, (arm,), f"{cause}, and score 0. Mend their format, and run them again.")
+        # Where a whole row has no places, its recall is null already.
+        placed = [cell for cell in own if cell.locations == "lines" or (scope, cell.locations) == ("file", "files")]
+        findings = [finding for cell in placed for finding in cell.findings or ()] if scope != "all" else []
+        beyond = sum(not finding.file or (scope == "credited" and finding.line is None) for finding in findings)
+        if is_common(beyond, len(findings)):
+            cause = f"{beyond:,} of the {count(len(findings), 'finding')} of {arm} lack the place that scope={scope}"
+            yield Doubt(DoubtKind.UNPLACED, (arm,), f"{cause} pairs by, so they can earn no credit. Use scope=all.")
+
+
+def _unread_files(settings: Settings, inputs: Inputs) -> Iterator[Doubt]:
+    batch = inputs.batch
+    if not settings.without_labels:
+        store = label_store(batch.root)
+        yield from unread_answers(store, inputs.labels.files, lambda ids: find_pairs(batch, ids).keys(), TABLES)
+    yield from unread_answers(rating_store(batch.root), inputs.ratings.files, batch.known_findings, TABLES)
+
+
+def _other_language(cells: Sequence[Cell], everything: Sequence[Inputs]) -> Iterator[Doubt]:
+    pairs = {cell.path: inputs.pairs[cell.name] for inputs in everything for cell in inputs.batch.cells}
+    texts: dict[str | None, set[str | None]] = {None: {pair.comment for cell in cells for pair in pairs[cell.path]}}
+    for arm, own in _by_arm(cells).items():
+        texts[arm] = {pair.finding_text for cell in own for pair in pairs[cell.path]}
+    for author, written in texts.items():
+        if is_common(foreign := sum(not looks_english(text) for text in written if text), len(written)):
+            yield Doubt(
+                DoubtKind.LANGUAGE,
+                () if author is None else (author,),
+                f"{foreign:,} of the {count(len(written), 'text')} by {author or 'people'} may not be in English, the "
+                "only language that this judge knows. Choose a language model as the judge.",
             )
-    if run.plan.also and any(isinstance(member, Recorded) for member in run.plan.panel.members):
-        warnings.append(
-            "Warning: each batch has recorded verdicts of its own, and nothing but their name shows them to be one "
-            "judge's. If they are not, the figures mix judges."
-        )
-    if analysis.findings.unknown_ids and not is_audited(analysis):
-        warnings.append(f"Warning: {about_unknown_ids(analysis)} If an import changed their texts, undo it.")
-    if (audit := analysis.audit) and audit.basis is not Basis.AUDIT and audit.from_source and audit.from_rater:
-        warnings.append(
-            f"Warning: the source gave {count(audit.from_source, 'opinion')}, and the rater {audit.from_rater:,}. "
-            "Where reviewers differ in that mix, it may explain a difference. An audit removes the doubt."
-        )
-    if doubtful := analysis.findings.doubtful_ids:
-        warnings.append(
-            f"Warning: {count(len(doubtful), 'rating')} may have been given to the same words about other code, since "
-            f"an id knows no line: {some(doubtful)}. Where a tool's messages are fixed, add the line to each."
-        )
-    return warnings
-
-
-def is_audited(analysis: Analysis) -> bool:
-    return analysis.audit is not None and analysis.audit.basis is Basis.AUDIT
-
-
-def about_unknown_ids(analysis: Analysis) -> str:
-    unknown = count(analysis.findings.unknown_ids, "finding")
-    return f"The ratings name {unknown} that the batch no longer has. They stay in their files."

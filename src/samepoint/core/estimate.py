@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
-from samepoint.batch.export_faults import export_warnings
 from samepoint.core.pending import Pending, count_distinct, in_words
 from samepoint.core.plan import Plan, narrowed
 from samepoint.judging.duties import JUDGE, RATER, Duty
@@ -22,9 +21,7 @@ def estimate_of(plan: Plan, cells: Collection[str] | None = None) -> CostEstimat
     resting = count_distinct(plan.pending, [one.resting for one in plan.pending])
     notes = [
         *plan.notes,
-        *export_warnings(inputs.batch.cells),
-        *inputs.labels.warnings,
-        *inputs.ratings.warnings,
+        *(doubt.warning for doubt in plan.doubts),
         *sorted({note for one in plan.pending for note in one.cache.notes}),
     ]
     if submitted:

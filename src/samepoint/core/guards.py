@@ -108,7 +108,8 @@ def choose_baseline(settings: Settings, batches: Sequence[Batch]) -> str | None:
     arms = sorted({cell.arm for batch in batches for cell in batch.finished})
     if settings.baseline is None or not arms:
         return DEFAULT_BASELINE if DEFAULT_BASELINE in arms and settings.keeps_arm(DEFAULT_BASELINE) else None
-    if settings.baseline in arms:
+    begun = {review.row.arm for batch in batches for review in batch.missing if review.row}
+    if settings.baseline in (*arms, *begun):
         return settings.baseline
     if any(settings.baseline in batch.arms for batch in batches):
         raise Refusal(f"baseline={settings.baseline} has no review in {settings.batch}. Import or finish its reviews.")
@@ -146,7 +147,7 @@ def choose_criteria(settings: Settings, batches: Sequence[Batch]) -> list[Criter
         if cells and name not in values:
             way_out = way_to_name(name, sorted(values))
             raise Refusal(f"by={name}: no comment or pull request of {settings.batch} has it. {way_out}")
-    return read_criteria(settings, values, has_threads(cells))
+    return read_criteria(settings, values, has_threads(cells), any(batch.people_saw_bots for batch in batches))
 
 
 def refuse_idle_gate(settings: Settings, batches: Sequence[Batch], baseline: str | None) -> None:

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from samepoint.batch.layout import RESULTS
 from samepoint.batch.pairs import pairs_in_scope
 from samepoint.batch.scan import Batch, scan_batch
 from samepoint.core.last_rater import read_choice
@@ -16,7 +15,6 @@ from samepoint.judging.history import History, read_histories
 from samepoint.judging.identity import JudgeId, Models
 from samepoint.judging.panel import Panel
 from samepoint.judging.requests import Subject
-from samepoint.labelling.answer_files import TABLE_SUFFIXES
 from samepoint.labelling.draw import Draw, read_draw
 from samepoint.labelling.labels import Labels, find_pairs, label_store, read_labels
 from samepoint.labelling.ratings import Ratings, read_ratings
@@ -107,11 +105,3 @@ def _refuse_other_models(root: Path, last: Sequence[JudgeId], asked: Sequence[As
         raise Refusal(
             f"{root}: {was}, and this run's {duty} is {' and '.join(map(str, now))}. Run that {duty} on it first."
         )
-
-
-def unread_sheet(inputs: Inputs, settings: Settings) -> Path | None:
-    """A sheet in another format, which only `labels=` brings into a run."""
-    if inputs.labels.final or "labels" in settings.given:
-        return None
-    sheets = (inputs.batch.root / RESULTS / f"labels{suffix}" for suffix in (*TABLE_SUFFIXES[1:], ".json"))
-    return next((path for path in sheets if path.exists()), None)

@@ -48,7 +48,8 @@ def compare_judges(settings: Settings) -> tuple[quality.JudgeComparison, list[st
     files.write(root / RESULTS / "judges_rows.tsv", judges_rows_table(comparison))
     files.write(root / RESULTS / "judges.tsv", judges_table(comparison))
     stored.write(root / RESULTS / "judges.json", comparison)
-    return comparison, [*(line for history in asked.values() for line in history.damage), *labels.warnings]
+    damage = [line for history in asked.values() for line in history.damage]
+    return comparison, [*damage, *(doubt.warning for doubt in (*batch.doubts, *labels.doubts))]
 
 
 def _rows(batch: Batch, records: Mapping[str, quality.JudgeRecord], settings: Settings) -> list[RowUnderAJudge]:

@@ -10,7 +10,6 @@ from samepoint.analysis.results import Analysis
 from samepoint.analysis.rows import Fate
 from samepoint.batch.layout import LABELLERS
 from samepoint.core.asking import cap_that_would_do
-from samepoint.core.inputs import unread_sheet
 from samepoint.core.pending import in_words
 from samepoint.core.run import Run
 from samepoint.labelling.labels import label_store
@@ -57,14 +56,25 @@ def next_steps(run: Run, analysis: Analysis) -> list[NextStep]:
         return steps
 
     lacks = {entry.caveat.lack for entry in analysis.calibration or () if entry.caveat}
-    if sheet := unread_sheet(plan.inputs, settings):
-        suggest("To use the sheet that is there", labels=sheet)
-    elif Lack.NEW_PAIRS in lacks:
+    steps += _steps_to_a_pass(run, analysis)
+    if Lack.NEW_PAIRS in lacks:
         suggest("To draw labels for the new pairs", "resheet")
     elif not settings.without_labels and analysis.left_out.pairs_in_scope:
         steps += _labelling_steps(run, analysis)
     audit_steps = _audit_steps(run, analysis)
     return audit_steps + steps if analysis.audit_leads else steps + audit_steps
+
+
+def _steps_to_a_pass(run: Run, analysis: Analysis) -> list[NextStep]:
+    """The pages read from summary.json how much the gate needs."""
+    gate = analysis.gate
+    needed = {"label": gate.labels_needed, "audit": gate.ratings_needed} if gate else {}
+    program = beside(run.program, "samepoint")
+    return [
+        NextStep("To give the gate the answers that it needs", shlex.join([program, page, str(run.settings.batch)]))
+        for page, number in needed.items()
+        if number
+    ]
 
 
 def _audit_steps(run: Run, analysis: Analysis) -> list[NextStep]:

@@ -15,7 +15,6 @@ def notes_on(settings: Settings, everything: Sequence[Inputs], order: Order, sha
     """`everything` is the run's own batch, then those of `also`."""
     own = everything[0]
     notes = [line for inputs in everything for member in inputs.asked for line in member.history.damage]
-    notes += about_unread_labels(everything)
     if not own.batch.finished:
         notes.append("The batch is empty: it has no finished review yet.")
     shaping = [
@@ -42,6 +41,8 @@ def notes_on(settings: Settings, everything: Sequence[Inputs], order: Order, sha
         notes.append("context=code shows the judge nothing more: no comment in scope has its code.")
     if settings.gate_on and settings.gate is None:
         notes.append("gate_on only chooses the differences. Without gate=, none of them can fail the run.")
+    if settings.accept and settings.gate is None:
+        notes.append("accept only opens a gate. Without gate=, it changes nothing.")
     if by_model := sum(len(inputs.labels.decided.by_model) for inputs in everything):
         notes.append(f"The notes mark {count(by_model, 'label')} as model-labelled, and not a person's.")
     notes += dict.fromkeys(note for one in own.asked if (note := guards.vendor_note(one.judge, own.batch)))
@@ -54,10 +55,6 @@ def notes_on(settings: Settings, everything: Sequence[Inputs], order: Order, sha
         if digest not in asked and history.open_submissions() and (other := history.judge()):
             notes.append(f"A batch submitted to {other} is still to collect: run with that {other.duty}.")
     return [*notes, *_about_evidence([inputs.rater for inputs in everything if inputs.rater]), *_about_prices(order)]
-
-
-def about_unread_labels(everything: Sequence[Inputs]) -> list[str]:
-    return [note for inputs in everything for note in inputs.labels.notes]
 
 
 def _about_evidence(raters: Sequence[Asked]) -> list[str]:

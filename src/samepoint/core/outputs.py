@@ -33,7 +33,7 @@ def summary_of(run: Run) -> Summary:
             for inputs, prefix in [(plan.inputs, ""), *((other, f"{other.batch.root}/") for other in plan.also)]
         ]
         evidence = Evidence(sources, run.settings, run.stop is not None)
-        analysis = analyse(evidence, plan.baseline, plan.criteria, plan.panel.usd_per_1000())
+        analysis = analyse(evidence, plan.baseline, plan.criteria, plan.panel.usd_per_1000(), plan.doubts)
         run.summary = Summary.of(give_account(run, analysis), analysis)
     return run.summary
 

@@ -9,11 +9,13 @@ from samepoint.analysis.difference.criterion import Criterion
 from samepoint.batch.layout import BRIEF, CELL_OUTPUTS, HITS, RANKING_PLOT, REPORT, RESULTS, SUMMARY
 from samepoint.batch.scan import Batch
 from samepoint.core import guards
+from samepoint.core.doubts import doubts_before_judging
 from samepoint.core.inputs import Inputs, read_also, read_inputs
 from samepoint.core.last_rater import RATER_FILE
 from samepoint.core.notes import notes_on
 from samepoint.core.pending import Pending, count_subjects
 from samepoint.core.state import STATE_FILE
+from samepoint.doubts import Doubt
 from samepoint.errors import Refusal
 from samepoint.judging.duties import Duty
 from samepoint.judging.identity import identify
@@ -41,6 +43,7 @@ class Plan:
     stale: dict[str, str]  # why, by cell name
     leftovers: list[Path]  # results of cells that can no longer be judged
     notes: list[str]
+    doubts: list[Doubt]
 
     @property
     def panel(self) -> Panel:
@@ -125,6 +128,7 @@ def make_plan(settings: Settings, run: str, force_all: bool) -> Plan:
         stale=stale,
         leftovers=_leftovers(inputs.batch),
         notes=notes_on(settings, [inputs, *also], order, shards),
+        doubts=doubts_before_judging(settings, [inputs, *also]),
     )
 
 

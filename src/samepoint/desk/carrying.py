@@ -32,9 +32,11 @@ def carry_over(store: Store, source: Path | None, into_own_sheet: bool) -> Carri
     notes = {row.item: row.note for row in adopted if row.voice == owner}
     kept = {item: _with_note(answer, notes.get(item, "")) for item, answer in answers.of(owner).items()}
     # Where nothing shows which of two answers is later, each stays where it is, and runs go on naming both.
-    doubts = [doubt for doubt in answers.doubts if doubt.timed.voice == owner]
-    kept |= {doubt.untimed.item: doubt.untimed for doubt in doubts}
-    staying = {path: [doubt.timed for doubt in doubts if doubt.timed.origin.path == path] for path in own_files}
+    conflicts = [conflict for conflict in answers.conflicts if conflict.timed.voice == owner]
+    kept |= {conflict.untimed.item: conflict.untimed for conflict in conflicts}
+    staying = {
+        path: [conflict.timed for conflict in conflicts if conflict.timed.origin.path == path] for path in own_files
+    }
     return Carried(_filled(kept), list(_filled(answers.of(owners_model)).values()), staying, was_filled)
 
 

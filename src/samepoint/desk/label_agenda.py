@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence, Set
 from dataclasses import replace
 from pathlib import Path
 
-from samepoint.batch.cells import read_optional
-from samepoint.batch.layout import DRAW_FILE, RESULTS, SUMMARY
+from samepoint.batch.layout import DRAW_FILE
 from samepoint.batch.scan import Batch
 from samepoint.desk import sheets
 from samepoint.desk.drawing import Drawn, extend_draw
+from samepoint.desk.last_run import last_run
 from samepoint.errors import Refusal
 from samepoint.labelling.answers import Answers, Role, Voice
 from samepoint.labelling.draw import NO_DRAW, Draw, read_draw
@@ -90,16 +90,18 @@ class LabelAgenda:
 
     def _what_to_draw(self, draw: Draw, labelled: Set[str]) -> Settings:
         """The sheet that is there, unless it is of pairs, has none open, and the last run made a ranking."""
-        scope = (read_optional(self._root / RESULTS / SUMMARY).get("settings") or {}).get("scope")
+        scope, labels, _ = last_run(self._root)
         is_wide, reviews = scope in ("file", "all"), self._reviews
-        if not self._pairs and not reviews and is_wide and draw.pairs <= labelled:
-            reviews = draw.reviews.per_row if draw.reviews else ENOUGH_REVIEWS
+        if not self._pairs and not reviews and is_wide and (labels or draw.pairs <= labelled):
+            reviews = max(draw.reviews.per_row if draw.reviews else ENOUGH_REVIEWS, labels)
         given: dict[str, object] = {"batch": self._root}
         if reviews:
             drawn_scope = draw.reviews.scope if draw.reviews else "all"
             given |= {"reviews": reviews, "scope": scope if is_wide else drawn_scope}
         elif self._pairs:
             draw = replace(draw, latest="pairs")
+        if not is_wide and not reviews and labels > draw.per_arm:
+            given["per_arm"] = labels
         if not reviews and not draw.per_arm and draw.latest == "pairs":
             given["scope"] = scope
         return sheets.as_drawn(load_settings(given, Path.cwd()), draw)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from html.parser import HTMLParser
 
+from samepoint.batch.marker import LATEST_EDITION
 from samepoint.importers import dressing
 from samepoint.importers.markup import Kind, Piece, pieces
 
@@ -31,7 +32,7 @@ _NUMBERED_CODE = re.compile(rf"{_CODE}(\d+){_CODE}")
 _MARKS = re.compile("[\ue000-\ue002]")
 
 
-def clean(text: str, edition: int = dressing.LATEST_EDITION) -> str:
+def clean(text: str, edition: int = LATEST_EDITION) -> str:
     """Repeated until nothing changes, since taking one thing away can bare another."""
     if len(text) > LONGEST or _MARKS.search(text):
         return text

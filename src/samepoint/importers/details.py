@@ -6,14 +6,17 @@ None of them is ever a reason to refuse a file. A column that does not hold what
 import contextlib
 import json
 import re
-from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence, Set
 
+from samepoint.batch.marker import ReviewKey
+from samepoint.doubts import Doubt, DoubtKind
 from samepoint.errors import Refusal
 from samepoint.importers.imported import Imported, plain_text
 from samepoint.records import BARE, NOT_USEFUL, RATINGS, USEFUL, Attributes, Details, as_typed
 from samepoint.storage.grids import Nested
 from samepoint.storage.tabular import TableRow
-from samepoint.wording import some, way_to_name
+from samepoint.wording import did_you_mean, some, way_to_name
 
 SPENT_COLUMNS = ("cost_usd", "seconds")
 DETAIL_COLUMNS = ("rating", "diff_hunk", "replies", "later_diff", *SPENT_COLUMNS)
@@ -65,9 +68,9 @@ def within_limits(replies: Iterable[str]) -> tuple[str, ...]:
     return (*texts[:MAX_REPLIES], CUT) if len(texts) > MAX_REPLIES else tuple(texts)
 
 
-def _amounts(rows: Sequence[TableRow], reviews: Sequence[Hashable], column: str) -> dict[Hashable, float] | None:
+def _amounts(rows: Sequence[TableRow], reviews: Sequence[ReviewKey], column: str) -> dict[ReviewKey, float] | None:
     """By review. None unless each review's rows repeat one number, or leave it blank."""
-    amounts: dict[Hashable, float] = {}
+    amounts: dict[ReviewKey, float] = {}
     for row, review in zip(rows, reviews, strict=True):
         if (text := _text(row, column)).lower() not in BLANKS:
             written = _AMOUNT.fullmatch(text)
@@ -78,17 +81,23 @@ def _amounts(rows: Sequence[TableRow], reviews: Sequence[Hashable], column: str)
 
 
 class DetailReader:
-    def __init__(self, useful: Sequence[str], imported: Imported) -> None:
-        self._useful, self._imported = {_folded(value): value for value in useful}, imported
-        self._seen_ratings: set[str] = set()
-        self.spent: dict[Hashable, dict[str, float]] = {}  # by review
+    def __init__(self, imported: Imported) -> None:
+        self._imported, self._useful = imported, {_folded(value): value for value in imported.habits.useful}
+        self._ratings: dict[str, set[str]] = defaultdict(set)  # as they are written, by arm
+        self.spent: dict[ReviewKey, dict[str, float]] = {}  # by review
+        for value in imported.habits.useful:
+            if as_typed(value) in RATINGS and as_typed(value) != USEFUL:
+                raise Refusal(f"--useful {value}: that is one of the six ratings, which mean themselves. Leave it out.")
 
     def read(
-        self, source: object, rows: Sequence[TableRow], reviews: Sequence[Hashable], others: Set[str]
+        self, source: object, rows: Sequence[TableRow], reviews: Sequence[ReviewKey], others: Set[str]
     ) -> list[Details]:
         """For each row of one table. `reviews` says whose each is, and `others` are the columns with no meaning yet."""
         columns = set(others).difference(DETAIL_COLUMNS)
-        if not self._are_ratings(source, rows):
+        for row, review in zip(rows, reviews, strict=True):
+            if written := _text(row, "rating"):
+                self._ratings[review.arm].add(written)
+        if not self._are_ratings(source, rows, {review.arm for review in reviews}):
             columns.add("rating")
         for column in others & set(SPENT_COLUMNS):
             if (amounts := _amounts(rows, reviews, column)) is None:
@@ -102,27 +111,36 @@ class DetailReader:
     def _note(self, note: str) -> None:
         self._imported.notes.append(note)
 
-    def _are_ratings(self, source: object, rows: Sequence[TableRow]) -> bool:
+    def _strange(self, values: Iterable[str]) -> list[str]:
+        """Those that are neither one of the six ratings nor named by --useful."""
+        unknown = (value for value in values if as_typed(value) not in RATINGS and _folded(value) not in self._useful)
+        return sorted(value[:40] for value in unknown)
+
+    def _are_ratings(self, source: object, rows: Sequence[TableRow], arms: Set[str]) -> bool:
         values = {_text(row, "rating") for row in rows} - {""}
-        self._seen_ratings |= values
-        strange = sorted(value[:40] for value in values if as_typed(value) not in RATINGS)
-        if strange and not self._useful:
-            self._note(
-                f"{source}: its rating holds {some(strange)}, so it is kept as an attribute. "
-                "To use it, name the values that mean useful with --useful."
-            )
-        if self._useful and (rest := sorted(value[:40] for value in values if _folded(value) not in self._useful)):
-            is_doubtful = len(rest) == len(values) or USEFUL in map(as_typed, rest)
-            warning, way_out = ("Warning: ", " If one means useful, add it to --useful.") if is_doubtful else ("", "")
-            self._note(f"{warning}{source}: taken as not useful: {some(rest, 10)}.{way_out}")
-        return bool(self._useful) or not strange
+        if not (strange := self._strange(values)):
+            return True
+        if self._useful:
+            self._note(f"{source}: taken as not useful: {some(strange, 10)}.")
+            return True
+        sentence = (
+            f"{source}: its rating holds {some(strange)}, so it is kept as an attribute. "
+            "To use it, correct those, or name the values that mean useful with --useful."
+        )
+        if len(strange) < len(values):  # the others are ratings, so it was meant to be used
+            self._imported.doubts.append(Doubt(DoubtKind.RATING_VALUES, tuple(sorted(arms)), sentence))
+        else:
+            self._note(sentence)
+        return False
+
+    def _rating(self, written: str) -> str:
+        if as_typed(written) in RATINGS:
+            return as_typed(written)
+        return USEFUL if _folded(written) in self._useful else NOT_USEFUL
 
     def _details(self, row: TableRow, attributes: Sequence[str]) -> Details:
-        written, rating = _text(row, "rating"), None
-        if written and self._useful:
-            rating = USEFUL if _folded(written) in self._useful else NOT_USEFUL
-        elif written and "rating" not in attributes:
-            rating = as_typed(written)
+        written = _text(row, "rating")
+        rating = self._rating(written) if written and "rating" not in attributes else None
         return Details(
             rating=rating,
             code=end_of_hunk(plain_text(_text(row, "diff_hunk"))),
@@ -132,13 +150,20 @@ class DetailReader:
         )
 
     def check_useful(self) -> None:
-        """A misspelt value would rate every finding `not useful`."""
-        seen = set(map(_folded, self._seen_ratings))
+        """A misspelt or forgotten value would rate findings `not useful`."""
+        written = {value for own in self._ratings.values() for value in own}
+        seen = set(map(_folded, written))
         absent = [given for value, given in self._useful.items() if value not in seen]
-        if absent and not seen:
-            raise Refusal("--useful: no finding has a rating. Name its column with --column rating=NAME.")
-        if absent and len(absent) == len(self._useful):
-            way_out = way_to_name(absent[0], sorted(value[:40] for value in self._seen_ratings))
-            raise Refusal(f"--useful {absent[0]}: no finding has that rating. {way_out}")
-        if absent:
-            self._note(f"Warning: no finding is rated {some(absent)}, which --useful names.")
+        if absent and "useful" in self._imported.given:
+            if not seen:
+                raise Refusal("--useful: no finding has a rating. Name its column with --column rating=NAME.")
+            if len(absent) == len(self._useful):
+                way_out = way_to_name(absent[0], sorted(value[:40] for value in written))
+                raise Refusal(f"--useful {absent[0]}: no finding has that rating. {way_out}")
+        for arm, own in sorted(self._ratings.items()) if self._useful else ():
+            strange = self._strange(own)
+            has_none = USEFUL not in map(self._rating, own)
+            if strange and (has_none or any(did_you_mean(name, strange) for name in absent)):
+                sentence = f"Of the ratings of {arm}, these are taken as not useful: {some(strange, 10)}."
+                way_out = "If one means useful, add it to --useful."
+                self._imported.doubts.append(Doubt(DoubtKind.RATING_VALUES, (arm,), f"{sentence} {way_out}"))

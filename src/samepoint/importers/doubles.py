@@ -3,13 +3,15 @@
 import itertools
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
 from samepoint.batch.repeats import repeats
+from samepoint.doubts import Doubt, DoubtKind
 from samepoint.errors import Refusal
+from samepoint.importers.imported import ImportedReview
 from samepoint.storage.tabular import Frame, TableSource
 from samepoint.wording import count
 
@@ -38,7 +40,7 @@ class Occurrence(NamedTuple):
 
 
 def check_repeats(noun: str, occurrences: Iterable[Occurrence]) -> list[str]:
-    """Within one file a repeat can be real, and gets a warning. In a second file, two exports overlap."""
+    """In a second file, a repeat shows that two exports overlap. Within one it can be real, and is counted."""
     repeated = []
     for original, copy in repeats(occurrences, attrgetter("words")):
         are_told_apart = original.id and copy.id  # though an id may be only a row's number
@@ -50,18 +52,28 @@ def check_repeats(noun: str, occurrences: Iterable[Occurrence]) -> list[str]:
         repeated.append(copy.where)
     if not repeated:
         return []
-    return [
-        f"Warning: the source repeats {count(len(repeated), noun)} word for word, as in {repeated[0]}. "
-        "Each counts again. If overlapping exports were joined, remove the repeats."
-    ]
+    return [f"The source repeats {count(len(repeated), noun)} word for word, as in {repeated[0]}. Each counts again."]
 
 
-def lookalike_warnings(kind: str, names: Iterable[str]) -> list[str]:
+def lookalike_doubts(reviews: Sequence[ImportedReview], unreviewed: Iterable[str]) -> Iterator[Doubt]:
+    """Names that differ only in letter case and the like."""
+    rows = {review.row for review in reviews}
+    tasks = {*(review.task for review in reviews), *unreviewed}
+    for alike in _lookalikes({row.arm for row in rows}):
+        yield _about_lookalikes("reviewers", alike, alike)
+    for alike in _lookalikes({row.model for row in rows}):
+        yield _about_lookalikes("models", alike, {row.arm for row in rows if row.model in alike})
+    for alike in _lookalikes(tasks)[:MOST_TOLD]:
+        yield _about_lookalikes("groups" if reviews[0].listed else "pull requests", alike, ())
+
+
+def _lookalikes(names: Iterable[str]) -> list[list[str]]:
     groups = defaultdict(list)
     for name in sorted(names):
         groups[unicodedata.normalize("NFKC", name).casefold().rstrip(".")].append(name)
-    return [
-        f"Warning: the {kind} {' and '.join(alike)} count as different. If they are one, spell them alike."
-        for alike in groups.values()
-        if len(alike) > 1
-    ][:MOST_TOLD]
+    return [alike for alike in groups.values() if len(alike) > 1]
+
+
+def _about_lookalikes(noun: str, alike: Sequence[str], arms: Iterable[str]) -> Doubt:
+    sentence = f"The {noun} {' and '.join(alike)} count as different. If they are one, spell them alike."
+    return Doubt(DoubtKind.LOOKALIKES, tuple(sorted(arms)), sentence)

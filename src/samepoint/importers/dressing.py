@@ -3,10 +3,9 @@
 import re
 from functools import lru_cache
 
-LONGEST_LINE = 400
+from samepoint.batch.marker import LATEST_EDITION
 
-# A batch keeps the edition of the rules that it was first imported with. A rule that changes a text needs a new one.
-LATEST_EDITION = 2
+LONGEST_LINE = 400
 
 _SEVERITY = frozenset(
     "severity priority confidence importance impact risk level critical blocker high medium moderate low major minor "

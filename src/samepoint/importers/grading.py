@@ -1,10 +1,10 @@
 """An imported review as the files of a cell, graded by location as dokimi would."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from samepoint.batch.details import DETAILS, CellDetails
-from samepoint.batch.findings import NO_LINE, cut, graders_cut, parse_findings
+from samepoint.batch.findings import NO_LINE, cut, graders_cut, normalise_path, parse_findings
 from samepoint.batch.gold import MAX_CODE, THREAD_KEYS
 from samepoint.batch.layout import IMPORT_GRADER
 from samepoint.batch.matching import MAX_ON_ONE_FILE, accept, candidates, is_too_large_to_match
@@ -14,6 +14,7 @@ from samepoint.records import BARE, Json, Row, Thread
 from samepoint.storage import stored
 from samepoint.storage.files import digest
 
+GOLD = "gold.json"
 LOCATIONS = ("none", "files", "lines")
 
 TaskAttributes = Mapping[str, str] | None
@@ -23,7 +24,7 @@ def _precision(places: Sequence[Thread | Comment]) -> int:
     return max(((2 if place.line is not None else 1) if place.file else 0 for place in places), default=2)
 
 
-def row_precision(reviews: Sequence[ImportedReview]) -> dict[Row, int]:
+def row_precision(reviews: Iterable[ImportedReview]) -> dict[Row, int]:
     """By row and not by cell: else a row with no locations would score 0 where it is silent, and null elsewhere."""
     findings: dict[Row, list[Comment]] = {}
     for review in reviews:
@@ -38,7 +39,7 @@ def locations(review: ImportedReview, by_row: dict[Row, int]) -> str:
 
 
 def gold_name(review: ImportedReview) -> str:
-    return f"gold-{digest(review.threads[0].comment)[:12]}.json" if review.listed else "gold.json"
+    return f"gold-{digest(review.threads[0].comment)[:12]}.json" if review.listed else GOLD
 
 
 def check_size(review: ImportedReview) -> None:
@@ -53,26 +54,27 @@ def _given(**values: object) -> Json:
     return {key: value for key, value in values.items() if value}
 
 
-def gold_file(review: ImportedReview) -> str:
+def gold_file(threads: Sequence[Thread]) -> str:
     return _dump(
         [
             {"id": one.id, "file": one.file, "line": one.line, "comment": one.comment, "kind": "unknown"}
             | {name: value for name, value in one.attributes if name not in THREAD_KEYS}
             | _given(diff_hunk=one.code and one.code[-MAX_CODE:], spans=one.spans)
-            for one in review.threads
+            for one in threads
         ]
     )
 
 
-def task_file(task: str, window: int, attributes: TaskAttributes, gold: str = "gold.json") -> str:
+def task_file(task: str, window: int, attributes: TaskAttributes, gold: str = GOLD) -> str:
     spec = {"id": task, "family": "review", "grader": IMPORT_GRADER, "gold": gold, "window": window}
     return _dump({**spec, "score": {"metric": "recall", "max": 1.0}, **_given(attributes=attributes)})
 
 
 def _answer(findings: Sequence[Comment]) -> str:
     entries = [
-        {"file": one.file, "line": one.line, "message": one.message}
-        | _given(spans=one.spans, number=one.number if one.number != index else None)
+        {"file": normalise_path(one.file), "line": one.line, "message": one.message}
+        | _given(spans=one.spans, id=one.kept_id, written_as=one.written_as)
+        | ({} if one.number == index else {"number": one.number})
         for index, one in enumerate(findings)
     ]
     block = json.dumps(entries, indent=2).replace("`", "\\u0060")  # a raw backtick could close the block early

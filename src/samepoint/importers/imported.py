@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
-from samepoint.batch.marker import Bodies
-from samepoint.importers.dressing import LATEST_EDITION
+from samepoint.batch.marker import Habits, ReviewKey
+from samepoint.doubts import Doubt
 from samepoint.records import BARE, Details, Row, Span, Thread
 from samepoint.storage.tabular import Reading
 
@@ -22,6 +23,12 @@ class Comment:
     spans: tuple[Span, ...] = ()
     number: int = 0  # within its review; it is part of a pair's id, so it outlives the order of the rows
     details: Details = BARE
+    kept_id: str | None = None
+    written_as: str | None = None
+
+    @property
+    def text(self) -> str:
+        return self.message
 
 
 @dataclass(frozen=True)
@@ -38,33 +45,47 @@ class ImportedReview:
     decided: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     spent: Mapping[str, float] = field(default_factory=dict)  # cost_usd and seconds
 
+    @property
+    def key(self) -> ReviewKey:
+        return ReviewKey(self.task, *self.row, self.rep)
 
-@dataclass(frozen=True)
-class Habits:
-    """How texts are read. A batch remembers these, since a text that changes loses its verdicts and labels."""
+    @property
+    def identity(self) -> Hashable:
+        """By which a later import knows it again. A listed pair's rep only numbers it."""
+        return (self.task, self.threads[0].comment, self.findings[0].message) if self.listed else self.key
 
-    raw: bool = False
-    split: bool = False
-    bodies: Bodies = "items"
-    edition: int = LATEST_EDITION
-    on_the_code: frozenset[str] = frozenset()
+
+Cells = Mapping[str, ImportedReview]  # by cell name
 
 
 @dataclass
 class Imported:
+    source: str
     reading: Reading
     out: Path
     habits: Habits
+    given: Mapping[str, Any]  # those of the habits that were given this time, and not only remembered
+    adds: bool
     reviews: list[ImportedReview] = field(default_factory=list)
     arms: set[str] = field(default_factory=set)  # named by the source, whether or not a review came of it
-    failed: set[tuple[str, str]] = field(default_factory=set)  # the task and the arm, where the tool says so
+    unfinished: set[ReviewKey] = field(default_factory=set)  # their tool failed, or their rows are damaged
+    unreviewed: dict[str, tuple[Thread, ...]] = field(default_factory=dict)  # tasks with no review, and their threads
     task_attributes: dict[str, dict[str, str]] = field(default_factory=dict)
     recorded_judge: str | None = None
     left_out: Counter[str] = field(default_factory=Counter)
     unused: dict[str, set[str]] = field(default_factory=dict)  # names, by what they are the names of
     examples: dict[str, str] = field(default_factory=dict)  # one of each kind that was left out
     notes: list[str] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
     people_saw_bots: bool = False
+
+    def set_aside_unfinished(self, reviews: Sequence[ImportedReview]) -> None:
+        """Keep the others of these as the reviews. What is unfinished gets no cell, so that it cannot score 0."""
+        self.reviews = [review for review in reviews if review.key not in self.unfinished]
+        self.unreviewed |= {review.task: review.threads for review in reviews if review.key in self.unfinished}
+
+    def threads_by_task(self) -> dict[str, tuple[Thread, ...]]:
+        return self.unreviewed | {review.task: review.threads for review in self.reviews if not review.listed}
 
     @property
     def empty_arms(self) -> frozenset[str]:
@@ -74,7 +95,9 @@ class Imported:
         self.left_out[kind] += 1
         if kind not in self.examples:
             start = " ".join(re.sub(r"(?s)<!--.*?(-->|$)", "", text[:5000]).split())
-            self.examples[kind] = f'{where}: "{start[:_SHOWN]}{"…" * (len(start) > _SHOWN)}"' if start else where
+            if len(start) > _SHOWN:
+                start = f"{start[:_SHOWN]}…"
+            self.examples[kind] = f'{where}: "{start}"' if start else where
 
     def did_not_use(self, what: str, names: Iterable[str]) -> None:
         self.unused.setdefault(what, set()).update(names)

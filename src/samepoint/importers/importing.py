@@ -1,156 +1,114 @@
-"""From what a source read to a batch, and the account of it."""
+"""From what a source read to a batch."""
 
-import shlex
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+import contextlib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
-from samepoint.batch.export_faults import silence_warnings, stranger_warnings
+from samepoint.batch.layout import SAVED_PULLS
+from samepoint.batch.lock import lock_batch
+from samepoint.batch.marker import MARKER, Marker, read_marker
+from samepoint.doubts import Doubt, DoubtKind
 from samepoint.errors import Refusal
-from samepoint.importers.dressing import LATEST_EDITION
-from samepoint.importers.imported import Comment, Habits, Imported, ImportedReview
-from samepoint.importers.paths import map_paths
+from samepoint.importers import account, grading
+from samepoint.importers.doubles import lookalike_doubts
+from samepoint.importers.habits import choose_habits, earlier_habits, recalled_options
+from samepoint.importers.imported import Imported, ImportedReview
+from samepoint.importers.joining import Earlier, join, refuse_another_kind, with_its_source_known
+from samepoint.importers.paths import map_paths, take_off_roots
 from samepoint.importers.texts import edit_texts
-from samepoint.importers.writer import Written, read_marker, write_batch
-from samepoint.records import Thread
+from samepoint.importers.writer import write_batch
 from samepoint.storage.tabular import Reading
-from samepoint.wording import beside, count, some
-
-MOST_NAMED = 40
+from samepoint.wording import count
 
 
 @dataclass(frozen=True)
 class Options:
-    """`raw` and `split` are None to do as the batch was imported before."""
-
+    source: str
     out: Path
-    window: int = 5
-    roots: Sequence[str] = ()
-    raw: bool | None = None
-    split: bool | None = None
+    given: Mapping[str, Any] = field(default_factory=dict)  # of the options that a batch remembers
+    forget: Sequence[str] = ()
+    adds: bool = False
     processes: int = 1  # only the command asks for more: forking a caller's program is not safe.
 
 
-def begin_import(options: Options, encoding: str | None) -> Imported:
+def begin_import(options: Options) -> Imported:
     """What a source then reads into. It writes nothing."""
-    if options.window < 0:
-        raise Refusal(f"The window is {options.window}. Give a number of lines, 0 or more.")
-    marker = read_marker(options.out)
-    before = Habits(marker.raw, marker.split, marker.bodies, marker.edition, marker.on_the_code) if marker else Habits()
-    raw = before.raw if options.raw is None else options.raw
-    split = before.split if options.split is None else options.split
-    edition = LATEST_EDITION if before.raw and not raw else before.edition  # its texts change in any case
-    return Imported(Reading(encoding), options.out, replace(before, raw=raw, split=split, edition=edition))
+    marker = _marker_of(options)
+    habits = choose_habits(earlier_habits(marker, options.source), options.given, options.forget)
+    imported = Imported(options.source, Reading(habits.encoding), options.out, habits, options.given, options.adds)
+    if recalled := recalled_options(habits, options.given):
+        imported.notes.append(f"As this batch was imported before: {recalled}. --forget OPTION clears one.")
+    return imported
+
+
+def _marker_of(options: Options) -> Marker:
+    out = options.out
+    begun = (out / "_eval", out / "_eval/lock", out / SAVED_PULLS)  # by an import that was stopped
+    is_unused = out.is_dir() and all(path in begun for path in (*out.iterdir(), *out.glob("_eval/*")))
+    if out.exists() and not is_unused and not (out / MARKER).exists():
+        raise Refusal(f"{out}: exists and was not written by samepoint import. Give a new directory as --out.")
+    marker = with_its_source_known(out, read_marker(out), options.source)
+    refuse_another_kind(out, marker, options.source, options.adds)
+    return marker
 
 
 def make_batch(imported: Imported, options: Options, program: str) -> list[str]:
-    """Returns the lines to show."""
+    """Returns the lines to show. Every refusal comes before the first write."""
+    out = options.out
     edit_texts(imported, options.processes)
-    if imported.habits.raw and options.raw is None:
-        imported.notes.append("Texts stay raw, as this batch was imported, so its labels stand. --clean cleans them.")
-    map_paths(imported, options.roots)
     if not imported.reviews:
-        raise Refusal(f"There is no review to import. Check the source. {_left_out(imported)}")
-    written = write_batch(imported, options.window, options.processes)
-    return _account(imported, written, options.out) + _advice(imported, written, options.out, program)
+        raise Refusal(f"There is no review to import. Check the source. {account.left_out(imported)}")
+    take_off_roots(imported)
+    with contextlib.ExitStack() as held:
+        earlier = Earlier()
+        if (out / MARKER).exists():
+            held.enter_context(lock_batch(out))
+            earlier = Earlier.read(out, _marker_of(options))
+        staying = _settle_reviews(imported, earlier)
+        if not earlier.marker.imports:
+            out.mkdir(parents=True, exist_ok=True)
+            held.enter_context(lock_batch(out))
+        written = write_batch(imported, earlier, staying, options.processes)
+    return account.what_was_done(imported, written) + account.advice(imported, written, program)
 
 
-def _left_out(imported: Imported) -> str:
-    counted = imported.left_out + imported.reading.left_out
-    parts = [f"{what}: {number:,}" for what, number in counted.items()]
-    parts += [f"{what}: {some(sorted(names), MOST_NAMED)}" for what, names in imported.unused.items() if names]
-    return f"Left out: {'; '.join(parts) or 'nothing'}."
+def _settle_reviews(imported: Imported, earlier: Earlier) -> dict[str, ImportedReview]:
+    """Returns the batch's reviews that stay, by cell name."""
+    staying = join(imported, earlier)
+    threads = imported.threads_by_task()
+    kept = [old if old.listed else replace(old, threads=threads.get(old.task, old.threads)) for old in staying.values()]
+    # Apart, since the paths of those that stay may have been mapped already.
+    imported.reviews, kept = map_paths(imported.reviews, imported.notes), map_paths(kept, imported.notes)
+    reviews = [*imported.reviews, *kept]
+    for review in reviews:
+        grading.check_size(review)
+    imported.doubts += [*lookalike_doubts(reviews, imported.unreviewed), *_what_is_lacking(imported, earlier, reviews)]
+    return dict(zip(staying, kept, strict=True))
 
 
-def _about_findings(reviews: Sequence[ImportedReview]) -> Iterator[str]:
-    details = [finding.details for review in reviews for finding in review.findings]
-    if attributes := {name for known in details for name, _ in known.attributes}:
-        yield f"Kept as the findings' attributes, in findings.tsv: {some(sorted(attributes), MOST_NAMED)}."
-    if rated := sum(known.rating is not None for known in details):
-        yield f"The source rates {rated:,} of {count(len(details), 'finding')}. Those are opinions, and no audit."
-    tasks = {review.task for review in reviews}
-    without_threads = sorted(tasks - {review.task for review in reviews if review.threads})
-    if len(without_threads) == len(tasks):
-        yield "With no person's comment there is no recall. The findings can be audited."
-    elif without_threads:
-        named = some(without_threads, 10)
-        have = count(len(without_threads), "pull request")
-        yield f"Kept for the audit, with no person's comment and so no recall: {have}: {named}."
-
-
-def _what_was_read(reviews: Sequence[ImportedReview]) -> str:
-    tasks = len({review.task for review in reviews})
-    if reviews[0].listed:
-        amounts = {"pair": len(reviews), "group": tasks, "label": sum(bool(review.label) for review in reviews)}
-    else:
-        amounts = {
-            "pull request": tasks,
-            "thread": len({(task, one.id) for task, threads in _threads_once(reviews) for one in threads}),
-            "reviewer": len({review.row.arm for review in reviews}),
-            "finding": sum(len(review.findings) for review in reviews),
-        }
-    whose = {"thread": " of people's comments"}
-    read = (count(number, noun) + whose.get(noun, "") for noun, number in amounts.items() if number)
-    return f"Read {', '.join(read)}."
-
-
-def _threads_once(reviews: Sequence[ImportedReview]) -> Iterable[tuple[str, tuple[Thread, ...]]]:
-    """A task's reviews mostly share one tuple of threads."""
-    return {id(review.threads): (review.task, review.threads) for review in reviews}.values()
-
-
-def _account(imported: Imported, written: Written, out: Path) -> list[str]:
-    reviews = list(written.cells.values())
-    held = count(len(reviews), "pair" if reviews[0].listed else "review")
-    lines = [
-        _what_was_read(reviews),
-        _left_out(imported),
-        *(f"  One of the {kind}: {example}" for kind, example in imported.examples.items()),
-        f"{out} has {held}: {written.changed:,} new or changed, {written.removed:,} removed.",
-        *(
-            f"{path} is not Unicode, and was read as {name}. If it is in another encoding, give that with --encoding."
-            for path, name in imported.reading.assumed.items()
-        ),
-        *_about_findings(reviews),
-        *imported.notes,
-        *stranger_warnings(reviews),
-        *silence_warnings(reviews),
-        *(
-            f"Warning: the export of {arm} gives no review, so it lacks every pull request and fails a gate. If it "
-            "found nothing, give each pull request a row with no message. If it is no reviewer, leave its file out."
-            for arm in sorted(imported.empty_arms)
-        ),
-    ]
-    if gone := sorted(written.earlier_arms - {review.row.arm for review in reviews}):
-        lines.append(f"Warning: the batch no longer has {some(gone)}. If a file or an option is missing, import again.")
-    return lines
-
-
-def _advice(imported: Imported, written: Written, out: Path, program: str) -> list[str]:
-    reviews = list(written.cells.values())
-    arms = sorted({review.row.arm for review in reviews})
-    run = [program, "-j8", "--config", f"batch={out}"]
-    audit = shlex.join([beside(program, "samepoint"), "audit", str(out)])
-    if not any(review.threads for review in reviews):
-        return [f"Next: {audit}"]
-    if reviews[0].listed:
-        return [f"Next: {shlex.join(run)}"]
-    if imported.people_saw_bots:
-        rate = f"To learn what the findings were worth, rate some in the browser: {audit}"
-        return [rate, f"Next: {shlex.join([*run, 'scope=all'])}"]
-
-    lines = []
-    placed: list[Thread | Comment] = [one for _, threads in _threads_once(reviews) for one in threads]
-    placed += [finding for review in reviews for finding in review.findings]
-    if written.unlocated:
-        unlocated = count(written.unlocated, "review")
-        lines.append(f"{unlocated} without locations: location recall is not measured, so use scope=all.")
-        run.append("scope=all")
-    elif vague := sum(not (one.file and one.line) for one in placed):
-        lines.append(f"{count(vague, 'comment')} with no file or line can earn credit only under scope=all.")
-    if imported.recorded_judge:
-        run.append(f"judge=recorded/{imported.recorded_judge}")
-    if len(arms) > 1 and not written.unlocated:
-        names = some(arms, MOST_NAMED)
-        lines.append(f"To rank the reviewers, add scope=all. To compare them, add baseline= and one of: {names}.")
-    return [*lines, f"Next: {shlex.join(run)}"]
+def _what_is_lacking(imported: Imported, earlier: Earlier, reviews: Sequence[ImportedReview]) -> Iterator[Doubt]:
+    for arm in sorted(imported.empty_arms):
+        yield Doubt(
+            DoubtKind.EMPTY_EXPORT,
+            (arm,),
+            f"The export of {arm} gives no review, so it lacks every pull request. If it found nothing, give each "
+            "pull request a row with no message, file or line. If it is no reviewer, leave its file out.",
+        )
+    named = {review.row.arm for review in reviews} | {key.arm for key in imported.unfinished} | imported.arms
+    way_out = "If a file or an option is missing, add it. If that is meant, import once more."
+    for arm in sorted({cell.arm for cell in earlier.cells} - named):
+        yield Doubt(DoubtKind.DROPPED, (arm,), f"The last import took {arm} out of the batch. {way_out}")
+    commented = {review.task for review in reviews if review.threads}
+    if any(earlier.threads.values()) and not commented:
+        yield Doubt(DoubtKind.DROPPED, (), f"The last import took all of people's comments out of the batch. {way_out}")
+    unreviewed = {task for task, threads in imported.unreviewed.items() if threads} - commented
+    if len(unreviewed) > len(commented) and not (imported.people_saw_bots or earlier.marker.people_saw_bots):
+        yield Doubt(
+            DoubtKind.PARTIAL,
+            (),
+            f"Nobody has a review of {len(unreviewed):,} of the "
+            f"{count(len(unreviewed | commented), 'pull request')} with people's comments. If the findings were cut "
+            "short, export them again. If not, import only the comments of the pull requests that were reviewed.",
+        )

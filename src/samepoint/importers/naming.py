@@ -1,7 +1,7 @@
 """Names and numbers for what was read. Pair ids are made of them, so whatever a batch has already is kept."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 from typing import TypeVar
@@ -40,7 +40,7 @@ def _place_and_text(file: str, line: object, text: str | None) -> Keys:
     return (normalise_path(file), line, text), text
 
 
-def _name_threads(threads: tuple[Thread, ...], earlier: Sequence[Thread]) -> tuple[Thread, ...]:
+def name_threads(threads: tuple[Thread, ...], earlier: Sequence[Thread]) -> tuple[Thread, ...]:
     taken = {one.id for one in threads}
     old = [(_place_and_text(one.file, one.line, one.comment), one.id) for one in earlier if one.id not in taken]
     unnamed = [one for one in threads if one.id == ""]
@@ -63,8 +63,8 @@ def _number_findings(findings: Sequence[Comment], earlier: Cell | None) -> tuple
     new = [_place_and_text(one.file, one.line, one.message) for one in findings] if old else [()] * len(findings)
     numbered = zip(_numbers(_inherited(new, old), 0), findings, strict=True)
     return tuple(
-        Comment(finding.file, finding.line, finding.message, finding.spans, number, finding.details)
-        for number, finding in sorted(numbered)
+        Comment(new.file, new.line, new.message, new.spans, number, new.details, new.kept_id, new.written_as)
+        for number, new in sorted(numbered)
     )
 
 
@@ -119,11 +119,12 @@ def _cell_namer(reviews: Sequence[ImportedReview], kept: Sequence[str]) -> Calla
     return name
 
 
-def name_cells(reviews: Sequence[ImportedReview], earlier: Sequence[Cell]) -> dict[str, ImportedReview]:
-    """`earlier` holds the cells of the batch that is being replaced."""
+def name_cells(
+    reviews: Sequence[ImportedReview], earlier: Sequence[Cell], old_threads: Mapping[str, Sequence[Thread]]
+) -> dict[str, ImportedReview]:
+    """`earlier` and `old_threads` are what the batch has so far."""
     before = _earlier_cells(reviews, earlier)
     reviews = _with_reps(reviews, before)
-    old_threads = {cell.task: cell.threads or () for cell in earlier}
     new_name = _cell_namer(
         [review for review, cell in zip(reviews, before, strict=True) if not cell], [one.name for one in before if one]
     )
@@ -132,7 +133,7 @@ def name_cells(reviews: Sequence[ImportedReview], earlier: Sequence[Cell]) -> di
     for review, cell in zip(reviews, before, strict=True):
         if id(review.threads) not in threads:
             known = () if review.listed else old_threads.get(review.task, ())
-            threads[id(review.threads)] = _name_threads(review.threads, known)
+            threads[id(review.threads)] = name_threads(review.threads, known)
         named = replace(review, threads=threads[id(review.threads)], findings=_number_findings(review.findings, cell))
         cells[cell.name if cell else new_name(review)] = named
     return cells

@@ -4,8 +4,9 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
+from samepoint.doubts import Doubt, DoubtKind
 from samepoint.errors import Refusal
-from samepoint.importers.doubles import Occurrence, check_repeats, lookalike_warnings
+from samepoint.importers.doubles import Occurrence, check_repeats
 from samepoint.importers.imported import Comment, Imported, ImportedReview, plain_text
 from samepoint.model_marks import joined_notes, with_marks
 from samepoint.records import SAME, UNSPECIFIED, Row, Thread, parse_label
@@ -45,12 +46,12 @@ def read(args: argparse.Namespace, imported: Imported) -> None:
     if not imported.reviews:
         raise Refusal(f"{args.file}: holds no pair. Give each a row, with a text under comment and under finding.")
     if contradicted:
-        imported.notes.append(
-            f"Warning: in {count(len(contradicted), 'row')} a pair is labelled otherwise than in an earlier one, and "
-            f"both count. The first is {contradicted[0]}."
+        sentence = (
+            f"In {count(len(contradicted), 'row')} a pair is labelled otherwise than in an earlier one, and both "
+            f"count. The first is {contradicted[0]}. Keep one label for each pair."
         )
+        imported.doubts.append(Doubt(DoubtKind.CONFLICTING_ANSWERS, (), sentence))
     imported.notes += check_repeats("pair", occurrences)
-    imported.notes += lookalike_warnings("groups", {pair.task for pair in imported.reviews})
     imported.did_not_use("columns", imported.reading.columns - _COLUMNS)
 
 

@@ -73,31 +73,35 @@ class _Arm:
 def _with_paths(review: ImportedReview, new_path: Mapper) -> ImportedReview:
     paths = [new_path(review, one.file) for one in review.findings]
     findings = (
-        one if path == one.file else replace(one, file=path) for one, path in zip(review.findings, paths, strict=True)
+        one if path == one.file else replace(one, file=path, written_as=one.written_as or one.file)
+        for one, path in zip(review.findings, paths, strict=True)
     )
     return replace(review, findings=tuple(findings))
 
 
-def map_paths(imported: Imported, roots: Sequence[str]) -> None:
-    for root in roots:
-        _take_off(imported, _slashed(root).rstrip("/") + "/")
-    files = {review.task: review.threads for review in imported.reviews}
+def map_paths(reviews: Sequence[ImportedReview], notes: list[str]) -> list[ImportedReview]:
+    files = {review.task: review.threads for review in reviews}
     names = {task: {normalise_path(one.file) for one in threads if one.file} for task, threads in files.items()}
     arms = defaultdict(list)
-    for review in imported.reviews:
+    for review in reviews:
         arms[review.row.arm].append(review)
-    mappings = {arm: _Arm(reviews, names).mapping() for arm, reviews in arms.items()}
+    mappings = {arm: _Arm(own, names).mapping() for arm, own in arms.items()}
     for arm, mapping in mappings.items():
         if mapping:
             (_, old), new = min(mapping.items())
-            imported.notes.append(
+            notes.append(
                 f"{arm} writes paths in another form. Mapped {count(len(mapping), 'path')}, such as {old} to {new}."
             )
 
     def mapped(review: ImportedReview, path: str) -> str:
         return mappings[review.row.arm].get((review.task, _slashed(path)), path)
 
-    imported.reviews = [_with_paths(one, mapped) if mappings[one.row.arm] else one for one in imported.reviews]
+    return [_with_paths(one, mapped) if mappings[one.row.arm] else one for one in reviews]
+
+
+def take_off_roots(imported: Imported) -> None:
+    for root in imported.habits.root:
+        _take_off(imported, _slashed(root).rstrip("/") + "/")
 
 
 def _take_off(imported: Imported, root: str) -> None:

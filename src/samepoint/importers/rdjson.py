@@ -39,7 +39,7 @@ class _Report(Part):
     severity: Any = None  # of those that give none
 
 
-def read(path: Path, imported: Imported) -> list[Comment]:
+def read(path: Path, imported: Imported) -> list[Comment] | None:
     report = checked(_Report, files.parse_json(path, read_text(path, imported.reading)), path, "reviewdog's rdjson")
     # An empty list may be left out, so any other object would read as a review that found nothing.
     if not report.diagnostics and (strange := sorted(report.unread - {"source", "$schema"})):
@@ -47,7 +47,7 @@ def read(path: Path, imported: Imported) -> list[Comment]:
     return _findings(report.diagnostics, imported, report.severity)
 
 
-def read_lines(path: Path, imported: Imported) -> list[Comment]:
+def read_lines(path: Path, imported: Imported) -> list[Comment] | None:
     diagnostics = []
     for number, line in enumerate(read_text(path, imported.reading).split("\n"), 1):
         if line.strip():
@@ -58,7 +58,8 @@ def read_lines(path: Path, imported: Imported) -> list[Comment]:
     return _findings(diagnostics, imported)
 
 
-def _findings(diagnostics: list[_Diagnostic], imported: Imported, severity: object = None) -> list[Comment]:
+def _findings(diagnostics: list[_Diagnostic], imported: Imported, severity: object = None) -> list[Comment] | None:
+    """None if a diagnostic has lost its message: that review is unfinished."""
     findings = []
     for diagnostic in diagnostics:
         imported.did_not_use("fields of rdjson diagnostics", diagnostic.unread)
@@ -74,5 +75,6 @@ def _findings(diagnostics: list[_Diagnostic], imported: Imported, severity: obje
                 Comment(diagnostic.location.path, first or None, message, span_between(first, last), details=details)
             )
         else:
-            imported.left_out["findings with no message"] += 1
+            imported.left_out["reviews in which a finding has no message, which are unfinished"] += 1
+            return None
     return findings

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from itertools import pairwise
 from textwrap import dedent
 
+from samepoint.batch.marker import LATEST_EDITION
 from samepoint.importers import dressing
 from samepoint.importers.cleaning import LONGEST
 from samepoint.importers.markup import blocks, outermost_folds, pieces
@@ -25,7 +26,7 @@ _ASIDE_MARK = "\ue003"  # a private-use character, around the number of a fold t
 _ASIDE = re.compile(rf"{_ASIDE_MARK}(\d+){_ASIDE_MARK}")
 
 
-def split(text: str, tidy: Callable[[str], str], edition: int = dressing.LATEST_EDITION) -> list[str]:
+def split(text: str, tidy: Callable[[str], str], edition: int = LATEST_EDITION) -> list[str]:
     """`tidy` cleans a text. Folded issues are found before it has unfolded them, and lists after."""
     if len(text) > LONGEST:
         return [text]

@@ -2,18 +2,20 @@
 
 import argparse
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence, Set
 from pathlib import Path
 from typing import NamedTuple
 
 from samepoint.batch.layout import slug
+from samepoint.batch.marker import ReviewKey
+from samepoint.doubts import Doubt, DoubtKind
 from samepoint.errors import Refusal
 from samepoint.importers import rdjson, sarif
 from samepoint.importers.details import BLANKS, DETAIL_COLUMNS, DetailReader
-from samepoint.importers.doubles import Occurrence, check_repeats, lookalike_warnings, refuse_given_twice
+from samepoint.importers.doubles import Occurrence, check_repeats, refuse_given_twice
 from samepoint.importers.imported import Comment, Imported, ImportedReview, plain_text, span_between
-from samepoint.records import UNSPECIFIED, Row, Span, Thread
+from samepoint.records import UNSPECIFIED, Span, Thread
 from samepoint.storage.tabular import TableRow, TableSource, read_table
 from samepoint.wording import count, did_you_mean
 
@@ -22,9 +24,10 @@ THREAD_COLUMNS = ("task", "comment", "id", *_PLACE, "diff_hunk")
 FINDING_COLUMNS = ("task", "message", "arm", "model", "rep", *_PLACE)
 ONE_REVIEW = {".sarif": sarif.read, ".rdjson": rdjson.read, ".rdjsonl": rdjson.read_lines}
 
+_OF_A_FINDING = (*_PLACE, "rating", "diff_hunk")  # a review that found nothing has none of these
+_NAME_THE_TEXTS = "If the texts are in another column, name it with --column message=NAME."
 _RANGE = re.compile(r"L?(\d{1,9})(?:\s*(?:[-\u2013\u2014]|\.\.|to)\s*L?(\d{1,9}))?", re.IGNORECASE)
 
-ReviewKey = tuple[str, Row, int]  # with the task and the rep
 FindingsByReview = dict[ReviewKey, list[Comment]]
 
 
@@ -42,66 +45,61 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for flag, columns in (("--threads", THREAD_COLUMNS), ("--findings", (*FINDING_COLUMNS, *DETAIL_COLUMNS))):
         description = f"columns: {', '.join(columns[:2])}; optional: {', '.join(columns[2:])}"
         parser.add_argument(flag, help=description, required=flag == "--findings", **several)  # type: ignore[arg-type]
+    parser.add_argument("--column", action="append", metavar="OURS=THEIRS", help="a column's name in your files")
     parser.add_argument(
-        "--column", action="append", default=[], metavar="OURS=THEIRS", help="a column's name in your files"
-    )
-    parser.add_argument(
-        "--useful", action="append", default=[], metavar="VALUE", help="a value of the column rating that means useful"
+        "--useful", action="append", metavar="VALUE", help="a value of the column rating that means useful"
     )
 
 
 def read(args: argparse.Namespace, imported: Imported) -> None:
-    renames = [given.partition("=")[::2] for given in args.column]
-    read_tables(args.threads, args.findings, renames, args.useful, imported)
+    read_tables(args.threads, args.findings, imported)
 
 
-def read_tables(
-    threads_at: Sequence[TableSource],
-    findings_at: Sequence[TableSource],
-    renames: Sequence[tuple[str, str]],
-    useful: Sequence[str],
-    imported: Imported,
-) -> None:
-    tables = _Tables(renames, useful, imported)
+def read_tables(threads_at: Sequence[TableSource], findings_at: Sequence[TableSource], imported: Imported) -> None:
+    tables = _Tables(imported)
     refuse_given_twice(threads_at)
     refuse_given_twice(findings_at)
     threads = _threads(tables, threads_at) if threads_at else {}
     reviews = _reviews(tables, findings_at, {slug(task): task for task in threads} | {task: task for task in threads})
-    for ours, theirs in tables.renames:
+    for ours, theirs in map(_renaming, imported.given.get("column", ())):
         if theirs not in tables.seen:
             near = did_you_mean(theirs, tables.seen) or "Check its name."
             raise Refusal(f"--column {ours}={theirs}: no file has a column named {theirs}. {near}")
-
     tables.details.check_useful()
 
-    tasks, rows = {task for task, _, _ in reviews}, {row for _, row, _ in reviews}
+    tasks, rows = {key.task for key in reviews}, {key.row for key in reviews}
     imported.arms.update(row.arm for row in rows)
     if not reviews:
         raise Refusal(f"{findings_at[0]}: holds no review. Give each finding a row, or export it again.")
-    if threads and not tasks & threads.keys():
+    if reviews.keys() <= imported.unfinished:
+        raise Refusal(f"{findings_at[0]}: every review has a row whose message is blank. {_NAME_THE_TEXTS}")
+    if threads and not tasks & threads.keys() and not imported.adds:
         raise Refusal(
             f"{findings_at[0]}: none of its pull requests is in {threads_at[0]}. Spell the column task alike in both."
         )
-    for (task, row, rep), findings in reviews.items():
-        spent = tables.details.spent.get((task, row, rep), {})
-        imported.reviews.append(ImportedReview(task, row, rep, threads.get(task, ()), tuple(findings), spent=spent))
-    imported.did_not_use("pull requests with comments and no review", threads.keys() - tasks)
-    imported.notes += lookalike_warnings("reviewers", {row.arm for row in rows})
-    imported.notes += lookalike_warnings("models", {row.model for row in rows})
-    imported.notes += lookalike_warnings("pull requests", {*tasks, *threads})
-    if absent := len(tasks) * len(rows) - len({(r.task, r.row) for r in imported.reviews}):
+    for key, findings in reviews.items():
+        own, spent = threads.get(key.task, ()), tables.details.spent.get(key, {})
+        imported.reviews.append(ImportedReview(key.task, key.row, key.rep, own, tuple(findings), spent=spent))
+    imported.unreviewed = {task: own for task, own in threads.items() if task not in tasks}
+    imported.did_not_use("pull requests with comments and no review", imported.unreviewed)
+    if absent := len(tasks) * len(rows) - len({(key.task, key.row) for key in reviews}):
         imported.notes.append(
             f"In {count(absent, 'case')} a reviewer has no row for a pull request, and is not measured on it. "
-            "If it reviewed that one and found nothing, add a row with no message."
+            "If it reviewed that one and found nothing, add a row with no message, file or line."
         )
+
+
+def _renaming(option: str) -> tuple[str, str]:
+    ours, _, theirs = option.lower().partition("=")
+    return ours.strip(), theirs.strip()
 
 
 class _Tables:
     """Reads tables under the user's names for our columns."""
 
-    def __init__(self, renames: Sequence[tuple[str, str]], useful: Sequence[str], imported: Imported) -> None:
-        self.details = DetailReader(useful, imported)
-        self.renames = [(ours.strip().lower(), theirs.strip().lower()) for ours, theirs in renames]
+    def __init__(self, imported: Imported) -> None:
+        self.details = DetailReader(imported)
+        self.renames = list(map(_renaming, imported.habits.column))
         self.imported = imported
         self.seen: set[str] = set()
         known = dict.fromkeys((*THREAD_COLUMNS, *FINDING_COLUMNS, *DETAIL_COLUMNS))
@@ -119,11 +117,13 @@ class _Tables:
 
 def _threads(tables: _Tables, sources: Sequence[TableSource]) -> dict[str, tuple[Thread, ...]]:
     threads, ids, kept, occurrences = defaultdict(list), set(), set[str](), []
+    damaged = []
     lines = ((table, row) for table in sources for row in tables.lines(table, THREAD_COLUMNS))
     for source, line in lines:
         task = _required(line, "task")
         if not line["comment"]:
             tables.imported.left_out["rows with no comment"] += 1
+            damaged += [line.where] if _has_any(line, (*_PLACE, "id", "diff_hunk")) else []
             continue
         if line["id"] and (task, line["id"]) in ids:
             raise Refusal(f"{line.where}: {task} already has a comment {line['id']}. Give each its own id.")
@@ -137,6 +137,11 @@ def _threads(tables: _Tables, sources: Sequence[TableSource]) -> dict[str, tuple
         threads[task].append(Thread(line["id"], line["file"], number, comment, code, spans, tuple(attributes.items())))
     if not threads:
         raise Refusal(f"{sources[0]}: holds no comment. Give each a row, with the columns task and comment.")
+    if damaged:
+        sentence = f"The comment is missing in {count(len(damaged), 'row')} with a place or an id, as in {damaged[0]}."
+        tables.imported.doubts.append(
+            Doubt(DoubtKind.UNREAD_TEXTS, (), f"{sentence} Restore the texts, or remove the rows.")
+        )
     tables.imported.notes += check_repeats("comment", occurrences)
     if kept:
         tables.imported.notes.append(f"Kept as the comments' attributes, for by=: {', '.join(sorted(kept))}.")
@@ -154,19 +159,20 @@ def _reviews(tables: _Tables, sources: Sequence[TableSource], tasks: Mapping[str
             if origin.setdefault(key, source) is not source:
                 if not names_its_arm:
                     raise Refusal(
-                        f"{source}: holds a review of {key[0]} by {key[1].arm}, and so does {origin[key]}. "
+                        f"{source}: holds a review of {key.task} by {key.arm}, and so does {origin[key]}. "
                         "The reviewer is named after the file, so rename one, or add a column named arm or rep."
                     )
                 joined[key] = source
             occurrences += [Occurrence((key, one.message), source, where, one.file, one.line) for one in findings]
             reviews.setdefault(key, []).extend(findings)
     tables.imported.notes += check_repeats("finding", occurrences)
-    if joined:
-        key, source = next(iter(joined.items()))
-        tables.imported.notes.append(
-            f"Warning: for {count(len(joined), 'review')}, rows of several files are joined, as for {key[0]} by "
-            f"{key[1].arm} in {origin[key]} and {source}. If those are separate runs, add a column named rep."
+    for arm, key in {key.arm: key for key in joined}.items():
+        sentence = (
+            f"For {count(sum(other.arm == arm for other in joined), 'review')} of {arm}, rows of several files are "
+            f"joined, as for {key.task} in {origin[key]} and {joined[key]}. If those are separate runs, add a column "
+            "named rep. If they are one, put its rows in one file."
         )
+        tables.imported.doubts.append(Doubt(DoubtKind.JOINED, (arm,), sentence))
     return reviews
 
 
@@ -175,21 +181,20 @@ def _parts(tables: _Tables, source: TableSource, tasks: Mapping[str, str]) -> It
     if isinstance(source, Path):
         name = Path(re.sub(r"(?i)(?<=\.sarif)\.json$", "", source.name))
         if reader := ONE_REVIEW.get(name.suffix.lower()):
-            row = Row(source.absolute().parent.name, UNSPECIFIED)
-            imported.arms.add(row.arm)
+            key = ReviewKey(tasks.get(name.stem, name.stem), source.absolute().parent.name)
+            imported.arms.add(key.arm)
             if (findings := reader(source, imported)) is not None:
-                yield _ReviewPart((tasks.get(name.stem, name.stem), row, 1), findings, str(source))
+                yield _ReviewPart(key, findings, str(source))
             else:
-                imported.failed.add((tasks.get(name.stem, name.stem), row.arm))
+                imported.unfinished.add(key)
             return
     lines = tables.lines(source, (*FINDING_COLUMNS, *DETAIL_COLUMNS))
     columns = imported.reading.columns_in_use
     reviews = [_review_of(line, source, columns) for line in lines]
-    _refuse_unread_texts(source, lines, reviews)
+    _take_damaged(lines, reviews, imported)
     details = tables.details.read(source, lines, reviews, columns - {"", *FINDING_COLUMNS})
     for line, review, known in zip(lines, reviews, details, strict=True):
         message, (number, spans) = plain_text(line["message"]), _lines_of(line)
-        imported.left_out["findings with a file and no message"] += bool(line["file"] and not message)
         findings = [Comment(line["file"], number, message, spans, details=known)] if message else []
         yield _ReviewPart(review, findings, line.where, "arm" in columns)
     if not lines:
@@ -197,24 +202,31 @@ def _parts(tables: _Tables, source: TableSource, tasks: Mapping[str, str]) -> It
         imported.did_not_use("files with no rows", [str(source)])
 
 
-def _refuse_unread_texts(source: TableSource, lines: Sequence[TableRow], reviews: Sequence[ReviewKey]) -> None:
-    """A review that found nothing needs one row. Where it has several that differ, those are its findings."""
-    if any(line["message"] for line in lines):
-        return
-    first: dict[ReviewKey, TableRow] = {}
-    for line, review in zip(lines, reviews, strict=True):
-        if first.setdefault(review, line).values != line.values:
-            raise Refusal(
-                f"{source}: message is blank on every row, though {review[0]} has several. Name the texts' column "
-                "with --column message=NAME, or give a review that found nothing one row."
-            )
+def _has_any(line: TableRow, columns: Sequence[str]) -> bool:
+    return any(line.values.get(column, "").strip().lower() not in BLANKS for column in columns)
+
+
+def _take_damaged(lines: Sequence[TableRow], reviews: Sequence[ReviewKey], imported: Imported) -> None:
+    """A review that found nothing has one bare row. Any other row with no message is a finding that lost its text."""
+    blank = [(line, review) for line, review in zip(lines, reviews, strict=True) if not line["message"]]
+    blanks = Counter(review for _, review in blank)
+    damaged = {review: line for line, review in blank if blanks[review] > 1 or _has_any(line, _OF_A_FINDING)}
+    if damaged:
+        imported.unfinished.update(damaged)
+        imported.notes.append(
+            f"Unfinished, since a finding has no message: {count(len(damaged), 'review')}, as in "
+            f"{next(iter(damaged.values())).where}. {_NAME_THE_TEXTS} "
+            "For a review that found nothing, give one row with no message, file, line or rating."
+        )
+    if damaged and len(blank) == len(lines):  # no text of this file was read, so its other rows prove nothing
+        imported.unfinished.update(reviews)
 
 
 def _review_of(line: TableRow, source: TableSource, columns: Set[str]) -> ReviewKey:
     arm = _required(line, "arm") if "arm" in columns else source.stem
     model = _required(line, "model") if "model" in columns else UNSPECIFIED
     rep = _whole_number(line, "rep")
-    return _required(line, "task"), Row(arm, model), 1 if rep is None else rep
+    return ReviewKey(_required(line, "task"), arm, model, 1 if rep is None else rep)
 
 
 def _required(line: TableRow, column: str) -> str:

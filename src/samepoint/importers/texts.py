@@ -1,19 +1,20 @@
 """Clean and split what was read, and account for what that took away."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache, partial
 from typing import NamedTuple
 
 from samepoint.batch.pairs import MAX_TEXT
+from samepoint.doubts import Doubt, DoubtKind, is_common
 from samepoint.importers.cleaning import clean
-from samepoint.importers.dressing import raises_nothing
+from samepoint.importers.dressing import declines_to_review, raises_nothing
 from samepoint.importers.imported import Comment, Imported, ImportedReview
 from samepoint.importers.processes import map_in_processes
 from samepoint.importers.replies import with_masked_replies
 from samepoint.importers.splitting import split
-from samepoint.records import Thread
+from samepoint.records import USEFUL, Thread
 from samepoint.wording import count
 
 
@@ -41,8 +42,10 @@ class _Editor:
         self.imported, habits = imported, imported.habits
         edit = partial(_edit, raw=habits.raw, edition=habits.edition)
         texts = list(dict.fromkeys(text for review in imported.reviews for text in _texts_of(review)))
+        texts += [thread.comment or "" for threads in imported.unreviewed.values() for thread in threads]
         self.edits = dict(zip(texts, map_in_processes(edit, texts, processes), strict=True))
         self.seen: Counter[str] = Counter()
+        self.written, self.lists = Counter[str](), Counter[str]()  # comments, by arm
         self._threads: dict[int, tuple[Thread, ...]] = {}  # a task's reviews share one tuple
 
     def _measured(self, original: str) -> _Edit:
@@ -69,10 +72,14 @@ class _Editor:
             self.imported.leave_out("reviewers' comments with no review in them", where, comment.message)
             return []
         issues = [] if review.listed else edit.issues
+        self.written[review.row.arm] += 1
         if issues:
+            self.lists[review.row.arm] += 1
             self.seen.update(lists=1, issues=len(issues))
         texts = issues if self.imported.habits.split and issues else [edit.text]
         details = with_masked_replies(comment.details, review.row.arm)
+        if len(texts) > 1 and details.rating == USEFUL:  # one useful part is enough for that, and which is not known
+            details = replace(details, rating=None)
         return [Comment(comment.file, comment.line, _bounded(text), comment.spans, details=details) for text in texts]
 
     def review(self, review: ImportedReview) -> ImportedReview:
@@ -84,6 +91,8 @@ class _Editor:
             for thread, why in review.decided.items()
         }
         findings = tuple(one for _, parts in made for one in parts)
+        if not findings and not review.listed and any(declines_to_review(self.edits[old].text) for old, _ in made):
+            self.imported.unfinished.add(review.key)
         return replace(review, threads=self.threads(review.threads), findings=findings, decided=decided)
 
 
@@ -95,10 +104,13 @@ def _bounded(text: str) -> str:
 def edit_texts(imported: Imported, processes: int) -> None:
     editor = _Editor(imported, processes)
     edited = [editor.review(review) for review in imported.reviews]
-    imported.reviews = [review for review in edited if not review.listed or (review.threads and review.findings)]
+    imported.unreviewed = {task: editor.threads(threads) for task, threads in list(imported.unreviewed.items())}
+    imported.set_aside_unfinished([one for one in edited if not one.listed or (one.threads and one.findings)])
     unlisted = sum(bool(review.label) for review in edited) - sum(bool(review.label) for review in imported.reviews)
     imported.left_out["labels of pairs that lost a text in cleaning, which --raw keeps"] += unlisted
-    imported.did_not_use("groups with no pair left", {r.task for r in edited} - {r.task for r in imported.reviews})
+    imported.did_not_use(
+        "groups with no pair left", {r.task for r in edited if r.listed} - {r.task for r in imported.reviews}
+    )
     seen = editor.seen
     if seen["cleaned"]:
         imported.notes.append(
@@ -112,8 +124,20 @@ def edit_texts(imported: Imported, processes: int) -> None:
             f"In {count(seen['lists'], 'comment')} a reviewer lists several issues, {seen['issues']:,} in all. "
             "A finding is matched to one comment at most, so add --split."
         )
+    if imported.habits.split is None:
+        imported.doubts += _unsplit(editor.lists, editor.written)
     if seen["long"]:
         imported.notes.append(
             f"{count(seen['long'], 'text')} passed the limit of {MAX_TEXT:,} characters. "
             "Only the start is kept, and no pair with such a text is judged."
+        )
+
+
+def _unsplit(lists: Counter[str], written: Counter[str]) -> Iterator[Doubt]:
+    for arm in sorted(arm for arm in lists if is_common(lists[arm], written[arm])):
+        yield Doubt(
+            DoubtKind.UNSPLIT,
+            (arm,),
+            f"{lists[arm]:,} of the {count(written[arm], 'comment')} of {arm} list several issues, and each counts as "
+            "one finding. Import with --split, or with --no-split if each comment makes one point.",
         )

@@ -38,6 +38,10 @@ class Form:
     readers: Mapping[str, Callable[[Path], Iterable[FileRow]]] = field(default_factory=dict)  # of other suffixes
 
     @property
+    def suffixes(self) -> tuple[str, ...]:
+        return *TABLE_SUFFIXES, *self.readers
+
+    @property
     def columns(self) -> tuple[str, ...]:
         return "id", self.column, "note", "time", f"sheet_{self.column}", "sheet_time"
 
@@ -48,9 +52,8 @@ def as_noted(voice: Voice, note: str) -> Voice:
 
 def read_file(path: Path, form: Form, is_sheet: bool = False) -> list[Answer]:
     """Blank rows too, since a blank in the sheet can take back what a page saw there."""
-    suffixes = (*TABLE_SUFFIXES, *form.readers)
-    if path.suffix.lower() not in suffixes:
-        raise Refusal(f"{path}: {form.column}s are read from {', '.join(suffixes)}. Save it as one of those.")
+    if path.suffix.lower() not in form.suffixes:
+        raise Refusal(f"{path}: {form.column}s are read from {', '.join(form.suffixes)}. Save it as one of those.")
     if not path.exists():
         raise Refusal(f"{path}: no such file. Name the labels file, or run with labels=none.")
     reader, voice, answers = form.readers.get(path.suffix.lower()), voice_of(path), []

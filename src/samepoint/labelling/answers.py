@@ -65,7 +65,7 @@ class Answer:
         return self.value is not None or self.takes_back
 
 
-class Doubt(NamedTuple):
+class Conflict(NamedTuple):
     """Two answers of one person that differ, where nothing shows which is later. The timed one is used."""
 
     timed: Answer
@@ -85,7 +85,7 @@ class Answers:
         self.rows: dict[Voice, dict[str, list[Answer]]] = defaultdict(lambda: defaultdict(list))
         for row in rows:
             self.rows[row.voice][row.item].append(row)
-        self.doubts: list[Doubt] = []
+        self.conflicts: list[Conflict] = []
         self._standing = {
             voice: {item: self._last_said(own) for item, own in items.items()} for voice, items in self.rows.items()
         }
@@ -152,7 +152,7 @@ class Answers:
         if seen and was_edited and seen.time >= latest:  # after the page had answered
             return replace(untimed, note=untimed.note or timed.note)
         if untimed.is_stated or was_edited:
-            self.doubts.append(Doubt(timed, untimed))
+            self.conflicts.append(Conflict(timed, untimed))
         return timed
 
 

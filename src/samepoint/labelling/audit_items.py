@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Literal
 
-from samepoint.batch.finding_ids import identified, place_in_order
+from samepoint.batch.finding_ids import place_in_order
 from samepoint.batch.pairs import shown_text
 from samepoint.batch.scan import Batch
 from samepoint.labelling.items import Shown, Turn
@@ -36,7 +36,7 @@ def audit_orders(batch: Batch) -> list[FindingOrder]:
     """For each row. Reps that say the same are asked about once."""
     rows: dict[Row, FindingOrder] = defaultdict(dict)
     for cell in batch.cells:
-        for finding_id, finding in identified(cell):
+        for finding_id, finding in batch.identified[cell.name]:
             rows[cell.row].setdefault(finding_id, (cell, finding))
     # Not by name, since the page's data numbers the rows.
     shuffled = sorted(rows, key=lambda row: digest([row, min(rows[row])]))

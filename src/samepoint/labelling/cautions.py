@@ -1,8 +1,9 @@
-"""What a run says wherever it had to choose among people's answers, or could not."""
+"""The doubts that arise wherever a run had to choose among people's answers, or could not."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from samepoint.doubts import Doubt, DoubtKind
 from samepoint.labelling.answers import Answers, Decided, Role
 from samepoint.labelling.names import possible_copies, voice_of
 from samepoint.labelling.store import Store
@@ -12,15 +13,15 @@ from samepoint.wording import count, listed
 MOST_TOLD = 3  # of each kind
 
 
-def cautions(answers: Answers, decided: Decided) -> list[str]:
-    doubts = [
+def cautions(answers: Answers, decided: Decided) -> list[Doubt]:
+    conflicts = [
         f"{timed.origin.item} is {timed.value or 'taken back'} in {timed.origin.where} and "
         f"{untimed.value or 'blank'} in {untimed.origin.where}, and nothing shows which is later. The first is used. "
         "Make them agree, or answer again in the page."
-        for timed, untimed in answers.doubts
+        for timed, untimed in answers.conflicts
     ]
     ties = [
-        f"{listed(names, 'and', 6)} tie on {item}, so it counts for nothing until it is settled."
+        f"{listed(names, 'and', 6)} tie on {item}, so it counts for nothing until it is settled in the page."
         for item, names in decided.ties.items()
     ]
     mentions = [
@@ -29,22 +30,30 @@ def cautions(answers: Answers, decided: Decided) -> list[str]:
         for answer in answers.standing
         if answer.voice.role is Role.VOTE and not answer.voice.by_model and mentions_a_model(answer.note)
     ]
-    told = []
-    for lines in (doubts, list(possible_copies(answers)), ties, mentions):
-        told += [f"Warning: {line}" for line in lines[:MOST_TOLD]]
-        if rest := len(lines[MOST_TOLD:]):
-            told[-1] += f" So too in {count(rest, 'more case')}."
-    return told
+    return [
+        *_first_few(DoubtKind.CONFLICTING_ANSWERS, conflicts),
+        *_first_few(DoubtKind.SAME_PERSON, list(possible_copies(answers))),
+        *_first_few(DoubtKind.CONFLICTING_ANSWERS, ties),
+        *_first_few(DoubtKind.MODEL_ANSWERS, mentions),
+    ]
 
 
-def about_a_stand_in(store: Store, paths: Sequence[Path], answers: Answers) -> list[str]:
+def _first_few(kind: DoubtKind, sentences: list[str]) -> list[Doubt]:
+    told = sentences[:MOST_TOLD]
+    if rest := len(sentences[MOST_TOLD:]):
+        told[-1] += f" So too in {count(rest, 'more case')}."
+    return [Doubt(kind, (), sentence) for sentence in told]
+
+
+def about_a_stand_in(store: Store, paths: Sequence[Path], answers: Answers) -> Iterator[Doubt]:
     """A sheet that labels= names may be a colleague's, or the owner's own."""
     if not paths or paths[0].parent == store.folder or (voice := voice_of(paths[0])) == store.owner:
-        return []
+        return
     theirs, own = answers.of(voice), answers.of(store.owner)
     if both := [answer for item, answer in own.items() if answer.value and item in theirs and theirs[item].value]:
-        return [
-            f"Warning: {paths[0]} and {both[0].origin.path}: answer the same items, and count as two people's. "
-            f"If they are one person's, move the first to {store.sheet}, and leave labels= out."
-        ]
-    return []
+        yield Doubt(
+            DoubtKind.SAME_PERSON,
+            (),
+            f"{paths[0]} and {both[0].origin.path}: answer the same items, and count as two people's. "
+            f"If they are one person's, move the first to {store.sheet}, and leave labels= out.",
+        )

@@ -8,12 +8,12 @@ from pathlib import Path
 from samepoint.batch.layout import LABELLERS
 from samepoint.batch.pairs import pair_id, widest_pairs
 from samepoint.batch.scan import Batch
+from samepoint.doubts import Doubt
 from samepoint.errors import Refusal
 from samepoint.labelling.answer_files import FileRow, Form
 from samepoint.labelling.answers import Decided
 from samepoint.labelling.cautions import about_a_stand_in, cautions
 from samepoint.labelling.store import Store
-from samepoint.labelling.unread import unread_answers
 from samepoint.records import NOT_SAME, SAME, Cell, Pair, parse_label
 from samepoint.settings import Settings
 from samepoint.storage import files, tabular
@@ -24,8 +24,7 @@ class Labels:
     decided: Decided = field(default_factory=Decided)  # by pair id
     people: dict[str, dict[str, str]] = field(default_factory=dict)  # each person's own
     files: Sequence[Path] = ()
-    warnings: Sequence[str] = ()
-    notes: Sequence[str] = ()
+    doubts: Sequence[Doubt] = ()
 
     @property
     def final(self) -> dict[str, str]:
@@ -95,6 +94,5 @@ def read_labels(paths: Sequence[Path], batch: Batch) -> Labels:
                 "was labelled. Run the resheet target to keep the labels that still apply, or run with labels=none."
             )
     decided = answers.decide(majority)
-    warnings = [*cautions(answers, decided), *about_a_stand_in(store, paths, answers)]
-    notes = unread_answers(store, paths, answers, lambda ids: find_pairs(batch, ids).keys())
-    return Labels(decided, answers.people, paths, warnings, list(notes))
+    doubts = [*cautions(answers, decided), *about_a_stand_in(store, paths, answers)]
+    return Labels(decided, answers.people, paths, doubts)

@@ -42,7 +42,7 @@ def checked_name(name: str) -> Voice:
 
 
 def possible_copies(answers: Answers) -> Iterator[str]:
-    """A warning for each two names that may be one person. Where one looks like a plain copy, it is refused."""
+    """A sentence for each two names that may be one person. Where one looks like a plain copy, it is refused."""
     people = [voice for voice in answers.rows if voice.role is Role.VOTE and not voice.by_model]
     for first, second in itertools.combinations(people, 2):
         ours, theirs = ({item: said for item, said in answers.of(who).items() if said.value} for who in (first, second))

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from samepoint.batch.finding_ids import identified
 from samepoint.batch.layout import RATINGS_FOLDER
 from samepoint.batch.scan import Batch
+from samepoint.doubts import Doubt
 from samepoint.errors import Refusal
 from samepoint.labelling.answer_files import Form
 from samepoint.labelling.answers import Answer, Decided
@@ -27,7 +27,7 @@ class Ratings:
     votes: dict[str, dict[str, str]] = field(default_factory=dict)  # by finding id, and then by person
     by_model: int = 0
     files: Sequence[Path] = ()
-    warnings: Sequence[str] = ()
+    doubts: Sequence[Doubt] = ()
 
 
 def rating_store(root: Path) -> Store:
@@ -49,7 +49,9 @@ def read_ratings(batch: Batch) -> Ratings:
 
 def _refuse_crossed_rows(batch: Batch, answers: Sequence[Answer]) -> None:
     """As after sorting one column of a sheet. A text that was edited or mangled is no other finding's, and passes."""
-    texts = {name: _words(finding.text) for cell in batch.cells if answers for name, finding in identified(cell)}
+    if not answers:
+        return
+    texts = {name: _words(finding.text) for own in batch.identified.values() for name, finding in own}
     every_text = set(texts.values())
     for answer in answers:
         beside_it = _words(unguard(answer.origin.text))

@@ -12,6 +12,10 @@ from samepoint.labelling.names import SETTLED, voice_of
 from samepoint.storage import files
 
 
+def is_a_persons_file(path: Path) -> bool:
+    return path.is_file() and not path.name.startswith((".", "~$"))  # and no editor's lock
+
+
 @dataclass(frozen=True)
 class Store:
     folder: Path  # a file or more for each person
@@ -40,13 +44,19 @@ class Store:
 
     def own_files(self) -> list[Path]:
         listed = sorted(self.folder.iterdir()) if self.folder.is_dir() else []
-        return [path for path in listed if path.is_file() and not path.name.startswith((".", "~$"))]  # editors' locks
+        return list(filter(is_a_persons_file, listed))
+
+    def _other_sheets(self) -> list[Path]:
+        """The sheet as a spreadsheet may have saved it, in another format."""
+        paths = (self.sheet.with_suffix(suffix) for suffix in self.form.suffixes)
+        return [path for path in paths if path != self.sheet and path.is_file()]
 
     def files(self, stand_in: Path | None = None) -> list[Path]:
         """`stand_in` is read in place of the sheet. One of the people's own files is read alone."""
         if stand_in and stand_in.parent == self.folder:
             return [stand_in]
-        return [stand_in or self.sheet, *self.own_files()] if stand_in or self.sheet.exists() else self.own_files()
+        sheets = [stand_in] if stand_in else [*filter(Path.exists, [self.sheet]), *self._other_sheets()]
+        return [*sheets, *self.own_files()]
 
     def rows(self, path: Path) -> list[Answer]:
         return read_file(path, self.form, is_sheet=path == self.sheet)
@@ -81,13 +91,13 @@ class Store:
 
     def copies(self) -> list[Path]:
         """Of the sheet and of people's files, the oldest first."""
-        of_sheet = self.sheet.parent.glob(f"{self.sheet.stem}.[0-9]*{self.sheet.suffix}")
+        of_sheet = self.sheet.parent.glob(f"{self.sheet.stem}.[0-9]*.*")
         return sorted(filter(Path.is_file, (*of_sheet, *self.earlier.glob("*"))), key=lambda path: path.stat().st_ctime)
 
     def keep_only(self, path: Path, kept: Sequence[Answer]) -> None:
         """Set the file aside whole, and leave these of its rows under the same person's name."""
         copy = self.set_aside(path)
-        target = path if path.suffix == ".tsv" else path.with_name(f"{copy.stem}.tsv")
+        target = path if path.suffix == ".tsv" else self.folder / f"{copy.stem}.tsv"
         if kept:
             self.write(target, kept)
         if target != path or not kept:
@@ -96,7 +106,7 @@ class Store:
     def drop_dead(self, alive: Container[str]) -> int:
         """Set aside the answers on items that the batch no longer has. Returns their number."""
         dropped = 0
-        for path in self.own_files():
+        for path in (*self._other_sheets(), *self.own_files()):
             rows = self.rows(path)
             if dead := sum(row.value is not None and row.item not in alive for row in rows):
                 self.keep_only(path, [row for row in rows if row.item in alive])

@@ -1,39 +1,85 @@
-"""Answers that a run does not read, and that their owner may well think it does."""
+"""Files of answers that a run does not read, and that their owner may well think it does."""
 
-import contextlib
-from collections.abc import Callable, Iterator, Sequence, Set
+import os
+from collections.abc import Callable, Container, Iterator, Sequence, Set
 from pathlib import Path
 
+from samepoint.doubts import Doubt, DoubtKind
 from samepoint.errors import Refusal
-from samepoint.labelling.answers import Answers
-from samepoint.labelling.store import Store
+from samepoint.labelling.answer_files import TABLE_SUFFIXES
+from samepoint.labelling.store import Store, is_a_persons_file
 from samepoint.wording import count
 
 COPIES_SEARCHED = 5  # the newest
+_OWN_FOLDERS = ("verdicts", "recorded", "run")
+
+Alive = Callable[[Set[str]], Set[str]]  # gives those of some items that the batch has today
 
 
-def unread_answers(
-    store: Store, read: Sequence[Path], answers: Answers, alive: Callable[[Set[str]], Set[str]]
-) -> Iterator[str]:
-    """`alive` gives those of some items that the batch has today."""
-    for folder in sorted(store.folder.glob("[!.]*/")):
-        if folder.is_dir() and folder != store.earlier and any(folder.iterdir()):
-            yield f"{folder}: is a folder, and is not read. Move its files into {store.folder}."
-    if not read or read[0] != store.sheet:
-        if read and store.sheet.exists() and (unread := _answered(store, store.sheet)):
-            yield f"{store.sheet}: is not read under labels=, and holds {count(len(unread), store.form.column)}."
+def unread_answers(store: Store, read: Sequence[Path], alive: Alive, own_tables: Container[str]) -> Iterator[Doubt]:
+    """Such a file is known by what it holds. `own_tables` names the tables that a run writes beside the sheet."""
+    copies = store.copies()
+    strays = [path for path in _tables_near(store, own_tables) if path not in (*read, *copies)]
+    if not strays and not copies:
         return
-    stated = {item for voice in answers.rows for item, answer in answers.of(voice).items() if answer.is_stated}
-    only_there = {copy: _answered(store, copy) - stated for copy in store.copies()[-COPIES_SEARCHED:]}
+    rows = [row for path in read for row in store.rows(path) if row.is_stated]
+    said, answered = {(row.item, row.value) for row in rows}, {row.item for row in rows}
+    for path in strays:
+        try:
+            unread = alive({item for item, value in _answers_in(store, path) if (item, value) not in said})
+        except Refusal as error:
+            if _looks_meant(store, path):
+                yield Doubt(
+                    DoubtKind.UNREAD_ANSWERS, (), f"A file that seems to hold {store.form.column}s is not read. {error}"
+                )
+            continue
+        if unread:
+            yield Doubt(
+                DoubtKind.UNREAD_ANSWERS,
+                (),
+                f"{path}: holds {count(len(unread), store.form.column)} that this run does not read. "
+                f"Move it into {store.folder} under its owner's name, or out of the batch.",
+            )
+    yield from _set_aside(store, copies[-COPIES_SEARCHED:], answered, alive)
+
+
+def _set_aside(store: Store, copies: Sequence[Path], answered: Set[str], alive: Alive) -> Iterator[Doubt]:
+    """A copy is older than what replaced it, so only what has no answer now is missed."""
+    only_there = {}
+    for copy in copies:
+        try:
+            only_there[copy] = {item for item, _ in _answers_in(store, copy)} - answered
+        except Refusal:  # as when it was set aside for that very reason
+            continue
     if usable := alive(set[str]().union(*only_there.values())):
         copy = max(only_there, key=lambda path: len(only_there[path] & usable))
-        yield (
+        yield Doubt(
+            DoubtKind.UNREAD_ANSWERS,
+            (),
             f"{copy}: was set aside, and holds {count(len(only_there[copy] & usable), store.form.column)} for what "
-            "has none now. To use them, press Load in the page; if they were taken back on purpose, delete the file."
+            "has none now. To use them, press Load in the page; if they were taken back on purpose, delete the file.",
         )
 
 
-def _answered(store: Store, path: Path) -> set[str]:
-    with contextlib.suppress(Refusal):  # no figure rests on this file
-        return {row.item for row in store.rows(path) if row.value}
-    return set()
+def _answers_in(store: Store, path: Path) -> list[tuple[str, str]]:
+    return [(row.item, row.value) for row in store.rows(path) if row.value]
+
+
+def _tables_near(store: Store, own_tables: Container[str]) -> Iterator[Path]:
+    """In the batch's top folder, and anywhere among its results."""
+    results = store.folder.parent
+    root = results.parent
+    paths = [Path(entry) for entry in os.scandir(root) if entry.is_file()]
+    for top in (results, root / store.folder.name):
+        for folder, subfolders, names in os.walk(top):
+            is_top = folder == str(results)
+            subfolders[:] = [name for name in subfolders if name[0] != "." and not (is_top and name in _OWN_FOLDERS)]
+            paths += [Path(folder, name) for name in names if not (is_top and name in own_tables)]
+    for path in filter(is_a_persons_file, sorted(paths)):
+        if path.suffix.lower() in TABLE_SUFFIXES or _looks_meant(store, path):
+            yield path
+
+
+def _looks_meant(store: Store, path: Path) -> bool:
+    steps = path.relative_to(store.folder.parents[1]).parts
+    return any(store.folder.name in step.lower() for step in steps)

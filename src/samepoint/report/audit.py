@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 from samepoint.analysis.by_rating.audit import Audit, Placing, Worth
 from samepoint.analysis.by_rating.concord import Concord, RaterCheck
+from samepoint.analysis.by_rating.survey import FEWEST_FINDINGS
+from samepoint.analysis.duels import Duel
 from samepoint.analysis.evidence import Basis
 from samepoint.labelling.ratings import ENOUGH_RATINGS
 from samepoint.measures import USEFUL_PER_REVIEW, USEFUL_SHARE, Measure
@@ -22,23 +24,36 @@ def headline(audit: Audit, name: Namer, makes_claims: bool) -> str:
     """Beside differences in these measures it makes no claim, since it rests on other tasks and another test."""
     if audit.basis is Basis.NONE:
         return "Too few findings are rated to say what each reviewer's are worth."
-    parts = [_leader(audit, measure, name, makes_claims) for measure in _LEADS]
-    if len(audit.rows) > 1:
+    contenders = [worth for worth in audit.rows if worth.can_be_compared or len(audit.rows) == 1]
+    if not contenders:
+        return f"No reviewer has {FEWEST_FINDINGS} findings, so they are too few to compare."
+    parts = [_leader(audit, contenders, measure, name, makes_claims) for measure in _LEADS]
+    if few := [name(worth.row) for worth in audit.rows if worth not in contenders]:
+        parts.append(f"With under {FEWEST_FINDINGS} findings, and so not compared: {some(few, 6)}.")
+    if len(contenders) > 1:
         parts.append("The share favours quiet reviewers and the number wordy ones, so neither stands alone.")
     if not audit.same_tasks:
         parts.append("They reviewed different pull requests, and those may explain a difference.")
     return " ".join(parts)
 
 
-def _leader(audit: Audit, measure: Measure, name: Namer, makes_claims: bool) -> str:
-    placed = [worth for worth in audit.rows if worth.placings[measure].figure.value is not None]
-    leader = max(placed, key=lambda worth: round(worth.placings[measure].figure.value or 0, 12))
-    best = with_interval(*leader.placings[measure].figure)
+def _leader(audit: Audit, contenders: Sequence[Worth], measure: Measure, name: Namer, makes_claims: bool) -> str:
+    leader = max(contenders, key=lambda worth: round(worth.placings[measure].figure.value or 0, 12))
+    rivals = {frozenset((leader.row, worth.row)) for worth in contenders}
     duels = [
         entry.duel
         for entry in audit.contrasts
-        if entry.measure is measure and leader.row in (entry.duel.row, entry.duel.other)
+        if entry.measure is measure and {entry.duel.row, entry.duel.other} in rivals
     ]
+    claim = _claim(leader, duels, measure, name, makes_claims)
+    if measure is USEFUL_PER_REVIEW and leader.silences:
+        silent = f"It was silent on {count(leader.silences, 'more pull request')}"
+        return f"{claim} {silent}; if it found nothing there, it has {figure(leader.useful_per_review_with_silences)}."
+    return claim
+
+
+def _claim(leader: Worth, duels: Sequence[Duel], measure: Measure, name: Namer, makes_claims: bool) -> str:
+    best = with_interval(*leader.placings[measure].figure)
     if not duels:
         own = f"a useful share of {best}" if measure is USEFUL_SHARE else f"{best} useful findings a review"
         return f"{name(leader.row)} has {own}."
@@ -112,16 +127,18 @@ def table(audit: Audit, name: Namer) -> WordedTable:
         ]
         header = ["Reviewer", f"Useful share, by {_givers(audit)}", "Findings", "With an opinion", "Audited"]
         return WordedTable(header, rows)
+    has_silences = any(worth.silences for worth in audit.rows)
     rows = [
         [
             name(worth.row),
             *(text for measure in _LEADS for text in (_shown(worth.placings[measure]), ranks(worth.placings[measure]))),
+            *([f"{worth.silences:,} of {worth.silences + worth.n_tasks:,}"] if has_silences else []),
             f"{worth.audited:,} of {worth.findings:,}",
         ]
         for worth in audit.rows
     ]
-    header = ["Reviewer", f"{USEFUL_SHARE.title} (95% interval)", "Rank", USEFUL_PER_REVIEW.title, "Rank", "Audited"]
-    return WordedTable(header, rows)
+    header = ["Reviewer", f"{USEFUL_SHARE.title} (95% interval)", "Rank", USEFUL_PER_REVIEW.title, "Rank"]
+    return WordedTable([*header, *(["Silent on"] if has_silences else []), "Audited"], rows)
 
 
 def _range(worth: Worth) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from samepoint.doubts import Doubt
 from samepoint.report import audit, differences, listed_pairs, screen, sentences
 from samepoint.report.reasons import namer
 from samepoint.report.summary import Summary
@@ -11,6 +12,7 @@ from samepoint.wording import printable, shortened
 
 LIMIT = 3000
 _MOST_IN_A_SENTENCE = 1400  # room for all that the gate says
+_MOST_DOUBTS = 2
 _LEFT_OUT = "The report has more."
 
 
@@ -62,14 +64,21 @@ def _parts(summary: Summary) -> list[str | WordedTable | None]:
 def _footer(summary: Summary) -> list[str]:
     """What puts the figures in doubt is never cut."""
     run = summary.run
-    doubts = [f"Of the labels, {run.model_labelled:,} are model-labelled."] if run.model_labelled else []
-    doubts += filter(None, [sentences.selection(run.settings, most_named=3)])
-    doubts += [*run.warnings, *run.unread_labels][:3]
+    basis = [f"Of the labels, {run.model_labelled:,} are model-labelled."] if run.model_labelled else []
+    basis += [sentences.RECALL_READS_LOW] if summary.figures.people_saw_bots else []
+    basis += filter(None, [sentences.selection(run.settings, most_named=3)])
     judge = "Screening judge" if run.screening_judge else "Judge"
     models = [f"{judge}: {_code(str(run.judge), 120)}."] if summary.figures.has_threads else []
     models += [f"Rater: {_code(str(run.rater.name), 120)}."] if run.rater else []
     spend = f"{' '.join(models)} This run: {sentences.spend(run.spend)}."
-    return [*(_code(doubt, 300) for doubt in doubts), *([spend] if models else [])]
+    return [*_warnings(summary.figures.doubts), *(_code(line, 300) for line in basis), *([spend] if models else [])]
+
+
+def _warnings(doubts: Sequence[Doubt]) -> list[str]:
+    """Every kind is named, and the first few are told."""
+    kinds = ", ".join(dict.fromkeys(doubt.kind for doubt in doubts))
+    told = [_code(doubt.warning, 350) for doubt in doubts[:_MOST_DOUBTS]]
+    return [f"**Doubts:** {kinds}.", *told] if doubts else []
 
 
 def markdown(summary: Summary) -> str:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from samepoint.analysis.by_rating.survey import FEWEST_FINDINGS
 from samepoint.analysis.difference.criterion import Criterion
 from samepoint.analysis.difference.record import Difference, Direction
 from samepoint.analysis.difference.unseen import Blank
@@ -28,13 +29,6 @@ _BLANKS = {
     Blank.REP: ("run", "{treatment} lacks {some} that it has in other pull requests"),
     Blank.MODEL: ("model", "{treatment} lacks {some} that {baseline} has"),
     Blank.BASELINE_MODEL: ("model", "{baseline} has no review with {some} of {treatment}"),
-}
-_DOUBTS = {
-    Blank.LABELS: "labels that do not count yet, and show errors of the judge that would favour {treatment} "
-    "(label what the run asks for, or give labels=none)",
-    Blank.RATINGS: "ratings that do not count yet, and show errors of the opinions that would favour {treatment}",
-    Blank.MIX: "an audit, which it needs since the source's ratings lift {treatment} above the rater's own figure",
-    Blank.UNSURE: "the worth of most of {baseline}'s findings, whose opinion is unsure (import their code, or audit)",
 }
 
 
@@ -66,6 +60,9 @@ def _finding(difference: Difference) -> str:
         )
     if difference.unseen or direction is Direction.UNKNOWN:
         return f"{treatment} less {baseline} in {measure} is {measured}."
+    if difference.rests_on_silences():
+        why = "That does not hold if their silences are reviews that found nothing."
+        return f"{treatment} is not shown to differ from {baseline} in {measure}: {measured}. {why}"
     if direction is Direction.NOT_SHOWN:
         return f"{treatment} is not shown to differ from {baseline} in {measure}: {measured}."
     side = "above" if direction is Direction.ABOVE else "below"
@@ -89,8 +86,7 @@ def basis(difference: Difference) -> str:
     if difference.basis is Basis.AUDIT:
         return "by the audit"
     whose = "the labels" if difference.by_a_person else "a model's labels, and by no person's"
-    assumed = "; they come from no recorded draw and are taken as random" if difference.taken_as_random else ""
-    return f"corrected by {whose}{assumed}"
+    return f"corrected by {whose}"
 
 
 def why_no_interval(difference: Difference) -> str:
@@ -102,6 +98,8 @@ def why_no_interval(difference: Difference) -> str:
         return "they have no pull request in common"
     if difference.n_tasks == 0:
         return "they have no fully judged pull request in common that holds such a comment"
+    if difference.lacks_findings:
+        return f"one of them has under {FEWEST_FINDINGS} findings"
     if difference.shift is None:
         return "one of them has no finding"
     if difference.n_tasks == 1:
@@ -126,7 +124,7 @@ def left_out(difference: Difference) -> str | None:
 
 
 def what_is_left_out(difference: Difference) -> str | None:
-    """None of this fails a gate, though a partial export would look the same."""
+    """Where this is most of the batch, it is also a doubt."""
     kinds = [
         (difference.extra_tasks, "pull request", f"that {difference.sides.baseline} lacks"),
         (difference.tasks_without_threads, "pull request", "with no person's comment"),
@@ -143,8 +141,6 @@ def unseen(difference: Difference) -> str:
 
     def clause(blank: Blank) -> str:
         sides = difference.sides
-        if blank in _DOUBTS:
-            return _DOUBTS[blank].format(treatment=sides.treatment, baseline=sides.baseline)
         noun, words = _BLANKS[blank]
         said = words.format(some=count(len(names[blank]), noun), treatment=sides.treatment, baseline=sides.baseline)
         return f"{said}: {some(names[blank], MOST_NAMED if blank is Blank.TASK else 3)}"

@@ -3,20 +3,13 @@
 from collections.abc import Callable, Iterable
 
 from samepoint.analysis.by_location.calibration import Calibration, Lack, Shortfall
-from samepoint.analysis.by_location.conclusion import Conclusion, Decision, Ground, Unlike
+from samepoint.analysis.by_location.conclusion import Conclusion, Decision, Ground
 from samepoint.analysis.pairing import Sides
 from samepoint.records import UNSPECIFIED, Row
 from samepoint.stats.paired import UNTIED_TASKS, Estimate
-from samepoint.wording import count, figure, some
+from samepoint.wording import count, figure
 
 Namer = Callable[[tuple[str, str]], str]
-
-_UNLIKE = {
-    Unlike.JUDGE_MODEL: "the model that the judge's replies name",
-    Unlike.MODEL_RESOLVED: "model_resolved",
-    Unlike.HARNESS_VERSION: "harness_version",
-    Unlike.WINDOW: "window",
-}
 
 
 def namer(rows: Iterable[Row]) -> Namer:
@@ -111,7 +104,3 @@ def _why_not_shown(entry: Conclusion) -> str:
         Ground.NO_INTERVAL: "there is no interval",
         Ground.UNJUDGED_COULD_UNDO: "the unjudged pairs could undo it",
     }[entry.ground]
-
-
-def warnings(entry: Conclusion) -> list[str]:
-    return [f"The compared reviews differ in {_UNLIKE[what]}: {some(seen)}." for what, seen in entry.unlike.items()]

@@ -24,6 +24,7 @@ from samepoint.storage.stored import Bounded
 from samepoint.wording import count, printable, shortened, text_width
 
 MOST_LISTED = 100  # in a table; the files hold the rest
+MOST_DOUBTS = 4  # in the caption of a plot
 MOST_VALUES = 12  # of one attribute
 
 
@@ -87,6 +88,7 @@ def ranking_plot(summary: Summary) -> str:
             standings.basis(ranking) or "",
             standings.overcorrected(ranking, name) or "",
             sentences.RECALL_READS_LOW if summary.figures.people_saw_bots else "",
+            sentences.selection(summary.run.settings, most_named=3) or "",
         ]
     elif summary.figures.lists_pairs:
         notes = [standings.NO_REVIEWER]
@@ -94,6 +96,10 @@ def ranking_plot(summary: Summary) -> str:
         notes = [summary.ranking.sentence]
     else:
         notes = ["Nobody is ranked: that needs people's comments, and scope=all."]
+    doubts = summary.figures.doubts
+    notes += [doubt.warning for doubt in doubts[:MOST_DOUBTS]]
+    if rest := doubts[MOST_DOUBTS:]:
+        notes.append(f"The report has more doubts: {', '.join(dict.fromkeys(doubt.kind for doubt in rest))}.")
     names_end = max((text_width(label, 12) for label in ("Reviewer", *labels)), default=0)
     return template("ranking.svg").render(
         ranking=ranking,

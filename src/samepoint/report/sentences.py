@@ -16,7 +16,7 @@ from samepoint.report.summary import Shaping, Summary
 from samepoint.wording import count, figure, some, usd, with_interval
 
 RECALL_READS_LOW = (
-    "Warning: people saw these bots' comments, and seldom repeat what a bot has said. So recall reads low, and so do "
+    "People saw these bots' comments, and seldom repeat what a bot has said. So recall reads low, and so do "
     "precision and F1. Choose by the audit."
 )
 
@@ -163,17 +163,13 @@ def about_audit(summary: Summary) -> list[str]:
 
 
 def caveats(summary: Summary) -> list[str]:
-    """What stands under the differences: unlike cells and, under `credited`, why no label corrects them."""
+    """What stands under the differences by location: why no label corrects them, and what location alone says."""
     figures = summary.figures
-    lines = [f"Warning: {warning}" for entry in summary.conclusions for warning in entry.warnings]
-    if not figures.wide:
-        lines += [
-            f"Labels cannot correct this yet: {shortfalls(entry)}."
-            for entry in figures.conclusions
-            if entry.ground is Ground.SHORT_OF_LABELS
-        ][:3]
-        lines += volume(figures)
-    return list(dict.fromkeys(lines))
+    if figures.wide:
+        return []
+    short = [entry for entry in figures.conclusions if entry.ground is Ground.SHORT_OF_LABELS]
+    lines = [f"Labels cannot correct this yet: {shortfalls(entry)}." for entry in short[:3]]
+    return list(dict.fromkeys([*lines, *volume(figures)]))
 
 
 def _quality(quality: Quality, kind: str) -> str:

@@ -97,6 +97,8 @@ def ranks(standing: Standing) -> str:
 def why_unranked(entry: Unranked) -> str:
     if entry.bar is Bar.NO_FINDINGS:
         return "has no finding, and so no precision"
+    if entry.bar is Bar.UNJUDGED:
+        return "lacks verdicts on most of the reviews that need them"
     return f"has {entry.tasks} of the {count(entry.of_tasks, 'pull request')} fully judged, and needs half"
 
 

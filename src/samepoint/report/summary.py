@@ -12,14 +12,16 @@ from samepoint.analysis.by_rating.audit import Audit
 from samepoint.analysis.difference.losses import SliceLosses
 from samepoint.analysis.difference.record import Difference
 from samepoint.analysis.evidence import Basis
+from samepoint.analysis.gate import Gate
 from samepoint.analysis.pairing import Sides
 from samepoint.analysis.results import Analysis
+from samepoint.doubts import DoubtKind
 from samepoint.judging.spend import Spend
 from samepoint.records import JudgeName, Row
 from samepoint.report import audit as audit_words
 from samepoint.report import differences, reasons, standings
 from samepoint.report.gate import gate_sentence
-from samepoint.report.reasons import namer
+from samepoint.report.reasons import Namer, namer
 from samepoint.storage.stored import HIDDEN, SPLICED, Bounded, Count, Figure, Usd
 
 
@@ -101,6 +103,7 @@ class Shaping:
     by: tuple[str, ...]
     gate: str | float | None
     gate_on: tuple[str, ...]
+    accept: tuple[str, ...]
     baseline: str | None
     seed: int
     also: tuple[Path, ...]
@@ -149,10 +152,9 @@ class Account:
     budget_stopped: list[str]
     stop: str | None
     model_labelled: Count
-    warnings: list[str]  # those of the notes that put a figure in doubt
+    warnings: list[str]  # the doubts, as the screen words them
     notes: list[str]
     next: list[NextStep]
-    unread_labels: Annotated[Sequence[str], HIDDEN] = ()  # the notes that name them
 
 
 @dataclass(frozen=True)
@@ -167,7 +169,7 @@ class WordedConclusion:
     sides: Annotated[Sides, SPLICED]
     conclusion: Decision
     sentence: str
-    warnings: list[str]
+    warnings: list[str]  # its doubts of the kind `unlike`
     outlook: Prospect | None
 
 
@@ -234,6 +236,12 @@ class WordedGate:
     passed: bool
     basis: Basis
     sentence: str
+    labels_needed: Count | None  # of each row in all, for a pass at this difference
+    ratings_needed: Count | None
+
+    @classmethod
+    def of(cls, gate: Gate, name: Namer) -> "WordedGate":
+        return cls(gate.passed, gate.basis, gate_sentence(gate, name), gate.labels_needed, gate.ratings_needed)
 
 
 @dataclass(frozen=True)
@@ -267,7 +275,7 @@ class Summary:
             is_compared = any(difference.criterion.rests_on_ratings for difference in figures.differences)
             audit = WordedAudit(audit_words.headline(figures.audit, name, not is_compared), figures.audit)
         if figures.gate:
-            gate = WordedGate(figures.gate.passed, figures.gate.basis, gate_sentence(figures.gate, name))
+            gate = WordedGate.of(figures.gate, name)
         return cls(
             run=run,
             figures=figures,
@@ -287,4 +295,6 @@ def _worded_conclusion(entry: Conclusion, measured: Sequence[Difference]) -> Wor
         sentence = differences.sentence(next(own))
     else:
         sentence = reasons.located_conclusion(entry)
-    return WordedConclusion(entry.sides, entry.decision, sentence, reasons.warnings(entry), entry.prospect)
+    doubts = (doubt for difference in measured if difference.sides == entry.sides for doubt in difference.doubts)
+    unlike = list(dict.fromkeys(doubt.sentence for doubt in doubts if doubt.kind is DoubtKind.UNLIKE))
+    return WordedConclusion(entry.sides, entry.decision, sentence, unlike, entry.prospect)

@@ -110,7 +110,8 @@ TABLES = {
         ),
         "arm model n_tasks findings findings_per_review audited ratings_needed opinions opinions_useful "
         + " ".join(f"{_bounded(name)} {name}_rank_lo {name}_rank_hi" for name in names(Use.AUDIT))
-        + " useful_share_min useful_share_max trivial wrong repeat unsure not_useful unmatched unmatched_useful",
+        + " useful_share_min useful_share_max trivial wrong repeat unsure not_useful unmatched unmatched_useful"
+        " silences useful_per_review_with_silences",
     ),
     "differences.tsv": TableFormat(
         lambda summary: (plain(entry) | {"n_unseen": len(entry.unseen)} for entry in summary.differences),

@@ -24,6 +24,7 @@ class Unit(NamedTuple):
     share: float  # 1 / reps, for each rep that has it
     opinion: float
     audited: float | None  # the share of people who say useful; None outside the sample
+    has_opinion: bool = True
 
 
 def trust(rows: Iterable[Sequence[Unit]]) -> float:
@@ -56,6 +57,12 @@ class Fit:
         """
         return self._factor(times * self.sampled) * (self.squares + 1) / (self.sampled + 1) if self.sampled else 0.0
 
+    def projected(self, sampled: int) -> float:
+        """The same with so many rated, if errors stay as common as they are."""
+        if not self.sampled or sampled <= self.sampled:
+            return self.from_sampling()
+        return self._factor(sampled) * (self.squares * sampled / self.sampled + 1) / (sampled + 1)
+
     @property
     def padding(self) -> float:
         """The part of that which the spread between tasks does not show."""
@@ -64,6 +71,10 @@ class Fit:
 
 
 def by_opinion(units: Sequence[Unit], n_tasks: int) -> Fit:
+    """Where some units have no opinion, the others are taken as a sample of all."""
+    if not all(unit.has_opinion for unit in units):
+        sample = [unit._replace(audited=unit.opinion if unit.has_opinion else None) for unit in units]
+        return by_audit(sample, n_tasks, weight=0)
     by_task = np.zeros(n_tasks)
     for unit in units:
         by_task[unit.task] += unit.share * unit.opinion

@@ -33,9 +33,14 @@ class Stratum:
     plain_spread: float
     padded_spread: float
 
-    def factor(self, labels: int = 1, tasks: int = 1) -> float:
+    def factor(self, labels: float = 1, tasks: int = 1) -> float:
         """What turns a spread into a variance, with so many times the labels and the tasks."""
         return self.population**2 * max(1 - labels * self.size / (tasks * self.population), 0) / (labels * self.size)
+
+    def projected(self, size: int) -> float:
+        """Its variance with so many labels, if errors stay as common as they are."""
+        times = max(size / self.size, 1)
+        return self.factor(times) * (self.plain_spread + (self.padded_spread - self.plain_spread) / times)
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,8 @@
 """Differences between two arms, one for each task."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -71,6 +71,17 @@ class Estimate:
 
 
 @dataclass(frozen=True)
+class Sampling:
+    """The part of a variance that comes from people checking only the head of each row's order."""
+
+    unit: str  # what they check
+    depth: int  # how far down they have gone
+    deepest: int  # at which nothing is left
+    variance: float
+    variance_at: Callable[[int], float]  # another depth, if errors stay as common as they are
+
+
+@dataclass(frozen=True)
 class Shift:
     """A treatment less its baseline."""
 
@@ -78,6 +89,15 @@ class Shift:
     baseline: float  # its own figure
     differing_tasks: int
     at_stake: float  # the mean square of what the baseline has in a task, and so of what a treatment could lose there
+    sampling: Sampling | None = None  # where people's answers correct it
+
+    def checked_to(self, depth: int) -> "Shift":
+        """What it would be at the same difference, had people gone that far down."""
+        if self.sampling is None or self.estimate.variance is None:
+            return self
+        variance = max(self.estimate.variance - self.sampling.variance, 0) + self.sampling.variance_at(depth)
+        sampled = min(max(depth, self.estimate.size), self.estimate.n_tasks)
+        return replace(self, estimate=replace(self.estimate, variance=variance, sampled=sampled))
 
     def padded(self, n_tasks: int | None = None) -> Estimate:
         """As if two more tasks had lost everything: tasks that were tied so far do not show that none will be lost.

@@ -5,7 +5,7 @@ The correction is the difference estimator under priority sampling; docs/ranking
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -32,23 +32,46 @@ class Correction:
     def __init__(self, reviews: Sequence[Drawable], shape: tuple[int, int]) -> None:
         self._reviews, self._rows = reviews, shape[0]
         self.added, self._plain = np.zeros(shape), np.zeros(shape[0])
-        squares: dict[bool, list[float]] = {review.disputed: [] for review in reviews}
+        self._squares: dict[bool, list[float]] = {review.disputed: [] for review in reviews}
         for review in reviews:
             if review.error is not None:
                 weighted = review.share * review.error / review.inclusion
                 self.added[review.row, review.task] += weighted
                 self._plain[review.row] += (1 - review.inclusion) * weighted**2
-                squares[review.disputed].append(review.error**2)
-        # As if there were two more errors: a sample that shows none does not prove a perfect judge.
-        self._spread = {kind: (sum(seen) + 2 / len(squares)) / (len(seen) + 1) for kind, seen in squares.items()}
+                self._squares[review.disputed].append(review.error**2)
+
+    def _spread(self, times: float = 1) -> dict[bool, float]:
+        """As if there were two more errors: a sample that shows none does not prove a perfect judge."""
+        more = 2 / (len(self._squares) or 1)
+        return {kind: (times * sum(seen) + more) / (times * len(seen) + 1) for kind, seen in self._squares.items()}
+
+    def _variances(self, times: Sequence[float], spread: dict[bool, float]) -> Array:
+        variances = [0.0] * self._rows
+        for row, _, share, inclusion, disputed, _ in self._reviews:
+            if (chance := times[row] * inclusion) < 1:
+                variances[row] += share**2 * (1 / chance - 1) * spread[disputed]
+        return np.array(variances)
 
     def floor(self, labels: float = 1) -> Array:
         """The variance that sampling should give each row's sum, with so many times the share labelled."""
-        floor = [0.0] * self._rows
-        for row, _, share, inclusion, disputed, _ in self._reviews:
-            if (chance := labels * inclusion) < 1:
-                floor[row] += share**2 * (1 / chance - 1) * self._spread[disputed]
-        return np.array(floor)
+        return self._variances([labels] * self._rows, self._spread())
+
+    def projected(self, labelled: Sequence[int]) -> Array:
+        """The same with so many of each row's reviews labelled, if errors stay as common as they are."""
+        chances: list[list[float]] = [[] for _ in range(self._rows)]
+        for review in self._reviews:
+            chances[review.row].append(review.inclusion)
+        times = [
+            max(wanted, 1) / sum(own) if wanted < len(own) else np.inf
+            for wanted, own in zip(labelled, chances, strict=True)
+        ]
+        so_far = sum(map(len, self._squares.values()))
+        return self._variances(times, self._spread(sum(labelled) / (so_far or 1)))
+
+    @property
+    def variance(self) -> Array:
+        """The part of each row's that comes from labelling only some."""
+        return np.asarray(self._plain + self.padding)
 
     @cached_property
     def padding(self) -> Array:
@@ -62,10 +85,11 @@ class Contrast(NamedTuple):
     p: float | None
     p_holm: float | None
     differing_tasks: int
+    holds: bool  # in the other reading too, if there is one
 
     @property
     def separated(self) -> bool:
-        return self.p_holm is not None and self.p_holm <= 0.05 and self.differing_tasks >= UNTIED_TASKS
+        return self.holds and self.p_holm is not None and self.p_holm <= 0.05 and self.differing_tasks >= UNTIED_TASKS
 
 
 @dataclass(frozen=True)
@@ -74,6 +98,8 @@ class Ratios:
     wholes: Array
     padding: Array
     sizes: Sequence[int] | None = None  # what each row rests on, where that is not the number of tasks
+    comparable: Sequence[bool] | None = None  # a row that is not has no interval against another
+    other_reading: "Ratios | None" = None  # of the same rows; two are separated only if they are there too
 
     @cached_property
     def _totals(self) -> Array:
@@ -110,7 +136,10 @@ class Ratios:
 
     def difference(self, first: int, second: int) -> Estimate:
         residuals = self._residuals[first] - self._residuals[second]
-        return self._estimate(self.values[first] - self.values[second], residuals, [first, second])
+        difference = self._estimate(self.values[first] - self.values[second], residuals, [first, second])
+        if self.comparable and not (self.comparable[first] and self.comparable[second]):
+            return replace(difference, variance=None)
+        return difference
 
     def shift(self, treatment: int, baseline: int) -> Shift:
         at_stake = np.mean((self.parts[baseline] / self.wholes[baseline].mean()) ** 2)
@@ -143,16 +172,19 @@ class Ratios:
         differences = {two: self.difference(*two) for two in itertools.combinations(self.order, 2)}
         ps = [self._p(*two, difference) for two, difference in differences.items()]
         return [
-            Contrast(*two, difference, p, adjusted, self._differing_tasks(*two))
+            Contrast(*two, difference, p, adjusted, self._differing_tasks(*two), self._holds(*two))
             for (two, difference), p, adjusted in zip(differences.items(), ps, holm(ps), strict=True)
         ]
 
+    def _holds(self, better: int, worse: int) -> bool:
+        return self.other_reading is None or (better, worse) in self.other_reading._separated
+
     def ranks(self, row: int) -> tuple[int, int]:
         """Its best and worst. The ranges of all rows hold together."""
-        above = sum(contrast.worse == row for contrast in self._separated)
-        below = sum(contrast.better == row for contrast in self._separated)
+        above = sum(worse == row for _, worse in self._separated)
+        below = sum(better == row for better, _ in self._separated)
         return 1 + above, len(self.order) - below
 
     @cached_property
-    def _separated(self) -> list[Contrast]:
-        return [contrast for contrast in self.contrasts if contrast.separated]
+    def _separated(self) -> set[tuple[int, int]]:
+        return {(contrast.better, contrast.worse) for contrast in self.contrasts if contrast.separated}

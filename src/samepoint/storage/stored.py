@@ -68,7 +68,7 @@ def plain(value: Any, rounding: str | None = None) -> Any:
     if value is None or isinstance(value, str | int):
         return value
     if isinstance(value, float):
-        return float(format(value, rounding)) + 0.0 if rounding else value  # adding 0.0 turns -0.0 into 0.0
+        return _rounded(value, rounding) if rounding else value
     if isinstance(value, Path | Measure):
         return str(value)
     if isinstance(value, Mapping):
@@ -83,6 +83,11 @@ def plain(value: Any, rounding: str | None = None) -> Any:
                 document.update(_entries([(name, field)], mark.rounding or rounding))
         return document
     return [plain(item, rounding) for item in (sorted(value) if isinstance(value, frozenset) else value)]
+
+
+def _rounded(value: float, rounding: str) -> float:
+    """What is more than floating point's noise keeps its sign, since a word such as `worse` may rest on it."""
+    return float(format(value, rounding)) or (float(f"{value:.1g}") if abs(value) > 1e-9 else 0.0)
 
 
 def _entries(items: Iterable[tuple[object, object]], rounding: str | None) -> dict[str, Any]:
@@ -115,7 +120,7 @@ def check_version(kind: type, document: object, path: Path) -> None:
         raise Refusal(f"{path}: has format {found}, and this release reads up to {known[-1]}. Upgrade samepoint.")
 
 
-def _load(kind: type[T], document: object, path: Path) -> T:
+def load(kind: type[T], document: object, path: Path) -> T:
     check_version(kind, document, path)
     try:
         return parse(kind, document)
@@ -126,11 +131,11 @@ def _load(kind: type[T], document: object, path: Path) -> T:
 
 
 def read(kind: type[T], path: Path) -> T:
-    return _load(kind, files.read_json(path), path)
+    return load(kind, files.read_json(path), path)
 
 
 def read_lines(kind: type[T], path: Path) -> list[T]:
-    return [_load(kind, json.loads(line), path) for line in path.read_bytes().splitlines()]
+    return [load(kind, json.loads(line), path) for line in path.read_bytes().splitlines()]
 
 
 def as_line(record: object) -> str:

@@ -1,6 +1,6 @@
 """What the labels of credited pairs show of each treatment, and what would sharpen it."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from enum import Enum, StrEnum, auto
 from functools import partial
 from typing import Annotated
@@ -38,15 +38,6 @@ class Ground(Enum):
     NO_LOCATIONS = auto()  # it then follows the ranking
 
 
-class Unlike(Enum):
-    """What two compared arms should have in common."""
-
-    JUDGE_MODEL = auto()
-    MODEL_RESOLVED = auto()
-    HARNESS_VERSION = auto()
-    WINDOW = auto()
-
-
 @dataclass(frozen=True)
 class Prospect:
     measure: Measure
@@ -64,7 +55,6 @@ class Conclusion:
     differing_tasks: int = 0
     shortfalls: tuple[tuple[str, Shortfall], ...] = ()  # by arm
     taken_as_random: bool = False
-    unlike: dict[Unlike, list[str]] = field(default_factory=dict)
     prospect: Prospect | None = None
 
 

@@ -1,12 +1,13 @@
 """How recall of credited pairs moves from a baseline to a treatment."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from statistics import fmean
 
 from samepoint.analysis.by_location.calibration import corrected, shortfall
 from samepoint.analysis.evidence import Reviews
-from samepoint.stats.correction import Corrected
-from samepoint.stats.paired import Shift, signs
+from samepoint.stats.correction import Corrected, Stratum
+from samepoint.stats.paired import Sampling, Shift, signs
 
 
 def shifts(baseline: Reviews, treatment: Reviews, pooled: bool) -> tuple[Shift | None, Shift | None]:
@@ -36,4 +37,15 @@ def _shift(before: Corrected, after: Corrected, weights: list[float]) -> Shift:
     mean = fmean(difference.by_task)
     levelled = [delta - mean * (weight - 1) for delta, weight in zip(difference.by_task, weights, strict=True)]
     at_stake = fmean(recall**2 for recall in before.by_task)
-    return Shift(replace(difference, by_task=levelled).estimate(), fmean(before.by_task), up + down, at_stake)
+    estimate = replace(difference, by_task=levelled).estimate()
+    return Shift(estimate, fmean(before.by_task), up + down, at_stake, _sampling(difference.samples))
+
+
+def _sampling(strata: Sequence[Stratum]) -> Sampling | None:
+    def variance_at(depth: int) -> float:
+        return sum(stratum.projected(depth) for stratum in strata)
+
+    if not strata:
+        return None
+    depth, deepest = min(stratum.size for stratum in strata), max(stratum.population for stratum in strata)
+    return Sampling("pair", depth, deepest, variance_at(0), variance_at)

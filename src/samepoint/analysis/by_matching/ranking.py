@@ -12,7 +12,7 @@ from samepoint.analysis.by_matching.ratios import Lineup
 from samepoint.analysis.by_matching.sample import Progress, Sample
 from samepoint.analysis.by_matching.side_by_side import SideBySide, Team, Traits
 from samepoint.analysis.duels import Duel, as_duel
-from samepoint.analysis.evidence import Basis, Evidence, Reviews, whole_tasks
+from samepoint.analysis.evidence import Basis, Evidence, Reviews, is_mostly_unjudged, whole_tasks
 from samepoint.measures import RANKED_RECALL, Measure, Use, measure_named, measures, names
 from samepoint.records import Row
 from samepoint.stats.paired import t_quantile
@@ -27,6 +27,7 @@ class Bar(Enum):
 
     FEW_TASKS = auto()
     NO_FINDINGS = auto()
+    UNJUDGED = auto()
 
 
 @dataclass(frozen=True)
@@ -129,7 +130,9 @@ def _entrants(evidence: Evidence, measure: Measure) -> tuple[dict[Row, Reviews],
     judged, unranked = {}, []
     for row in evidence.rows:
         whole = whole_tasks(evidence.by_row.get(row, ()), RANKED_RECALL)
-        if not whole or 2 * len(whole) < total:
+        if is_mostly_unjudged(evidence.by_row.get(row, ())):
+            unranked.append(Unranked(row, Bar.UNJUDGED))
+        elif not whole or 2 * len(whole) < total:
             unranked.append(Unranked(row, Bar.FEW_TASKS, len(whole), total))
         elif not _has_size(whole, measure):
             unranked.append(Unranked(row, Bar.NO_FINDINGS))

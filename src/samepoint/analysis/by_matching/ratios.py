@@ -1,18 +1,18 @@
 """A measure for some rows on the same tasks, by the judge or corrected by those rows' labelled reviews."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from samepoint.analysis.by_matching.sample import Sample
+from samepoint.analysis.by_matching.sample import ReviewLine, Sample
 from samepoint.analysis.evidence import Basis, Reviews, Scored
 from samepoint.measures import CorrectedBy, Measure, Tally
 from samepoint.records import Row
-from samepoint.stats.paired import Shift
+from samepoint.stats.paired import Sampling, Shift
 from samepoint.stats.ranking import Array, Correction, Drawable, Ratios
 
 
@@ -105,6 +105,24 @@ class Lineup:
         parts = self.sums(measure.numerator) + correction.added
         return Ratios(parts, self.sums(measure.denominator), correction.padding)
 
+    def sampling(self, measure: Measure, ratios: Ratios) -> Sampling:
+        correction = self.correction(measure, Basis.LABELS)
+        lines: list[list[ReviewLine]] = [[] for _ in self.reviews]
+        for name, drawable in self._drawable.items():
+            lines[drawable.row].append(self.sample.reviews[name])
+
+        def variance_at(depth: int) -> float:
+            labelled = [sum(line.counts or (line.order or 0) <= depth for line in own) for own in lines]
+            return float(ratios.scaled(correction.projected(labelled)).sum())
+
+        return Sampling(
+            unit="review",
+            depth=min(max((line.order or 0 for line in own if line.counts), default=0) for own in lines),
+            deepest=max(line.order or 0 for own in lines for line in own),
+            variance=float(ratios.scaled(correction.variance).sum()),
+            variance_at=variance_at,
+        )
+
 
 def shifts(lineup: Lineup, measure: Measure) -> tuple[Shift | None, Shift | None]:
     """From the first of two rows to the second: by the judge, and corrected if they have enough labels."""
@@ -113,4 +131,5 @@ def shifts(lineup: Lineup, measure: Measure) -> tuple[Shift | None, Shift | None
         return None, None
     if lineup.basis(measure) is Basis.JUDGE:
         return by_judge.shift(1, 0), None
-    return by_judge.shift(1, 0), lineup.ratios(measure, Basis.LABELS).shift(1, 0)
+    by_labels = lineup.ratios(measure, Basis.LABELS)
+    return by_judge.shift(1, 0), replace(by_labels.shift(1, 0), sampling=lineup.sampling(measure, by_labels))

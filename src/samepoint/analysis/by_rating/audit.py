@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import attrgetter
 from statistics import fmean
 from typing import Annotated, NamedTuple
@@ -18,7 +18,7 @@ from samepoint.analysis.by_rating.concord import (
     people_against_each_other,
 )
 from samepoint.analysis.by_rating.findings import Findings, RatedFinding
-from samepoint.analysis.by_rating.survey import Survey, readable_reviews
+from samepoint.analysis.by_rating.survey import Survey, counts_silences, readable_reviews
 from samepoint.analysis.duels import Duel, as_duel
 from samepoint.analysis.evidence import Basis, Evidence
 from samepoint.labelling.ratings import ENOUGH_RATINGS
@@ -52,6 +52,8 @@ class Worth:
     useful_per_review: Annotated[Bounded, FOUR_PLACES]
     useful_per_review_rank_lo: Count | None
     useful_per_review_rank_hi: Count | None
+    silences: Count  # pull requests on which nothing shows whether it reviewed
+    useful_per_review_with_silences: Figure  # with each of those as a review that found nothing
     useful_share_min: Figure
     useful_share_max: Figure
     ratings: Annotated[dict[str, float], FOUR_PLACES]  # the share of each, among those that the figures rest on
@@ -59,6 +61,7 @@ class Worth:
     unmatched_useful: Figure
     placings: Annotated[dict[Measure, Placing], HIDDEN]
     past_gap: Annotated[int, HIDDEN]  # rated findings that count for no row yet
+    can_be_compared: Annotated[bool, HIDDEN]  # it has enough findings
 
 
 @dataclass(frozen=True)
@@ -103,15 +106,17 @@ def take_audit(evidence: Evidence, findings: Findings) -> Audit | None:
     placings: dict[Row, dict[Measure, Placing]] = {
         row: dict.fromkeys(measures(Use.AUDIT), Placing()) for row in reviews
     }
-    contrasts = []
+    contrasts, silences = [], {row: evidence.silences(row) for row in reviews}
     for measure in measures(Use.AUDIT) if survey.basis is not Basis.NONE else ():
         rows, ratios = survey.ratios(measure, survey.basis)
+        if counts_silences(measure) and any(silences.values()):
+            ratios = replace(ratios, other_reading=survey.with_silences(silences).ratios(measure, survey.basis)[1])
         bounded = as_share if measure is USEFUL_SHARE else as_count
         for index, row in enumerate(rows):
             if estimate := ratios.estimate(index):
                 placings[row][measure] = Placing(bounded(estimate), *ratios.ranks(index))
         contrasts += [MeasuredDuel(measure, as_duel(contrast, rows)) for contrast in ratios.contrasts]
-    worths = [_worth(row, survey, placings[row]) for row in reviews]
+    worths = [_worth(row, survey, placings[row], len(silences[row])) for row in reviews]
     sampled = [finding for sample in survey.samples.values() for finding in sample]
     return Audit(
         basis=survey.basis,
@@ -131,12 +136,12 @@ def take_audit(evidence: Evidence, findings: Findings) -> Audit | None:
     )
 
 
-def _highest_share_first(worth: Worth) -> tuple[bool, float]:
+def _highest_share_first(worth: Worth) -> tuple[bool, bool, float]:
     share = worth.useful_share_min if worth.useful_share.value is None else worth.useful_share.value
-    return share is None, -round(share or 0, 12)
+    return not worth.can_be_compared, share is None, -round(share or 0, 12)
 
 
-def _worth(row: Row, survey: Survey, placings: dict[Measure, Placing]) -> Worth:
+def _worth(row: Row, survey: Survey, placings: dict[Measure, Placing], silences: int) -> Worth:
     findings, sample = survey.findings[row], survey.samples[row]
     share, per_review = placings[USEFUL_SHARE], placings[USEFUL_PER_REVIEW]
     total = sum(survey.share_of(row, finding) for finding in findings)
@@ -148,12 +153,12 @@ def _worth(row: Row, survey: Survey, placings: dict[Measure, Placing]) -> Worth:
     read = _ratings_read(findings, sample, survey.basis)
     unmatched = [ratings for finding, ratings in read if finding.same_point is False]
     is_judged = bool(read) and all(finding.same_point is not None for finding, _ in read)
-    first = findings[:ENOUGH_RATINGS]
+    first, tasks, useful = findings[:ENOUGH_RATINGS], len(survey.reviews[row]), per_review.figure.value
     return Worth(
         row=row,
-        n_tasks=len(survey.reviews[row]),
+        n_tasks=tasks,
         findings=len(findings),
-        findings_per_review=total / len(survey.reviews[row]),
+        findings_per_review=total / tasks,
         audited=len(sample),
         ratings_needed=len({finding.id for finding in first if not finding.votes}),
         opinions=sum(finding.opinion is not None for finding in findings),
@@ -164,6 +169,8 @@ def _worth(row: Row, survey: Survey, placings: dict[Measure, Placing]) -> Worth:
         useful_per_review=per_review.figure,
         useful_per_review_rank_lo=per_review.best,
         useful_per_review_rank_hi=per_review.worst,
+        silences=silences,
+        useful_per_review_with_silences=None if useful is None else useful * tasks / (tasks + silences),
         useful_share_min=share_with(USEFUL),
         useful_share_max=share_with(USEFUL, None),
         ratings={rating: fmean(ratings.get(rating, 0) for _, ratings in read) for rating in RATINGS if read},
@@ -171,6 +178,7 @@ def _worth(row: Row, survey: Survey, placings: dict[Measure, Placing]) -> Worth:
         unmatched_useful=fmean(ratings.get(USEFUL, 0) for ratings in unmatched) if is_judged and unmatched else None,
         placings=placings,
         past_gap=len({finding.id for finding in findings if finding.votes} - survey.sampled_ids),
+        can_be_compared=survey.can_be_compared(row),
     )
 
 

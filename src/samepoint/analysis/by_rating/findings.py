@@ -1,13 +1,12 @@
 """Every finding, with what is known of its worth: the lines of findings.tsv."""
 
-import itertools
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from samepoint.analysis.evidence import Evidence, Scored
-from samepoint.batch.finding_ids import are_elsewhere, identified, ids_of_one_more, place_in_order
+from samepoint.analysis.evidence import Evidence, Scored, Source
+from samepoint.batch.finding_ids import place_in_order, spot_of, without_ending
 from samepoint.batch.gold import by_id
 from samepoint.records import SAME, USEFUL, Finding, Outcome, Row
 
@@ -21,6 +20,8 @@ class RatedFinding:
     votes: Mapping[str, str]  # by person
     order: int  # within all of its row, whichever tasks are selected
     by_rater: Outcome
+    opinion: str | None  # the source's rating, or else the rater's
+    shares_its_votes: bool  # with the same words about other code, as ratings from version 0.2 can
 
     @property
     def task(self) -> str:
@@ -35,10 +36,6 @@ class RatedFinding:
         return self.by_rater.label
 
     @property
-    def opinion(self) -> str | None:
-        return self.source_rating or self.rater_rating
-
-    @property
     def audited(self) -> float | None:
         return fmean(rating == USEFUL for rating in self.votes.values()) if self.votes else None
 
@@ -47,59 +44,65 @@ class RatedFinding:
 class Findings:
     by_row: dict[Row, list[RatedFinding]]  # each in its order
     unknown_ids: int  # that are rated, and name no finding of any batch
-    doubtful_ids: list[str]  # that are rated, perhaps for another place with the same text
 
 
-_Identified = tuple[str, Finding, Scored | None]  # an id, its finding, and its review if that is selected
+_InItsRow = tuple[str, Finding, Scored | None]  # an id, its finding, and its review if that is selected
+
+
+class _Votes:
+    """People's ratings. One from another batch counts too, unless that batch has the words on other code."""
+
+    def __init__(self, sources: Sequence[Source]) -> None:
+        self._sources = [source for source in sources if source.ratings.votes]
+        self._rated_spots = {
+            (source, name): spot_of(finding)
+            for source in self._sources
+            for own in source.batch.identified.values()
+            for name, finding in own
+            if name in source.ratings.votes
+        }
+
+    def on(self, name: str, finding: Finding, own: Source) -> dict[str, str]:
+        votes: dict[str, str] = {}
+        for source in self._sources:
+            spot = None if source is own else self._rated_spots.get((source, name))
+            if spot is None or not spot.is_elsewhere_than(spot_of(finding)):
+                votes |= source.ratings.votes.get(name, {})
+        return votes
 
 
 def list_findings(evidence: Evidence) -> Findings:
-    votes: dict[str, dict[str, str]] = defaultdict(dict)
-    for source in evidence.sources:
-        for finding_id, cast in source.ratings.votes.items():
-            votes[finding_id] |= cast
     selected = {scored.cell.path: scored for scored in evidence.cells}
-    every: dict[Row, list[_Identified]] = defaultdict(list)
-    for cell in (cell for source in evidence.sources for cell in source.batch.cells):
-        review = selected.get(cell.path)
-        every[cell.row] += [(finding_id, finding, review) for finding_id, finding in identified(cell)]
-
+    every: dict[Row, list[_InItsRow]] = defaultdict(list)
+    for batch in (source.batch for source in evidence.sources):
+        for cell in batch.cells:
+            every[cell.row] += [(name, found, selected.get(cell.path)) for name, found in batch.identified[cell.name]]
     points = {scored.name: _points(scored, evidence.has_threads) for scored in evidence.cells}
-    nobody: Mapping[str, str] = {}
+    votes = _Votes(evidence.sources)
+
+    def rated(order: int, name: str, finding: Finding, scored: Scored) -> RatedFinding:
+        own, by_rater = votes.on(name, finding, scored.source), scored.raters_answer(finding)
+        cast = own or scored.source.ratings.votes.get(without_ending(name), own)
+        return RatedFinding(
+            id=name,
+            review=scored,
+            finding=finding,
+            same_point=points[scored.name][finding.number],
+            votes=cast,
+            order=order,
+            by_rater=by_rater,
+            opinion=finding.details.rating or by_rater.label,
+            shares_its_votes=cast is not own,
+        )
+
     by_row = {}
     for row in evidence.by_row:
         in_order = enumerate(sorted(every[row], key=lambda entry: place_in_order(entry[0])), 1)
-        by_row[row] = [
-            RatedFinding(
-                id=name,
-                review=scored,
-                finding=finding,
-                same_point=points[scored.name][finding.number],
-                votes=votes.get(name, nobody),
-                order=order,
-                by_rater=scored.raters_answer(finding),
-            )
-            for order, (name, finding, scored) in in_order
-            if scored
-        ]
-    known = {entry[0] for own in every.values() for entry in own} if votes else set()
-    unknown = votes.keys() - known
-    return Findings(by_row, len(unknown), _doubtful(every.values(), votes.keys(), unknown))
-
-
-def _doubtful(rows: Iterable[Sequence[_Identified]], rated: Set[str], unknown: Set[str]) -> list[str]:
-    """An id knows no line. So one rating covers the same words elsewhere, and moves up when a copy above has gone."""
-    first: dict[str, Finding] = {}
-    doubtful, reviews = set(), {}
-    for finding_id, finding, scored in itertools.chain.from_iterable(rows if rated else ()):
-        if finding_id in rated and are_elsewhere(first.setdefault(finding_id, finding), finding):
-            doubtful.add(finding_id)
-        if scored and unknown:
-            reviews[scored.name] = scored.cell
-    for cell in reviews.values():
-        gone = {said for said, finding_id in ids_of_one_more(cell) if finding_id in unknown}
-        doubtful |= {name for name, finding in identified(cell) if (finding.file, finding.text) in gone} & rated
-    return sorted(doubtful)
+        by_row[row] = [rated(order, name, finding, scored) for order, (name, finding, scored) in in_order if scored]
+    unknown = {name for source in evidence.sources for name in source.ratings.votes}
+    for source in evidence.sources:
+        unknown -= source.batch.known_findings(unknown)
+    return Findings(by_row, len(unknown))
 
 
 def _points(scored: Scored, batch_has_threads: bool) -> dict[int, bool | None]:

@@ -1,7 +1,8 @@
 """The useful findings of some rows: by their audit, or else by the opinions."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
+from dataclasses import replace
 from functools import cached_property
 from statistics import fmean
 
@@ -10,11 +11,20 @@ import numpy as np
 from samepoint.analysis.by_rating.findings import RatedFinding, head_of, within
 from samepoint.analysis.evidence import Basis, Reviews, Scored
 from samepoint.labelling.ratings import ENOUGH_RATINGS
-from samepoint.measures import Measure
+from samepoint.measures import Measure, Tally
 from samepoint.records import USEFUL, Row
 from samepoint.stats.audit import NO_OPINION, Fit, Unit, by_audit, by_opinion, trust
-from samepoint.stats.paired import Shift
+from samepoint.stats.paired import Sampling, Shift
 from samepoint.stats.ranking import Ratios
+
+FEWEST_FINDINGS = 10  # with fewer, t's interval is far too narrow for a share of 0 or 1
+
+_SILENCE = Tally(threads=0, findings=0, located=None, confirmed=None, found=None, matched=None)
+
+
+def counts_silences(measure: Measure) -> bool:
+    """Whether a review that found nothing changes it."""
+    return bool(measure.denominator(_SILENCE))
 
 
 def is_readable(scored: Scored) -> bool:
@@ -37,6 +47,14 @@ class Survey:
         self.findings = {row: within(findings[row], tasks) for row, tasks in reviews.items()}
         self.samples = {row: head_of(own) for row, own in self.findings.items()}
         self.tasks = {task: index for index, task in enumerate(sorted(set[str]().union(*reviews.values())))}
+
+    def with_silences(self, silences: Mapping[Row, Set[str]]) -> "Survey":
+        """With each of those tasks read as a review that found nothing."""
+        empty: dict[Row, Reviews] = {row: {task: [] for task in silences[row]} for row in self.reviews}
+        return Survey({row: empty[row] | own for row, own in self.reviews.items()}, self.findings)
+
+    def can_be_compared(self, row: Row) -> bool:
+        return len(self._units[row]) >= FEWEST_FINDINGS
 
     @cached_property
     def sampled_ids(self) -> set[str]:
@@ -63,7 +81,8 @@ class Survey:
         def unit(row: Row, twins: list[RatedFinding], is_sampled: bool) -> Unit:
             opinion = fmean(twin.opinion == USEFUL if twin.opinion else NO_OPINION for twin in twins)
             share = len(twins) * self.share_of(row, twins[0])
-            return Unit(self.tasks[twins[0].task], share, opinion, twins[0].audited if is_sampled else None)
+            audited = twins[0].audited if is_sampled else None
+            return Unit(self.tasks[twins[0].task], share, opinion, audited, any(twin.opinion for twin in twins))
 
         units = {}
         for row, own in self.findings.items():
@@ -72,6 +91,11 @@ class Survey:
                 by_id[finding.id].append(finding)
             units[row] = [unit(row, twins, name in sampled) for name, twins in by_id.items()]
         return units
+
+    @cached_property
+    def has_enough_opinions(self) -> bool:
+        opinions = {row: sum(bool(finding.opinion) for finding in own) for row, own in self.findings.items()}
+        return all(opinions[row] >= min(ENOUGH_RATINGS, len(own)) for row, own in self.findings.items())
 
     def fits(self, basis: Basis) -> dict[Row, Fit]:
         if basis is Basis.OPINION:
@@ -89,22 +113,47 @@ class Survey:
             wholes=np.reshape([wholes[row] for row in fits], shape),
             padding=np.array([fit.padding for fit in fits.values()]),
             sizes=[min(len(self.reviews[row]), fit.sampled or len(self.tasks)) for row, fit in fits.items()],
+            comparable=[self.can_be_compared(row) for row in fits],
         )
 
     def _sizes(self, row: Row, measure: Measure) -> list[float]:
         def size(scored: Scored) -> float:
             return measure.denominator(scored.tally._replace(findings=len(scored.cell.findings or ())))
 
-        reviews = self.reviews[row]
-        return [fmean(map(size, reviews[task])) if task in reviews else 0.0 for task in self.tasks]
+        sizes = {
+            task: fmean(list(map(size, reps)) or [measure.denominator(_SILENCE)])
+            for task, reps in self.reviews[row].items()
+        }
+        return [sizes.get(task, 0.0) for task in self.tasks]
+
+    def sampling(self, rows: Sequence[Row], ratios: Ratios) -> Sampling:
+        fits = self.fits(Basis.AUDIT)
+
+        def variance_at(depth: int) -> float:
+            rated = {row: len({finding.id for finding in self.findings[row] if finding.order <= depth}) for row in rows}
+            return float(ratios.scaled(np.array([fits[row].projected(rated[row]) for row in rows])).sum())
+
+        return Sampling(
+            unit="finding",
+            depth=min((self.samples[row][-1].order for row in rows if self.samples[row]), default=0),
+            deepest=max(finding.order for row in rows for finding in self.findings[row]),
+            variance=float(ratios.scaled(np.array([fits[row].from_sampling() for row in rows])).sum()),
+            variance_at=variance_at,
+        )
 
 
 def shifts(survey: Survey, measure: Measure) -> tuple[Shift | None, Shift | None]:
-    """From the first of two rows to the second: by the opinions if every finding has one, and by the audit."""
+    """From the first of two rows to the second: by the opinions, and by the audit.
+
+    Opinions with gaps give no figure of their own. Beside an audit they can still show a loss that it leaves open.
+    """
 
     def shift(basis: Basis) -> Shift | None:
         rows, ratios = survey.ratios(measure, basis)
-        return ratios.shift(1, 0) if len(rows) == 2 else None
+        if len(rows) < 2:
+            return None
+        return replace(ratios.shift(1, 0), sampling=survey.sampling(rows, ratios) if basis is Basis.AUDIT else None)
 
-    by_opinions = shift(Basis.OPINION) if survey.has_every_opinion else None
-    return by_opinions, shift(Basis.AUDIT) if survey.basis is Basis.AUDIT else None
+    if survey.basis is not Basis.AUDIT:
+        return shift(Basis.OPINION) if survey.basis is Basis.OPINION else None, None
+    return shift(Basis.OPINION) if survey.has_enough_opinions else None, shift(Basis.AUDIT)

@@ -22,10 +22,12 @@ class Criterion(NamedTuple):
         return f"{self.attribute}:{self.value}" if self.attribute else self.measure.name
 
 
-def read_criteria(settings: Settings, values: Mapping[str, Set[str]], has_threads: bool = True) -> list[Criterion]:
+def read_criteria(
+    settings: Settings, values: Mapping[str, Set[str]], has_threads: bool = True, people_saw_bots: bool = False
+) -> list[Criterion]:
     """`values` holds what the batch has of each attribute."""
     default = settings.rank_by if settings.wide else RANKED_RECALL.name
-    items = settings.gate_on or ([default] if has_threads else names(Use.AUDIT))
+    items = settings.gate_on or ([default] if has_threads and not people_saw_bots else names(Use.AUDIT))
     criteria = (_slice(item, values) if ":" in item else _measure(item, settings, has_threads) for item in items)
     return list(dict.fromkeys(criteria))
 

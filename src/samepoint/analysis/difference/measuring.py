@@ -1,7 +1,7 @@
 """Each treatment's differences: by ratings, or by verdicts: matched under a wider scope, and else by location."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -10,14 +10,11 @@ from samepoint.analysis.by_location import shift as by_location
 from samepoint.analysis.by_matching import ratios as by_matching
 from samepoint.analysis.by_matching.sample import Sample
 from samepoint.analysis.by_rating import survey as by_rating
-from samepoint.analysis.by_rating.findings import Findings, RatedFinding
+from samepoint.analysis.by_rating.findings import Findings
+from samepoint.analysis.difference import doubts, worst_case
 from samepoint.analysis.difference.criterion import Criterion
-from samepoint.analysis.difference.idle_labels import (
-    IdleLabels,
-    mix_favours_treatment,
-    weigh_idle_labels,
-    weigh_idle_ratings,
-)
+from samepoint.analysis.difference.doubts import Both
+from samepoint.analysis.difference.flattery import errors_of_the_judge, errors_of_the_opinions
 from samepoint.analysis.difference.losses import count_losses
 from samepoint.analysis.difference.record import Difference
 from samepoint.analysis.difference.unseen import (
@@ -32,7 +29,7 @@ from samepoint.analysis.evidence import Basis, Evidence, Reviews, Scored, whole_
 from samepoint.analysis.pairing import Sides, counterpart
 from samepoint.batch.gold import by_id
 from samepoint.measures import RANKED_RECALL, RECALL_JUDGED
-from samepoint.records import UNSURE, Row, Thread
+from samepoint.records import Row, Thread
 
 
 def measure_differences(
@@ -51,101 +48,122 @@ def measure_differences(
     return differences
 
 
-def _shared(evidence: Evidence, sides: Sides, read: Callable[[list[Scored]], Reviews]) -> tuple[Reviews, Reviews, int]:
+def measure_worst_cases(
+    evidence: Evidence, sample: Sample, findings: Findings, baseline: str, criteria: Sequence[Criterion]
+) -> list[Difference]:
+    """The same differences in the same order, had each treatment got nothing right."""
+    evidence = worst_case.with_no_match(evidence, baseline)
+    return measure_differences(evidence, sample, worst_case.with_nothing_useful(findings, baseline), baseline, criteria)
+
+
+def _shared(evidence: Evidence, sides: Sides, read: Callable[[list[Scored]], Reviews]) -> tuple[Both, int]:
     """Each row's reviews of the tasks that both can be read in, and the number of tasks that only the treatment has."""
-    cells = [evidence.by_row.get(row, []) for row in (sides.baseline_row, sides.treatment_row)]
+    cells = [evidence.by_row.get(row, []) for row in sides.rows]
     ours, theirs = map(read, cells)
     baseline = {task: reps for task, reps in ours.items() if task in theirs}
     extra_tasks = len(theirs.keys() - {scored.cell.task for scored in cells[0]})
-    return baseline, {task: theirs[task] for task in baseline}, extra_tasks
+    return (baseline, {task: theirs[task] for task in baseline}), extra_tasks
 
 
 def _by_ratings(evidence: Evidence, findings: Findings, sides: Sides, criterion: Criterion) -> Difference:
-    baseline, treatment, extra_tasks = _shared(evidence, sides, by_rating.readable_reviews)
-    unseen = unseen_by_ratings(evidence, sides)
-    if not baseline:
-        return Difference(sides, criterion, unseen, extra_tasks=extra_tasks)
-    survey = by_rating.Survey({sides.baseline_row: baseline, sides.treatment_row: treatment}, findings.by_row)
+    both, extra_tasks = _shared(evidence, sides, by_rating.readable_reviews)
+    begun = Difference(sides, criterion, unseen_by_ratings(evidence, sides), extra_tasks=extra_tasks)
+    if not both[0]:
+        return begun
+    survey = by_rating.Survey(dict(zip(sides.rows, both, strict=True)), findings.by_row)
     uncorrected, corrected = by_rating.shifts(survey, criterion.measure)
-    idle = IdleLabels.NONE if corrected else weigh_idle_ratings(*survey.findings.values())
-    if idle is IdleLabels.AGAINST_TREATMENT:
-        unseen.append(Unseen(Blank.RATINGS, "ratings"))
-    if uncorrected and not corrected:
-        unseen += _doubts_about_opinions(*survey.findings.values())
-    return Difference(
-        sides=sides,
-        criterion=criterion,
-        unseen=unseen,
-        n_tasks=len(baseline),
+    raised = [*doubts.about_coverage(evidence, sides, both), *doubts.about_unlike_reviews(sides, both, judged=False)]
+    if not corrected:
+        raised += doubts.about_opinions(sides, *survey.findings.values())
+    return replace(
+        begun,
+        doubts=raised,
+        n_tasks=len(both[0]),
         uncorrected=uncorrected,
         corrected=corrected,
-        has_idle_labels=idle is not IdleLabels.NONE,
+        with_silences=_with_silences(evidence, findings, begun),
+        has_idle_labels=not corrected and any(map(errors_of_the_opinions, survey.findings.values())),
         lacks_ratings=survey.basis is Basis.NONE,
-        extra_tasks=extra_tasks,
+        lacks_findings=not all(map(survey.can_be_compared, sides.rows)),
     )
 
 
-def _doubts_about_opinions(baseline: Sequence[RatedFinding], treatment: Sequence[RatedFinding]) -> Iterator[Unseen]:
-    if 2 * sum(finding.opinion == UNSURE for finding in baseline) > len(baseline):
-        yield Unseen(Blank.UNSURE, "unsure")
-    if mix_favours_treatment(baseline, treatment):
-        yield Unseen(Blank.MIX, "opinions")
+def _with_silences(evidence: Evidence, findings: Findings, difference: Difference) -> Difference | None:
+    """On all the tasks of either row, with each that the other lacks read as a review that found nothing."""
+    rows, measure = difference.sides.rows, difference.criterion.measure
+    reviews = {row: by_rating.readable_reviews(evidence.by_row[row]) for row in rows}
+    either = set[str]().union(*reviews.values())
+    silences = {row: evidence.silences(row) & either for row in rows}
+    if not by_rating.counts_silences(measure) or not any(silences.values()):
+        return None
+    uncorrected, corrected = by_rating.shifts(
+        by_rating.Survey(reviews, findings.by_row).with_silences(silences), measure
+    )
+    return replace(difference, uncorrected=uncorrected, corrected=corrected)
 
 
 def _by_verdicts(evidence: Evidence, sample: Sample, sides: Sides, criterion: Criterion) -> Difference:
     needed = RANKED_RECALL if evidence.wide else RECALL_JUDGED
     unseen = unseen_by_verdicts(evidence, sides, needed)
     # Reviews with no pair are finished for free, so until the others are, a figure on the finished ones misleads.
-    if any(
-        scored.awaited for row in (sides.baseline_row, sides.treatment_row) for scored in evidence.by_row.get(row, ())
-    ):
+    if any(scored.awaited for row in sides.rows for scored in evidence.by_row.get(row, ())):
         return Difference(sides, criterion, unseen, awaits=True)
-    baseline, treatment, extra_tasks = _shared(evidence, sides, partial(whole_tasks, measure=needed))
+    both, extra_tasks = _shared(evidence, sides, partial(whole_tasks, measure=needed))
     bare = {one.cell.task for one in evidence.by_row.get(sides.baseline_row, ()) if not has_something_to_catch(one)}
-    begun = Difference(sides, criterion, unseen, extra_tasks=extra_tasks, tasks_without_threads=len(bare))
-    return _measured(begun, baseline, treatment, evidence, sample)
-
-
-def _measured(
-    difference: Difference, baseline: Reviews, treatment: Reviews, evidence: Evidence, sample: Sample
-) -> Difference:
-    sides, criterion, settings = difference.sides, difference.criterion, evidence.settings
-    if criterion.attribute:
-        threads, beyond = _threads_of_slice([baseline, treatment], criterion.attribute, criterion.value, settings.scope)
-        without_value = 0 if criterion.value == NO_VALUE else _count_without(criterion.attribute, baseline)
-        baseline, treatment = (
-            {task: [scored.narrowed_to(own, settings.scope) for scored in side[task]] for task, own in threads.items()}
-            for side in (baseline, treatment)
-        )
-        difference = replace(difference, unseen=[*difference.unseen, *beyond], threads_without_value=without_value)
-    if not baseline:
+    difference = Difference(sides, criterion, unseen, extra_tasks=extra_tasks, tasks_without_threads=len(bare))
+    if not both[0]:
         return difference
+    raised = [
+        *doubts.about_coverage(evidence, sides, both),
+        *doubts.about_unlike_reviews(sides, both, judged=True),
+        *doubts.about_people_who_saw_bots(evidence, sides),
+    ]
+    difference = replace(difference, doubts=raised)
+    if criterion.attribute:
+        difference, both = _narrowed_to_its_slice(difference, criterion.attribute, both, evidence.settings.scope)
+    return _measured(difference, both, evidence, sample) if both[0] else difference
+
+
+def _narrowed_to_its_slice(difference: Difference, attribute: str, both: Both, scope: str) -> tuple[Difference, Both]:
+    criterion = difference.criterion
+    threads, beyond = _threads_of_slice(both, attribute, criterion.value, scope)
+    without_value = 0 if criterion.value == NO_VALUE else doubts.count_without(attribute, both[0])
+    baseline, treatment = (
+        {task: [scored.narrowed_to(own, scope) for scored in side[task]] for task, own in threads.items()}
+        for side in both
+    )
+    narrowed = replace(
+        difference,
+        unseen=[*difference.unseen, *beyond],
+        doubts=[*difference.doubts, *doubts.about_a_slice(difference.sides, criterion, both[0], without_value)],
+        threads_without_value=without_value,
+    )
+    return narrowed, (baseline, treatment)
+
+
+def _measured(difference: Difference, both: Both, evidence: Evidence, sample: Sample) -> Difference:
+    sides, criterion, settings = difference.sides, difference.criterion, evidence.settings
     if evidence.wide:
-        reviews = {sides.baseline_row: baseline, sides.treatment_row: treatment}
-        uncorrected, corrected = by_matching.shifts(
-            by_matching.Lineup(reviews, sample, settings.scope), criterion.measure
-        )
+        lineup = by_matching.Lineup(dict(zip(sides.rows, both, strict=True)), sample, settings.scope)
+        uncorrected, corrected = by_matching.shifts(lineup, criterion.measure)
     else:
-        uncorrected, corrected = by_location.shifts(baseline, treatment, pooled=criterion.attribute is not None)
-    idle = IdleLabels.NONE if corrected else weigh_idle_labels(baseline, treatment)
-    if idle is IdleLabels.AGAINST_TREATMENT:
-        difference = replace(difference, unseen=[*difference.unseen, Unseen(Blank.LABELS, "labels")])
-    labelled = [scored for side in (baseline, treatment) for reps in side.values() for scored in reps if corrected]
+        uncorrected, corrected = by_location.shifts(*both, pooled=criterion.attribute is not None)
+    raised = list(difference.doubts)
+    if not corrected:
+        raised += doubts.about_uncounted_labels(sides, both, sample if evidence.wide else None)
+    elif not evidence.wide:
+        raised += doubts.about_undrawn_labels(sides, both)
+    labelled = [scored for side in both for reps in side.values() for scored in reps if corrected]
     return replace(
         difference,
-        has_idle_labels=idle is not IdleLabels.NONE,
-        n_tasks=len(baseline),
+        doubts=raised,
+        has_idle_labels=not corrected and any(map(errors_of_the_judge, both)),
+        n_tasks=len(both[0]),
         uncorrected=uncorrected,
         corrected=corrected,
-        losses=count_losses(baseline, treatment, settings.attributes),
-        taken_as_random=not evidence.wide and any(scored.source.taken_as_random for scored in labelled),
+        losses=count_losses(*both, settings.attributes),
         by_a_person=any(scored.was_read_by_a_person for scored in labelled),
     )
-
-
-def _count_without(attribute: str, reviews: Reviews) -> int:
-    cells = (reps[0].cell for reps in reviews.values())
-    return sum(value_of(attribute, cell, thread) == NO_VALUE for cell in cells for thread in cell.threads or ())
 
 
 def _threads_of_slice(

@@ -1,6 +1,6 @@
 """A difference, and the one place that says what it shows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from samepoint.analysis.difference.criterion import Criterion
@@ -8,6 +8,7 @@ from samepoint.analysis.difference.losses import Losses
 from samepoint.analysis.difference.unseen import Unseen
 from samepoint.analysis.evidence import Basis
 from samepoint.analysis.pairing import Sides
+from samepoint.doubts import Doubt
 from samepoint.stats.paired import TIE, Estimate, Shift
 
 
@@ -18,6 +19,10 @@ class Direction(Enum):
     ABOVE = auto()
     NOT_SHOWN = auto()
 
+    @property
+    def is_below(self) -> bool:
+        return self in (Direction.BELOW, Direction.BELOW_UNCORRECTED)
+
 
 @dataclass(frozen=True)
 class Difference:
@@ -26,14 +31,16 @@ class Difference:
     sides: Sides
     criterion: Criterion
     unseen: list[Unseen]
+    doubts: list[Doubt] = field(default_factory=list)
     n_tasks: int = 0
     uncorrected: Shift | None = None  # by the judge, or by the opinions
     corrected: Shift | None = None  # by people's labels, or by their audit
     losses: Losses | None = None
-    taken_as_random: bool = False  # its labels come from no recorded draw
+    with_silences: "Difference | None" = None  # the same, with each silence read as a review that found nothing
     has_idle_labels: bool = False  # its reviews have labels, and those do not correct it
     awaits: bool = False  # a call, for some pair of the two rows
     lacks_ratings: bool = False
+    lacks_findings: bool = False  # one of its rows has too few to be shown to differ
     extra_tasks: int = 0  # that only the treatment has
     tasks_without_threads: int = 0
     threads_without_value: int = 0  # for the attribute of its slice
@@ -52,6 +59,16 @@ class Difference:
         return Basis.OPINION if self.uncorrected else Basis.NONE
 
     def direction(self, alpha: float = 0.05) -> Direction:
+        return Direction.NOT_SHOWN if self.rests_on_silences(alpha) else self._direction(alpha)
+
+    def rests_on_silences(self, alpha: float = 0.05) -> bool:
+        """Whether it would be shown, but does not hold once each silence is read as a review that found nothing."""
+        if self.with_silences is None:
+            return False
+        own, other = self._direction(alpha), self.with_silences.direction(alpha)
+        return (own.is_below and not other.is_below) or (own is Direction.ABOVE and other is not Direction.ABOVE)
+
+    def _direction(self, alpha: float) -> Direction:
         """Labels widen an interval, so that alone must not undo a loss: they have to exclude the judge's figure."""
         if self.shift is None:
             return Direction.UNKNOWN

@@ -24,10 +24,6 @@ class Blank(Enum):
     REP = auto()
     MODEL = auto()
     BASELINE_MODEL = auto()  # the baseline has no row to meet the treatment's
-    LABELS = auto()  # they do not count, and they show that the judge favours the treatment
-    RATINGS = auto()  # the same, of the opinions
-    MIX = auto()  # of the source's and the rater's opinions, where it favours the treatment
-    UNSURE = auto()  # most of the baseline's opinions are, so a loss has no room to show
 
 
 _BEYOND = {"credited": ("files", "none"), "file": ("none",), "all": ()}  # the locations that a scope cannot pair
@@ -74,7 +70,7 @@ def _reviews(evidence: Evidence, sides: Sides) -> tuple[list[Scored], list[Score
 
 
 def _absent(evidence: Evidence, sides: Sides, baseline: Sequence[Scored], treatment: Sequence[Scored]) -> list[Unseen]:
-    unread = [review for review in evidence.unread if review.row in (sides.baseline_row, sides.treatment_row)]
+    unread = [review for review in evidence.unread if review.row in sides.rows]
     named_already = {review.task for review in unread if review.row == sides.treatment_row}
     tasks = sorted({scored.cell.task for scored in baseline} - named_already)
     return [

@@ -1,7 +1,7 @@
 """A repository's merged pull requests, or the saved output of `gh api --paginate` for some."""
 
 import argparse
-from dataclasses import fields, replace
+from dataclasses import fields
 from pathlib import Path
 
 from samepoint.errors import Refusal
@@ -25,10 +25,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--bodies", choices=["items", "all"], help="of a review's body, keep the items that name a place, or all of it"
     )
-    parser.add_argument("--author", action="append", default=[], help="leave out this login's comments")
-    parser.add_argument("--bot", action="append", default=[], metavar="LOGIN", help="a bot on a user's account")
+    parser.add_argument("--author", action="append", help="leave out this login's comments")
+    parser.add_argument("--bot", action="append", metavar="LOGIN", help="a bot on a user's account")
     parser.add_argument(
-        "--silence-is-a-review", action="store_true", help="a bot with no comment on a pull request found nothing"
+        "--silence-is-a-review",
+        action=argparse.BooleanOptionalAction,
+        help="a bot with no comment on a pull request found nothing",
     )
 
 
@@ -39,7 +41,6 @@ def read(args: argparse.Namespace, imported: Imported) -> None:
 def read_github(wanted: Wanted, imported: Imported) -> None:
     if not wanted.repo and (wanted.since or wanted.until or wanted.refresh or not wanted.files):
         raise Refusal("No repository was named. Give --repo OWNER/REPO with --since DATE, or saved files alone.")
-    imported.habits = replace(imported.habits, bodies=wanted.bodies or imported.habits.bodies)
     imported.people_saw_bots = True
     activity = Activity(imported)
     read_files(wanted.files, activity)
@@ -47,4 +48,4 @@ def read_github(wanted: Wanted, imported: Imported) -> None:
         from samepoint.importers.github.fetching import fetch
 
         fetch(wanted, activity)
-    sort_into_reviews(activity, wanted)
+    sort_into_reviews(activity)

@@ -3,22 +3,24 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence, Set
 
+from samepoint.doubts import Doubt, DoubtKind
 from samepoint.errors import Refusal
 from samepoint.importers.github.records import Posted, User, Venue
-from samepoint.importers.github.wanted import Wanted, logins_of
+from samepoint.importers.github.wanted import is_named, logins_of
+from samepoint.importers.imported import Imported
 from samepoint.wording import did_you_mean, listed
 
 AccountId = int | str  # a login, where no record gives the id
 
 
 class Accounts:
-    def __init__(self, posts: Sequence[Posted], wanted: Wanted, once_on_the_code: Set[str]) -> None:
-        _refuse_unknown_logins(wanted.bot, {post.user.login.lower() for post in posts})
+    def __init__(self, posts: Sequence[Posted], imported: Imported) -> None:
+        _refuse_unknown_logins(imported.given.get("bot", ()), {post.user.login.lower() for post in posts})
         self._ids: dict[str, set[int]] = defaultdict(set)
         for user in (post.user for post in posts if post.user.id is not None):
             self._ids[user.login].add(user.id or 0)
         self._by_review = self._logins_joined_by_a_review(posts)
-        self.named = {self.of(post.user) for post in posts if wanted.names_as_a_bot(post.user.login)}
+        self.named = {self.of(post.user) for post in posts if is_named(post.user.login, imported.habits.bot)}
         self.bots = self.named | {self.of(post.user) for post in posts if post.user.is_bot}
         # A bot that only joins the conversation is seldom a reviewer: it reports on builds, or coverage.
         own = [post for post in posts if self.is_bot(post.user) and post.reply_to is None]
@@ -26,7 +28,7 @@ class Accounts:
         self.reviewers |= self.named & {self.of(post.user) for post in own}
         self.on_the_code = {self.of(post.user) for post in own if post.venue is Venue.CODE and post.comment.message}
         # Other dates must not turn a bot's cover notes into findings.
-        self.on_the_code |= {self.of(post.user) for post in own if post.user.login in once_on_the_code}
+        self.on_the_code |= {self.of(post.user) for post in own if post.user.login in imported.habits.on_the_code}
         self.reviewers |= self.on_the_code
         self._logins: dict[AccountId, Counter[tuple[bool, str]]] = defaultdict(Counter)
         for post in (post for post in posts if self.is_bot(post.user)):
@@ -78,17 +80,16 @@ class Arms:
         names = self.names[self._accounts.of(user)]
         return user.login if user.login in names else names[0]
 
-    def notes(self) -> list[str]:
-        notes = []
+    def explain(self, imported: Imported) -> None:
         for account, names in self.names.items():
             if len(names) > 1:
-                notes.append(
-                    f"Warning: {listed(names, 'and', 4)} are one account. They stay apart, as this batch was imported, "
+                sentence = (
+                    f"{listed(names, 'and', 4)} are one account. They stay apart, as this batch was imported, "
                     "so that its labels stand. To rank them as one, import into a new directory."
                 )
+                imported.doubts.append(Doubt(DoubtKind.LOOKALIKES, tuple(names), sentence))
             elif len(logins := self._accounts.logins(account)) > 1:
-                notes.append(f"{listed(logins, 'and', 4)} are one account, which is named {names[0]}.")
-        return notes
+                imported.notes.append(f"{listed(logins, 'and', 4)} are one account, which is named {names[0]}.")
 
 
 def _refuse_unknown_logins(names: Sequence[str], seen: Set[str]) -> None:

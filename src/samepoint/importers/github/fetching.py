@@ -23,7 +23,7 @@ from samepoint.importers.github.client import IN_FLIGHT, Client, NoAnswer, conne
 from samepoint.importers.github.later import later_diffs
 from samepoint.importers.github.records import Activity, Place, Posted, trimmed
 from samepoint.importers.github.saved import LaterDiff, SavedPull, saved_path, take_in
-from samepoint.importers.github.wanted import Wanted
+from samepoint.importers.github.wanted import Wanted, is_named
 from samepoint.records import Json
 from samepoint.storage import files, stored
 from samepoint.wording import count, printable
@@ -68,7 +68,7 @@ async def _fetch(
         bar.update(task, total=len(pulls))
         out.mkdir(parents=True, exist_ok=True)
         with lock_batch(out), _refreshing(out, wanted.refresh) as stale_before:
-            fetcher = _Fetcher(client, wanted, activity, stale_before)
+            fetcher = _Fetcher(client, activity, stale_before)
             await fetcher.take_all(pulls, lambda: bar.advance(task))
     activity.imported.notes += fetcher.notes(len(pulls))
 
@@ -123,8 +123,8 @@ def _refreshing(out: Path, refresh: bool) -> Iterator[float]:
 
 
 class _Fetcher:
-    def __init__(self, client: Client, wanted: Wanted, activity: Activity, stale_before: float) -> None:
-        self._client, self._wanted, self._activity, self._stale_before = client, wanted, activity, stale_before
+    def __init__(self, client: Client, activity: Activity, stale_before: float) -> None:
+        self._client, self._activity, self._stale_before = client, activity, stale_before
         self._fetched = 0
         self._unread_files: list[NoAnswer] = []
 
@@ -179,7 +179,8 @@ class _Fetcher:
     async def _add_later_diffs(self, pull: _Pull, posts: Sequence[Posted], saved: SavedPull, path: Path) -> None:
         known = {later.place for later in saved.later_diffs}
         by_file: dict[str, dict[Place, None]] = defaultdict(dict)
-        for post in (post for post in posts if post.user.is_bot or self._wanted.names_as_a_bot(post.user.login)):
+        bots = self._activity.imported.habits.bot
+        for post in (post for post in posts if post.user.is_bot or is_named(post.user.login, bots)):
             for place in (place for place in places_in(post) if place not in known):
                 by_file[place.file][place] = None
         diffs: dict[Place, str | None] = {}

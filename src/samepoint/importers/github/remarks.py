@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence, Set
 
+from samepoint.doubts import Doubt, DoubtKind
 from samepoint.importers.github.commands import BOT_NAME
 from samepoint.importers.github.records import Posted
 from samepoint.importers.imported import Imported, ImportedReview
@@ -12,8 +13,8 @@ from samepoint.wording import count, some
 def about_bots(imported: Imported, bystanders: Sequence[str], silent: int) -> Iterator[str]:
     if any(kind.startswith("cover notes") for kind in imported.examples):
         yield "Of a cover note, only the items that name a place are findings. --bodies all keeps it whole."
-    if imported.failed:
-        yield f"In {count(len(imported.failed), 'case')} a bot said that it did not review, which is not measured."
+    if imported.unfinished:
+        yield f"In {count(len(imported.unfinished), 'case')} a bot said that it did not review, which is not measured."
     if bystanders:
         yield f"No review by {some(bystanders)} was found. To count a bot's conversation, add --bot LOGIN."
     if silent:
@@ -32,11 +33,6 @@ def about_people(
             "To leave authors out, also give the output of `gh api repos/OWNER/REPO/pulls/N`."
         )
     posts = [post for own in threads.values() for post in own]
-    if suspects := _may_be_bots(posts):
-        yield (
-            f"The comments of {some(suspects, 10)} count as a person's, but may be a bot's. "
-            f"If so, add --bot {suspects[0]}."
-        )
     if deleted := sum(not post.user.login for post in posts):
         yield f"Deleted accounts wrote {count(deleted, 'comment')}. Each is kept, and not taken for the author's."
     if apart := _on_other_commits(reviews):
@@ -46,6 +42,12 @@ def about_people(
         )
     if posts:
         yield "People saw the bots' comments, and seldom repeat them, so recall reads low. The audit does not."
+
+
+def possible_bots(threads: Mapping[str, Sequence[Posted]]) -> Iterator[Doubt]:
+    if suspects := _may_be_bots([post for own in threads.values() for post in own]):
+        cause = f"The comments of {some(suspects, 10)} count as a person's, but may be a bot's."
+        yield Doubt(DoubtKind.POSSIBLE_BOT, (), f"{cause} If so, import with --bot {suspects[0]}.")
 
 
 def _may_be_bots(posts: Sequence[Posted]) -> list[str]:

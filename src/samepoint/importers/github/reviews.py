@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from posixpath import basename
 
-from samepoint.batch.marker import MARKER
+from samepoint.batch.marker import MARKER, ReviewKey
 from samepoint.batch.scan import scan_batch
 from samepoint.importers import dressing
 from samepoint.importers.cleaning import clean
@@ -17,7 +17,6 @@ from samepoint.importers.github.bodies import PlacedItem, items_of, place_of
 from samepoint.importers.github.commands import is_command
 from samepoint.importers.github.notices import Sign, is_only_an_all_clear, sign_in
 from samepoint.importers.github.records import Activity, Posted, RecordId, User, Venue
-from samepoint.importers.github.wanted import Wanted
 from samepoint.importers.imported import Comment, ImportedReview
 from samepoint.importers.replies import masked
 from samepoint.records import UNSPECIFIED, Details, Row, Span, Thread
@@ -38,18 +37,18 @@ class _Visit:
     has_summarised: bool = False  # in the conversation, where that is posted even if the review then fails
 
 
-def sort_into_reviews(activity: Activity, wanted: Wanted) -> None:
-    _Sorter(activity, wanted).write_reviews()
+def sort_into_reviews(activity: Activity) -> None:
+    _Sorter(activity).write_reviews()
 
 
 class _Sorter:
-    def __init__(self, activity: Activity, wanted: Wanted) -> None:
-        self.activity, self.wanted, self.imported = activity, wanted, activity.imported
+    def __init__(self, activity: Activity) -> None:
+        self.activity, self.imported = activity, activity.imported
         posts, out = list(activity.posts.values()), activity.imported.out
-        self.accounts = Accounts(posts, wanted, self.imported.habits.on_the_code)
+        self.accounts = Accounts(posts, self.imported)
         self.arms = Arms(self.accounts, scan_batch(out).arms if (out / MARKER).exists() else set())
         self.handles = self.accounts.handles
-        self.excluded = {login.lower() for login in wanted.author}
+        self.excluded = {login.lower() for login in self.imported.habits.author}
         self.threads: dict[str, list[Posted]] = defaultdict(list)
         self.visits: dict[tuple[str, str], _Visit] = defaultdict(_Visit)
         self.replies: dict[tuple[str, RecordId], list[Posted]] = defaultdict(list)
@@ -102,7 +101,7 @@ class _Sorter:
         """One that only ever declined to review is a reviewer all the same, and must not drop out of a gate."""
         text = post.comment.message
         if "review" in text.lower() and sign_in(text, post.user.login) is Sign.NOTICE:
-            self.imported.failed.add((post.task, post.user.login))
+            self.imported.unfinished.add(ReviewKey(post.task, post.user.login))
             return _NOTICES
         return "comments by bots that do not review"
 
@@ -179,21 +178,24 @@ class _Sorter:
         active = {arm for _, arm in self.visits}
         for task in dict.fromkeys([*self.threads, *(post.task for post in self.activity.posts.values()), *authors]):
             threads = tuple(_thread(post) for post in self.threads.get(task, ()))
+            imported.unreviewed[task] = threads
             author = self.accounts.of(authors[task]) if task in authors else None
             for arm in sorted(arm for arm in active if reviewers[arm] != author):
                 visit = self.visits.get((task, arm), _Visit())
                 if visit.has_declined and not visit.has_reviewed:
-                    imported.failed.add((task, arm))
-                elif visit.has_reviewed or visit.has_summarised or self.wanted.silence_is_a_review:
+                    imported.unfinished.add(ReviewKey(task, arm))
+                elif visit.has_reviewed or visit.has_summarised or imported.habits.silence_is_a_review:
                     findings = (*visit.findings, *self._from_items(visit, threads))
                     imported.reviews.append(ImportedReview(task, Row(arm, UNSPECIFIED), 1, threads, findings))
+                    imported.unreviewed.pop(task, None)
                 else:
                     silent += 1
         on_the_code = {login for account in self.accounts.on_the_code for login in self.accounts.logins(account)}
         imported.habits = replace(imported.habits, on_the_code=imported.habits.on_the_code | on_the_code)
         bystanders = [self.accounts.logins(account)[0] for account in self.accounts.bots - self.accounts.reviewers]
+        self.arms.explain(imported)
+        imported.doubts += remarks.possible_bots(self.threads)
         imported.notes += [
-            *self.arms.notes(),
             *remarks.about_bots(imported, sorted(bystanders), silent),
             *remarks.about_people(self.threads, authors.keys(), imported.reviews),
         ]

@@ -1,4 +1,4 @@
-"""What a person asked of `import github`."""
+"""Which pull requests a person asked `import github` for."""
 
 import re
 from collections.abc import Sequence
@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-from samepoint.batch.marker import Bodies
 from samepoint.errors import Refusal
 
 _REPOSITORY = re.compile(r"(?:https?://[^/]+/|git@[^:]+:|github\.com/)?(\w[\w-]*/(?!\.+/?$)[\w.-]+?)(?:\.git)?/?", re.A)
@@ -21,10 +20,6 @@ class Wanted:
     since: str | None
     until: str | None
     refresh: bool
-    bodies: Bodies | None
-    bot: Sequence[str]
-    author: Sequence[str]
-    silence_is_a_review: bool
 
     def repositories(self) -> list[str]:
         """GitHub ignores letter case in these."""
@@ -39,8 +34,9 @@ class Wanted:
             raise Refusal(f"--until {last} is before --since {first}. Give the earlier day as --since.")
         return first, last
 
-    def names_as_a_bot(self, login: str) -> bool:
-        return any(login.lower() in logins_of(name) for name in self.bot)
+
+def is_named(login: str, names: Sequence[str]) -> bool:
+    return any(login.lower() in logins_of(name) for name in names)
 
 
 def logins_of(name: str) -> set[str]:

@@ -1,0 +1,119 @@
+"""What could bias one difference, though all of it was read."""
+
+from collections.abc import Iterator, Sequence
+
+from samepoint.analysis.attributes import NO_VALUE, value_of
+from samepoint.analysis.by_location.calibration import ENOUGH_LABELS
+from samepoint.analysis.by_matching.sample import Sample
+from samepoint.analysis.by_rating.findings import RatedFinding
+from samepoint.analysis.difference.criterion import Criterion
+from samepoint.analysis.difference.flattery import errors_of_the_judge, errors_of_the_opinions, shows_flattery
+from samepoint.analysis.evidence import Evidence, Reviews, Scored
+from samepoint.analysis.pairing import Sides
+from samepoint.doubts import Doubt, DoubtKind
+from samepoint.labelling.priority import ENOUGH_REVIEWS
+from samepoint.labelling.ratings import ENOUGH_RATINGS
+from samepoint.records import UNSURE
+from samepoint.wording import count, some
+
+Both = tuple[Reviews, Reviews]  # the baseline's and the treatment's, of the tasks that they are compared on
+
+
+def about_coverage(evidence: Evidence, sides: Sides, both: Both) -> Iterator[Doubt]:
+    reviewed = len({scored.cell.task for scored in evidence.by_row.get(sides.treatment_row, ())})
+    if 2 * len(both[1]) < reviewed:
+        yield sides.doubt(
+            DoubtKind.PARTIAL,
+            f"{sides.treatment} and {sides.baseline} can be compared on only {len(both[1]):,} of the "
+            f"{count(reviewed, 'pull request')} that {sides.treatment} reviewed. Complete the baseline's reviews and "
+            "people's comments, or name the pull requests that count with tasks=.",
+        )
+
+
+def about_a_slice(sides: Sides, criterion: Criterion, reviews: Reviews, without_value: int) -> Iterator[Doubt]:
+    threads = sum(len(reps[0].cell.threads or ()) for reps in reviews.values())
+    if 2 * without_value > threads:
+        yield sides.doubt(
+            DoubtKind.PARTIAL,
+            f"{without_value:,} of {count(threads, 'comment')} have no {criterion.attribute}, so {criterion} may lack "
+            "most of its own. Give each comment a value.",
+        )
+
+
+def count_without(attribute: str, reviews: Reviews) -> int:
+    cells = (reps[0].cell for reps in reviews.values())
+    return sum(value_of(attribute, cell, thread) == NO_VALUE for cell in cells for thread in cell.threads or ())
+
+
+def about_unlike_reviews(sides: Sides, both: Both, judged: bool) -> Iterator[Doubt]:
+    """`judged` is whether the difference rests on verdicts."""
+    reviews = [scored for side in both for scored in _each(side)]
+    values: dict[str, set[object]] = {"harness_version": {scored.cell.harness_version for scored in reviews}}
+    if judged:
+        values["window"] = {scored.cell.window for scored in reviews}
+        values["the model that the judge's replies name"] = {
+            outcome.model for scored in reviews for _, outcome in scored.judged.pairs
+        }
+    if sides.model == sides.baseline_model:  # else the sentence says that the model changed
+        values["model_resolved"] = {scored.cell.model_resolved for scored in reviews}
+    for what, seen in values.items():
+        if len(known := sorted(map(str, seen - {None}))) > 1:
+            cause = f"The reviews of {sides.treatment} and {sides.baseline} differ in {what}: {some(known)}."
+            yield sides.doubt(DoubtKind.UNLIKE, f"{cause} That may explain their difference, so run both alike.")
+
+
+def about_people_who_saw_bots(evidence: Evidence, sides: Sides) -> Iterator[Doubt]:
+    if evidence.people_saw_bots:
+        yield sides.doubt(
+            DoubtKind.PEOPLE_SAW_BOTS,
+            f"People saw the comments of {sides.treatment} or {sides.baseline}, and seldom repeat what a bot has said, "
+            "so a better bot can have a lower recall. Leave gate_on out, to compare what their findings were worth.",
+        )
+
+
+def about_uncounted_labels(sides: Sides, both: Both, sample: Sample | None) -> Iterator[Doubt]:
+    """For a difference that its labels do not correct. `sample` is None for one by location."""
+
+    def has_enough(side: Reviews) -> bool:
+        if sample is None:
+            pairs = [(scored.source, pair) for scored in _each(side) for pair in scored.cell.credited]
+            return sum(bool(source.counting_label(pair.id)) for source, pair in pairs) >= ENOUGH_LABELS
+        lines = (sample.reviews.get(scored.name) for scored in _each(side))
+        return sum(line.is_labelled for line in lines if line) >= ENOUGH_REVIEWS
+
+    way_out = "Label what the run asks for, or give labels=none."
+    if shows_flattery(*map(errors_of_the_judge, both)):
+        cause = f"Labels that do not count yet show errors of the judge that favour {sides.treatment}."
+        yield sides.doubt(DoubtKind.UNCOUNTED_ANSWERS, f"{cause} {way_out}")
+    elif all(map(has_enough, both)):
+        cause = f"{sides.treatment} and {sides.baseline} have enough labels, but a gap keeps them from counting."
+        yield sides.doubt(DoubtKind.UNCOUNTED_ANSWERS, f"{cause} {way_out}")
+
+
+def about_undrawn_labels(sides: Sides, both: Both) -> Iterator[Doubt]:
+    """For a difference by location that its labels correct. Where every pair has one, there was nothing to choose."""
+    undrawn = [scored for side in both for scored in _each(side) if scored.source.taken_as_random]
+    if any(pair.id not in scored.source.labels for scored in undrawn for pair in scored.cell.credited):
+        yield sides.doubt(
+            DoubtKind.UNDRAWN_LABELS,
+            f"The labels that correct {sides.treatment} against {sides.baseline} come from no recorded draw, so they "
+            "may not be a random sample. Run the resheet target, and label the pairs that it draws.",
+        )
+
+
+def about_opinions(sides: Sides, ours: Sequence[RatedFinding], theirs: Sequence[RatedFinding]) -> Iterator[Doubt]:
+    """For a difference that no audit corrects. `ours` are the baseline's findings."""
+    way_out = "Rate what `samepoint audit` asks for."
+    if shows_flattery(errors_of_the_opinions(ours), errors_of_the_opinions(theirs)):
+        cause = f"Ratings that do not count yet show errors of the opinions that favour {sides.treatment}."
+        yield sides.doubt(DoubtKind.UNCOUNTED_ANSWERS, f"{cause} {way_out}")
+    elif all(sum(bool(finding.votes) for finding in own) >= ENOUGH_RATINGS for own in (ours, theirs)):
+        cause = f"{sides.treatment} and {sides.baseline} have enough ratings, but a gap keeps them from counting."
+        yield sides.doubt(DoubtKind.UNCOUNTED_ANSWERS, f"{cause} {way_out}")
+    if 2 * sum(finding.opinion == UNSURE for finding in ours) > len(ours):
+        cause = f"The opinion of most of the findings of {sides.baseline} is unsure, so a loss has no room to show."
+        yield sides.doubt(DoubtKind.UNSURE, f"{cause} Import their code, or audit them.")
+
+
+def _each(reviews: Reviews) -> Iterator[Scored]:
+    return (scored for reps in reviews.values() for scored in reps)

@@ -1,0 +1,50 @@
+"""The doubts that arise from a run's verdicts and ratings. A difference raises its own."""
+
+from collections.abc import Iterator
+
+from samepoint.analysis.by_rating.audit import Audit
+from samepoint.analysis.by_rating.findings import Findings
+from samepoint.analysis.evidence import Basis, Evidence
+from samepoint.doubts import Doubt, DoubtKind, is_common
+from samepoint.wording import count, some
+
+
+def doubts_about_verdicts(evidence: Evidence) -> Iterator[Doubt]:
+    """A review with no pair needs no verdict, so leaving out the unjudged ones leaves too many of those."""
+    if evidence.lists_pairs or any(scored.awaited for scored in evidence.cells):  # no reviewer has a figure then
+        return
+    for row, cells in evidence.by_row.items():
+        asked = [scored.judged.pairs for scored in cells if scored.judged.pairs]
+        unjudged = sum(not all(outcome.label for _, outcome in pairs) for pairs in asked)
+        if is_common(unjudged, len(asked)):
+            yield Doubt(
+                DoubtKind.UNJUDGED,
+                (row.arm,),
+                f"Of the {count(len(asked), 'review')} of {row.arm} that need verdicts, {unjudged:,} lack some and are "
+                "left out. Run with retry=true or with another judge, or leave that reviewer out with arms=.",
+            )
+
+
+def doubts_about_ratings(findings: Findings, audit: Audit | None) -> Iterator[Doubt]:
+    is_audited = audit is not None and audit.basis is Basis.AUDIT
+    if findings.unknown_ids and not is_audited:
+        yield Doubt(
+            DoubtKind.LOST_RATINGS,
+            (),
+            f"The ratings name {count(findings.unknown_ids, 'finding')} that the batch no longer has. They stay in "
+            "their files. If an import changed those findings, undo it; else audit the new ones.",
+        )
+    if audit and not is_audited and audit.from_source and audit.from_rater:
+        yield Doubt(
+            DoubtKind.MIXED_OPINIONS,
+            (),
+            f"The source gave {count(audit.from_source, 'opinion')}, and the rater {audit.from_rater:,}. "
+            "Where reviewers differ in that mix, it may explain a difference. An audit removes the doubt.",
+        )
+    if shared := [finding for own in findings.by_row.values() for finding in own if finding.shares_its_votes]:
+        yield Doubt(
+            DoubtKind.SHARED_RATINGS,
+            tuple(sorted({finding.review.cell.arm for finding in shared})),
+            f"For {count(len(shared), 'finding')}, the rating may have been given to the same words about other code: "
+            f"{some([finding.id for finding in shared])}. `samepoint audit` asks for each of them again.",
+        )

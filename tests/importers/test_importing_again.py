@@ -1,0 +1,253 @@
+"""A batch remembers how it was read, takes more with --add, and loses nothing that a person or a judge made."""
+
+import shutil
+
+import pandas as pd
+import pytest
+from batches import Batch, get, people, put, read_table, write_table
+from conftest import ROOT
+from github import PullRequest
+from releases import WIDE, audit, kinds, rated, twins
+
+import samepoint
+from samepoint.batch.scan import scan_batch
+from samepoint.errors import Refusal
+
+MARTIAN = ROOT / "examples/martian"
+
+
+@pytest.fixture
+def table(load, tmp_path):
+    def table(findings, *words, threads=None):
+        given = ["--threads", write_table(tmp_path / "t.tsv", threads)] if threads else []
+        return load("table", *given, "--findings", write_table(tmp_path / "f.tsv", findings), *words)
+
+    return table
+
+
+def ratings(batch):
+    return [finding.details.rating for cell in scan_batch(batch.root).cells for finding in cell.findings]
+
+
+def contents(batch):
+    return {path: path.read_bytes() for path in batch.root.rglob("*") if path.is_file()}
+
+
+DECIDED = [{"task": "a", "text": word, "decision": word} for word in ("accepted", "fixed", "useful", "trivial")]
+OPTIONS = ("--column", "message=text", "--column", "rating=decision", "--useful", "accepted")
+
+
+@pytest.mark.parametrize(
+    "words, expected",
+    [
+        ((), ["useful", "not useful", "useful", "trivial"]),
+        (("--useful", "fixed"), ["not useful", "useful", "useful", "trivial"]),
+        (("--column", "message=text"), ["useful", "not useful", "useful", "trivial"]),
+        (("--forget", "useful"), [None] * 4),
+    ],
+)
+def test_an_option_is_remembered_until_it_is_replaced_or_forgotten(table, load, words, expected):
+    table(DECIDED, *OPTIONS)
+    assert ratings(table(DECIDED, *words)) == expected
+    assert ratings(table(DECIDED)) == expected
+    assert "imported before: --column" in load.said
+
+
+def test_what_is_only_remembered_need_not_fit_the_next_file(table):
+    table(DECIDED, *OPTIONS)
+    assert ratings(table([{"task": "a", "message": "m", "rating": "wrong"}])) == ["wrong"]
+
+
+def test_a_remembered_useful_that_fits_no_value_of_a_reviewer_is_a_doubt(table, judge):
+    table(DECIDED, *OPTIONS)
+    assert kinds(judge(table([{"task": "a", "text": "m", "decision": "approved"}]))) == {"rating_values"}
+
+
+@pytest.mark.parametrize("words, message", [(("--forget", "usefull"), "mean useful"), (("--useful", "trivial"), "six")])
+def test_an_option_that_could_do_nothing_is_refused(table, words, message):
+    with pytest.raises(Refusal, match=message):
+        table(twins(1), *words)
+
+
+def test_from_python_none_remembers_and_an_empty_value_clears(tmp_path):
+    def cell(**options):
+        rows = pd.DataFrame([{"task": "a", "message": "m", "file": "/ci/a.py"}])
+        samepoint.import_table(findings=rows, out=tmp_path / "b", **options)
+        (made,) = scan_batch(tmp_path / "b").cells
+        return made.window, made.findings[0].file
+
+    assert [cell(window=2, root="/ci"), cell(), cell(root="", forget="window")] == [(2, "a.py")] * 2 + [(5, "ci/a.py")]
+
+
+def test_github_remembers_bots_authors_and_silences(load, tmp_path):
+    first, second = PullRequest(1), PullRequest(2)
+    for login in ("acme", "kim", "lee"):
+        first.comment(login, f"A point of {login}")
+    put(tmp_path / "r.json", [*first.records, *second.records])
+    load("github", tmp_path / "r.json", "--bot", "acme", "--author", "kim", "--silence-is-a-review")
+    cells = scan_batch(load("github", tmp_path / "r.json").root).cells
+    assert [(cell.arm, cell.n_threads) for cell in cells] == [("acme", 1), ("acme", 0)]
+
+
+def test_one_useful_comment_gives_no_opinion_of_its_parts(table):
+    text = "Issues:\n\n1. The total of the cart drifts.\n2. The log line has a typo."
+    rows = [{"task": task, "message": text, "rating": rating} for task, rating in (("a", "useful"), ("b", "wrong"))]
+    assert ratings(table(rows, "--split")) == [None, None, "wrong", "wrong"]
+
+
+def test_adding_gives_the_batch_that_one_import_would(table, judge, tmp_path):
+    threads = [row | {"file": "src/a.py", "line": 5, "diff_hunk": "+x"} for row in people(6)]
+    old, new = (
+        twins(n, [arm], file="b/src/a.py", line="5-7", rating="useful", cost_usd=1)
+        for arm, n in (("old", 4), ("new", 6))
+    )
+    together = Batch(shutil.move(table(old + new, threads=threads).root, tmp_path / "together"))
+    batch = table(old, threads=threads)
+    judge(batch, **WIDE)
+    table(new, "--add")
+    for path in [*together.root.glob("t*/*"), *together.root.rglob("gold.json")]:
+        assert (batch.root / path.relative_to(together.root)).read_bytes() == path.read_bytes()
+    assert judge(batch, **WIDE)["stale_cells"] == 6
+
+
+def test_adding_comments_grades_the_reviews_that_were_there(table, judge):
+    table(twins(3, ["old"]))
+    summary = judge(table(twins(2, ["new"]), "--add", threads=people(3)), scope="all")
+    assert [(row["arm"], row["cells_matched"]) for row in summary["rows"]] == [("new", 2), ("old", 3)]
+
+
+@pytest.mark.parametrize(
+    "rows, threads, message",
+    [
+        ([row | {"message": "another"} for row in twins(1, ["old"])[:1]], None, "another review of t00 by old"),
+        (twins(3, ["new"]), people(3, each=2), "which this source lacks"),
+        ([row | {"task": "pr-1"} for row in twins(1, ["new"])], None, "none of these pull requests"),
+    ],
+)
+def test_adding_what_would_mix_or_lose_something_is_refused(table, rows, threads, message):
+    before = contents(batch := table(twins(3, ["old"]), threads=people(3)))
+    with pytest.raises(Refusal, match=message):
+        table(rows, "--add", threads=threads)
+    assert contents(batch) == before
+
+
+def test_a_reviewer_that_is_added_again_whole_replaces_itself_and_its_doubts(table, judge, tmp_path):
+    table(twins(6, ["old"], rating="wrong"), threads=people(6))
+    rows = twins(6, ["new"], rating="useful")
+    assert kinds(judge(table([*rows, rows[0] | {"message": "m", "rating": "?"}], "--add"), **WIDE)) == {"rating_values"}
+    summary = judge(table(rows, "--add"), **WIDE)
+    assert (summary["doubts"], summary["differences"][0]["delta"]) == ([], 0)
+
+
+@pytest.fixture
+def martian(load, tmp_path):
+    golden = get(next((MARTIAN / "golden_comments").iterdir()))[0]
+
+    def martian(matched):
+        decision = {"golden_comment": golden["comments"][0]["comment"], "matched_candidate": "A point"}
+        decided = {"true_positives" if matched else "false_negatives": [decision]}
+        put(tmp_path / "c.json", {golden["url"]: {"tool": [{"text": "A point"}]}})
+        put(tmp_path / "e.json", {golden["url"]: {"tool": decided}})
+        files = "--candidates", tmp_path / "c.json", "--evaluations", tmp_path / "e.json"
+        return load("martian", "--golden", MARTIAN / "golden_comments", *files)
+
+    return martian
+
+
+@pytest.mark.parametrize("version", ["today's", "the last"])
+def test_another_importer_may_only_add_and_what_it_added_outlives_the_first(table, martian, version):
+    batch = martian(matched=True)
+    if version == "the last":
+        cells = [cell.name for cell in scan_batch(batch.root).cells]
+        put(batch.root / "_eval/import.json", {"schema_version": "samepoint_import.v3", "cells": cells, "labels": None})
+    before, newcomer = contents(batch), [{"task": scan_batch(batch.root).cells[0].task, "arm": "mine", "message": "m"}]
+    with pytest.raises(Refusal, match="--add"):
+        table(newcomer)
+    assert contents(batch) == before
+    table(newcomer, "--add")
+    martian(matched=True)
+    assert {cell.arm for cell in scan_batch(batch.root).cells if cell.threads} == {"tool", "mine"}
+    assert (batch.out / "recorded/martian.tsv").read_bytes() == before[batch.out / "recorded/martian.tsv"]
+
+
+def test_recorded_verdicts_that_an_import_replaces_are_kept(martian):
+    before = (martian(matched=True).out / "recorded/martian.tsv").read_bytes()
+    (copy,) = martian(matched=False).out.glob("recorded/earlier/*")
+    assert copy.read_bytes() == before
+
+
+def test_pairs_are_added_with_their_labels(load, tmp_path):
+    for text, words in (("x", ()), ("y", ("--add",)), ("y", ("--add",))):
+        rows = [{"comment": "a", "finding": text, "label": "related"}]
+        batch = load("pairs", write_table(tmp_path / "p.tsv", rows), *words)
+    assert (len(scan_batch(batch.root).cells), len(read_table(batch.out / "labels.tsv"))) == (2, 2)
+
+
+def test_a_reviewer_that_an_import_drops_closes_the_gate_unless_arms_leaves_it_out(table, judge):
+    table(twins(8, ["old", "new", "worse"]), threads=people(8))
+    batch = table(twins(8), threads=people(8))
+    assert [kinds(judge(batch, gate="worse", arms=arms, **WIDE)) for arms in (None, "new")] == [{"dropped"}, set()]
+
+
+def rated_places(judge, batch):
+    judge(batch)
+    return {(line["arm"], line["task"], line["line"]): line["audited"] for line in judge.table("findings")}
+
+
+@pytest.mark.parametrize("written", ["b/src/a.py", "/ci/7/src/a.py", "a.py"])
+@pytest.mark.parametrize("first, then", [(None, "mapped"), ("mapped", None)])
+def test_ratings_stay_through_any_mapping_of_paths(table, judge, written, first, then):
+    rows = [row | {"file": written, "line": 5} for row in rated({"a": 0.5})]
+    threads = {None: None, "mapped": [row | {"file": "src/a.py", "line": 5} for row in people(30, each=1)]}
+    audit(judge, table(rows, threads=threads[first]), 30)
+    before = [(line["id"], line["file"]) for line in judge.table("findings")]
+    assert judge(table(rows, threads=threads[then]))["audit"]["rows"][0]["audited"] == 30
+    after = [(line["id"], line["file"]) for line in judge.table("findings")]
+    assert after != before and [name for name, _ in after] == [name for name, _ in before]
+
+
+def fixed(arm, *lines, **more):
+    return [{"task": "a", "arm": arm, "file": "a.py", "line": line, "message": "GOOD null", **more} for line in lines]
+
+
+@pytest.mark.parametrize(
+    "rows, still_rated",
+    [
+        (fixed("old", 500), []),
+        (fixed("old", 90), [90]),
+        (fixed("new", 12, 300), [12]),
+        (fixed("old", 300, 90, 10), [10, 90]),
+        (fixed("old", 10, file="tests/a.py"), []),
+    ],
+)
+def test_a_rating_never_passes_to_the_same_words_about_other_code(table, judge, rows, still_rated):
+    audit(judge, table(fixed("old", 10, 90)), 9)
+    assert sorted(line for (_, _, line), good in rated_places(judge, table(rows)).items() if good) == still_rated
+    assert all(rated_places(judge, table(fixed("old", 10, 90))).values())
+
+
+def test_a_rating_does_not_pass_to_other_code_on_the_same_line(table, judge):
+    audit(judge, table(fixed("old", 10, diff_hunk="+import os")), 9)
+    assert list(rated_places(judge, table(fixed("old", 10, diff_hunk="+import re"))).values()) == [None]
+
+
+def test_two_releases_with_the_same_words_about_other_code_are_rated_apart(table, judge):
+    batch = table(fixed("old", 10) + fixed("new", 400))
+    judge(batch)
+    first, second = (line["id"] for line in judge.table("findings"))
+    write_table(batch.out / "ratings.tsv", [{"id": first, "rating": "useful"}])
+    assert list(rated_places(judge, batch).values()) == [1, None]
+    write_table(batch.out / "ratings.tsv", [{"id": second.partition("-")[0], "rating": "useful"}])  # as 0.2 named both
+    assert (list(rated_places(judge, batch).values()), kinds(batch.summary)) == ([1, 1], {"shared_ratings"})
+
+
+def test_ratings_that_the_last_release_stored_keep_counting_in_the_same_order(judge, load, tmp_path):
+    """It was imported with a --root and a --window, which that release did not remember."""
+    stored = ROOT / "tests/stored/ratings-v1"
+    batch, expected = Batch(shutil.copytree(stored / "batch", tmp_path / "out")), get(stored / "expected.json")
+    for _ in range(2):
+        (row,) = judge(batch)["audit"]["rows"]
+        assert [[line["id"], line["task"], line["line"]] for line in judge.table("findings")] == expected["in_order"]
+        assert (row["audited"], row["useful_share"]) == (22, expected["useful_share"])
+        load("table", "--findings", stored / "findings.csv")
+    assert scan_batch(batch.root).cells[0].window == 2
