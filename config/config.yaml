@@ -31,8 +31,8 @@ max_tokens_field: max_completion_tokens
 # Reasoning effort, such as low; null or `default` is the model's own.
 effort: null
 
-# Seconds to wait for one reply.
-timeout: 300
+# Seconds to wait for one reply; null is 300, and more for a reply that may be long.
+timeout: null
 
 # Ask again what gave no verdict or rating in two runs.
 retry: false

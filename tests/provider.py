@@ -27,6 +27,7 @@ class Says:
     thinking: int = 0
     model: str | None = None
     hang: bool = False
+    region: str | None = None
     edit: object = None  # changes the body of a chat completion
     drop: bool = False  # billed, but the connection closes before the reply
 
@@ -121,7 +122,7 @@ class Provider(ThreadingHTTPServer):
         with self.lock:
             self.billed += discount * (read * PRICES["price_in"] + action.tokens * PRICES["price_out"]) / 1e6
         text = json.dumps(right_reply(prompt)) if action.text is None else action.text
-        usage = {"input_tokens": read, "output_tokens": action.tokens}
+        usage = {"input_tokens": read, "output_tokens": action.tokens, "inference_geo": action.region}
         return action, {
             "id": "msg",
             "type": "message",
@@ -270,7 +271,8 @@ class _Handler(BaseHTTPRequestHandler):
         server = self.server
         name, _, results = self.path.partition("?")[0].partition("/batches")[2].strip("/").partition("/")
         if "/files/" in self.path:
-            self._send(server.files[self.path.split("/")[-2]].decode())
+            content = server.files.get(self.path.split("/")[-2])
+            self._send(*(("No such file", 404) if content is None else (content.decode(),)))
         elif not name:
             self._send({"data": [server.describe(one) for one in list(server.batches)[::-1]], "has_more": False})
         elif name not in server.batches:

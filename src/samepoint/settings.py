@@ -97,8 +97,10 @@ class Settings:
         "none, minimal, low, medium, high, xhigh, max or default",
         off="default",
     )
-    timeout: Annotated[float, Field(gt=0)] = _setting(
-        300, "Seconds to wait for one reply.", "a number of seconds above 0"
+    timeout: Annotated[float, Field(gt=0)] | None = _setting(
+        None,
+        "Seconds to wait for one reply; null is 300, and more for a reply that may be long.",
+        "a number of seconds above 0",
     )
     retry: bool = _setting(False, "Ask again what gave no verdict or rating in two runs.", "true or false")
     model_dir: Path | None = _setting(

@@ -2,7 +2,7 @@
 
 import pytest
 from batches import sized_batch
-from provider import PRICES
+from provider import PRICES, Says
 
 import samepoint
 
@@ -36,3 +36,23 @@ def test_the_likely_cost_learns_from_the_replies_so_far(judge, defaults, provide
     rest, billed = samepoint.plan(batch.root, **defaults, **PRICES).estimated_usd, provider.billed
     judge(batch, **PRICES)
     assert guessed > 2 * provider.billed and rest == pytest.approx(provider.billed - billed, rel=0.05)
+
+
+def test_regional_inference_costs_a_tenth_more_and_is_reserved(judge, small, provider, defaults):
+    provider.script = lambda *_: Says(region="us")
+    assert judge(small, **PRICES)["spent_usd"] == pytest.approx(1.1 * provider.billed, abs=1e-5)
+
+    def at(name, address):
+        return worst_case(small, defaults, judge=name, base_url=address, **PRICES)
+
+    assert at("anthropic/x", provider.url) == pytest.approx(1.1 * at("bedrock/x", provider.url), rel=1e-3)
+    regional, usual = (at("openai/x", f"https://{host}/v1") for host in ("eu.api.openai.com", "api.openai.com"))
+    assert regional == pytest.approx(1.1 * usual, rel=1e-3)
+
+
+@pytest.mark.parametrize("name, factor", [("openai/gpt-5.1", 2), ("openai/house", 2.5)])
+def test_the_default_tier_is_asked_for_and_the_replys_is_priced(judge, small, provider, name, factor):
+    provider.script = lambda *_: Says(edit=lambda body: body.update(service_tier="priority"))
+    summary = judge(small, judge=name, max_usd=5, **PRICES)
+    assert {request["service_tier"] for request in provider.requests} == {"default"} and summary["stop"] is None
+    assert summary["spent_usd"] == pytest.approx(factor * provider.billed, abs=1e-5)

@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 from batches import OLD, imported, people, reviewed, sized_batch
-from provider import PRICES, Fails, Says
+from provider import PRICES, Fails, Provider, Says
 
 from samepoint import Refusal
 from samepoint.judging import batched
@@ -211,3 +211,45 @@ def test_the_default_limit_grows_with_the_request(judge, small, provider, tmp_pa
 def test_an_openai_batch_whose_answer_was_lost_is_found_by_its_token(judge, small, provider):
     provider.on_submit = lambda: Fails(500)
     assert judge(small, delivery="batch", **COMPATIBLE)["unjudged_cells"] == [] and len(provider.batches) == 1
+
+
+def test_a_server_that_knows_no_tiers_is_asked_without(judge, small, provider):
+    refusal = Fails(400, "invalid_request_error", "`service_tier` must be one of on_demand, flex")
+    provider.script = lambda *_: refusal if "service_tier" in provider.requests[-1] else None
+    assert judge(small, concurrency=1, **COMPATIBLE)["unjudged_cells"] == [] and len(provider.requests) == 5
+
+
+def test_results_come_from_the_judges_own_address(judge, small, provider):
+    describe = provider.describe
+    with Provider() as other:
+        provider.describe = lambda name: describe(name) | {"results_url": f"{other.url}/results"}
+        other.verify_request = lambda *_: other.paths.append("asked")
+        assert judge(small, delivery="batch")["unjudged_cells"] == [] and other.paths == []
+
+
+@pytest.mark.parametrize(
+    "name, sign",
+    [
+        ("anthropic/x", {"results_url": None}),
+        ("anthropic/x", {"archived_at": "2026-11-01T00:00:00Z"}),
+        ("openai/x", {"output_file_id": "file-expired"}),
+    ],
+)
+def test_a_batch_whose_results_are_gone_is_named_and_asked_again(judge, small, provider, name, sign):
+    describe = provider.describe
+    provider.describe = lambda batch: describe(batch) | (sign if batch == "batch0" else {})
+    summary = judge(small, judge=name, delivery="batch")
+    assert summary["unjudged_cells"] == [] and "no longer has the results" in " ".join(summary["notes"])
+
+
+@pytest.mark.parametrize("name", ["anthropic/x", "openai/x"])
+@pytest.mark.parametrize("config, seconds", [({}, 300), ({"max_tokens": 16_000}, 600), ({"timeout": 9}, 9)])
+def test_the_wait_for_a_reply_fits_its_length(judge, small, provider, name, config, seconds):
+    judge(small, judge=name, **config)
+    assert float(provider.headers["x-stainless-read-timeout"]) == seconds
+
+
+def test_a_timeout_inside_a_200_may_be_billed_and_a_server_can_ask_for_a_retry():
+    sdk = Sdk("KEY", ())
+    assert sdk.from_body({"type": "timeout_error"}).may_be_billed
+    assert [sdk.from_body("", 400, headers).retryable for headers in ({"x-should-retry": "true"}, {})] == [True, False]

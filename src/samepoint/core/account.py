@@ -10,6 +10,7 @@ from samepoint.core.next_steps import next_steps
 from samepoint.core.pending import Pending
 from samepoint.core.run import Run
 from samepoint.judging.asked import Asked
+from samepoint.judging.judges.base import RESULTS_GONE
 from samepoint.judging.limits import TOKENS_FOR_A_PAIR
 from samepoint.judging.replies import advice
 from samepoint.judging.spend import Spend
@@ -110,6 +111,11 @@ def _notes(run: Run, analysis: Analysis) -> list[str]:
         f"{member.judge.name} refused the JSON schema, and was asked without it. Its replies are checked all the same."
         for member in (pending.member for pending in plan.pending)
         if any(entry.without_schema and entry.source != "cache" for entry in member.history.entries(run.id))
+    ]
+    notes += [
+        f"The provider no longer has the results of a batch for {member.judge.name}. Its questions are paid for again."
+        for member in (pending.member for pending in plan.pending)
+        if any(RESULTS_GONE in (entry.error or "") for entry in member.history.entries(run.id))
     ]
     unlocated = sum(one.fates[Fate.NO_LOCATIONS] for one in analysis.coverage)
     if unlocated and run.settings.scope != "all" and not analysis.lists_pairs:

@@ -12,7 +12,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from samepoint.judging.journal import Submission
-from samepoint.judging.judges.base import WHOLE_BATCH, BatchJudge, Failure, Reply
+from samepoint.judging.judges.base import RESULTS_GONE, WHOLE_BATCH, BatchJudge, Failure, Reply
 from samepoint.judging.meter import ASKS_FOR_A_VERDICT, Meter, Setback, failing_judge, stop_for
 from samepoint.judging.order import Stop
 from samepoint.judging.pacing import ALIKE_IN_A_ROW, backoff
@@ -180,7 +180,7 @@ class BatchDelivery:
             self._control.budget.settle(self._worst(key), 0.0)
         elif isinstance(result, Failure):
             self._meter.record_failure(key, result, self._worst(key), token)
-            if not result.flagged:
+            if not result.flagged and result.kind != RESULTS_GONE:
                 self._setbacks[key] = result
         else:
             entry = self._meter.record_reply(key, self._requests.get(key), result, self._worst(key), token)

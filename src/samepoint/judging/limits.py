@@ -1,4 +1,4 @@
-"""How long a reply may be, and whether the server read all that it was sent."""
+"""How long a reply may be and take, and whether the server read all that it was sent."""
 
 import re
 
@@ -7,6 +7,7 @@ from samepoint.judging.requests import shape_of
 TOKENS_FOR_A_PAIR = 2048
 _FOR_EACH_ANSWER, _FOR_EACH_PAIR = 300, 20  # further ones; a model that thinks weighs every pair
 _MOST_BY_DEFAULT = 16_000  # some models take no higher limit
+_LEAST_PATIENCE = 300.0  # seconds
 
 # Tokenizers seldom join two of these into one token.
 _WORD = re.compile(r"[A-Za-z]+|\d+|[^\W\d_A-Za-z]{1,4}")
@@ -27,3 +28,8 @@ def was_cut(message: str, tokens_seen: int) -> bool:
         return False
     words = len(_WORD.findall(message))
     return words >= _FEWEST_WORDS and tokens_seen < _TOKENS_A_WORD * words
+
+
+def patience(timeout: float | None, most_tokens: int) -> float:
+    """The setting, or with None a third more than Anthropic's SDK expects: an hour for 128,000 tokens."""
+    return timeout or max(_LEAST_PATIENCE, most_tokens * 4800 / 128_000)

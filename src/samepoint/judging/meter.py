@@ -40,6 +40,7 @@ class Meter:
         self.lost: list[Entry] = []  # paid for, and written nowhere
         self._unjournalled: list[Entry] = []
         self._other_models: set[str] = set()
+        self._dearest_tier = 1.0  # a server may serve a faster one than it is asked for
 
     @contextlib.asynccontextmanager
     async def trial(self) -> AsyncIterator[None]:
@@ -57,7 +58,8 @@ class Meter:
             yield
 
     def worst(self, request: Request | None, batched: bool) -> float:
-        return (self.assignment.prices.worst(request, batched) or 0.0) if request else 0.0
+        worst = (self.assignment.prices.worst(request, batched) or 0.0) if request else 0.0
+        return worst if batched else worst * self._dearest_tier
 
     def record_reply(
         self, key: str, request: Request | None, reply: Reply, worst: float, token: str | None = None
@@ -65,6 +67,7 @@ class Meter:
         """`token` names the provider's batch that the reply came in."""
         prices = self.assignment.prices
         cost = prices.cost(reply.usage, batched=token is not None) if reply.usage else None
+        self._dearest_tier = max(self._dearest_tier, prices.tier_factor(reply.usage) if reply.usage else 1.0)
         self.control.budget.settle(worst, cost)
         spoilt = Problem.PROMPT_CUT if self._was_cut(request, reply) else reply.problem
         reading = None if spoilt else self.judge.prompt.read(reply.text, key, request)
@@ -90,7 +93,7 @@ class Meter:
         )
         self._save(entry)
         self.on_trial = False
-        if self._capped and worst and (entry.overran or (cost or 0) > worst):
+        if self._capped and worst and (entry.overran or (cost or 0) > worst * self._dearest_tier):
             self.control.halt(_LIMIT_IGNORED)
         self._check_model(reply.model)
         return entry

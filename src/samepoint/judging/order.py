@@ -42,7 +42,7 @@ class Order:
     concurrency: int
     batched: bool
     retry: bool
-    timeout: float
+    timeout: float | None
     max_tokens_field: str
     controller: Path | None  # a file that is locked while the controller lives; None on a cluster
     schema_version: Literal["samepoint_order.v3"] = "samepoint_order.v3"

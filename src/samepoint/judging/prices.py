@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from urllib.parse import urlsplit
 
 from samepoint.judging.identity import JudgeId
 from samepoint.judging.journal import Entry
@@ -19,6 +20,8 @@ LIKELY_BYTES_PER_TOKEN = 3
 FEWEST_LEARNT_FROM, MOST_LEARNT_FROM = 5, 500  # replies
 FRAMING_TOKENS = 400  # room for what a provider adds around the messages and the schema
 CACHE_WRITE_SURCHARGE = 0.25
+REGIONAL_SURCHARGE = 0.1
+_FAST_TIERS, _DEAREST_TIER = ("priority", "fast", "ultrafast"), 2.5  # times the price, where the list does not say
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,19 @@ class Prices:
     def cost(self, usage: Usage, batched: bool) -> float | None:
         read = usage.read + math.ceil(CACHE_WRITE_SURCHARGE * usage.cache_writes)
         bill = self._bill(read, usage.written, batched)
-        return None if bill is None else sum(bill)
+        is_regional = usage.is_regional or (urlsplit(self.judge.address or "").hostname or "").endswith(
+            ".api.openai.com"
+        )
+        return None if bill is None else sum(bill) * self.tier_factor(usage) * (1 + REGIONAL_SURCHARGE * is_regional)
+
+    def tier_factor(self, usage: Usage) -> float:
+        if self._kind is None or usage.tier not in _FAST_TIERS:
+            return 1.0
+        usual, fast = (
+            _listed(self._kind.price_list, self.judge.model, usage.read, usage.written, False, tier)
+            for tier in (None, usage.tier)
+        )
+        return sum(fast) / sum(usual) if usual and fast and fast != usual else _DEAREST_TIER
 
     def per_million(self) -> tuple[float, float] | None:
         """Of tokens read and written, in a call of ordinary length."""
@@ -70,7 +85,8 @@ class Prices:
         """No tokenizer makes more than one token of a byte."""
         read = self._size(request) + FRAMING_TOKENS
         cache_writes = read if self._kind and self._kind.caches_unasked else 0
-        return self.cost(Usage(read, self.limit(request.key), cache_writes), batched)
+        is_regional = bool(self._kind and self._kind.may_be_regional)
+        return self.cost(Usage(read, self.limit(request.key), cache_writes, is_regional=is_regional), batched)
 
     def likely(self, request: Request, batched: bool) -> float | None:
         guess = self._guess(request)
@@ -103,7 +119,9 @@ class Prices:
 
 
 @lru_cache(maxsize=8192)
-def _listed(provider: str, model: str, tokens_in: int, tokens_out: int, batched: bool) -> tuple[float, float] | None:
+def _listed(
+    provider: str, model: str, tokens_in: int, tokens_out: int, batched: bool, tier: str | None = None
+) -> tuple[float, float] | None:
     import genai_prices
 
     try:
@@ -111,7 +129,7 @@ def _listed(provider: str, model: str, tokens_in: int, tokens_out: int, batched:
             genai_prices.Usage(input_tokens=tokens_in, output_tokens=tokens_out),
             model,
             provider_id=provider,
-            price_context={"processing": "batch"} if batched else None,
+            price_context={"processing": "batch"} if batched else {"service_tier": tier} if tier else None,
         )
     except LookupError:
         return None

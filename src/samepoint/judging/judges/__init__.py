@@ -33,6 +33,7 @@ class HostedKind:
     caches_unasked: bool = False  # and bills the tokens that it writes to its cache at a surcharge
     lacks: Callable[[], list[str]] = list  # what must be set or installed first
     markup: Callable[[], float] = lambda: 1.0  # on the list's prices
+    may_be_regional: bool = False  # by a default of the account, which only a reply shows
     placeholder = "MODEL"
 
     def load(self) -> JudgeModule:
@@ -58,7 +59,12 @@ JudgeKind = HostedKind | LocalKind | RecordedKind
 
 JUDGES: dict[str, JudgeKind] = {
     "anthropic": HostedKind(
-        "anthropic", "ANTHROPIC_BASE_URL", "https://api.anthropic.com", "anthropic", has_batches=True
+        "anthropic",
+        "ANTHROPIC_BASE_URL",
+        "https://api.anthropic.com",
+        "anthropic",
+        has_batches=True,
+        may_be_regional=True,
     ),
     "openai": HostedKind(
         "openai", "OPENAI_BASE_URL", "https://api.openai.com/v1", "openai", has_batches=True, caches_unasked=True

@@ -6,6 +6,8 @@ from functools import partial
 from typing import Any
 
 import anthropic
+import httpx2
+from anthropic.types.messages import MessageBatchIndividualResponse as BatchLine
 
 from samepoint.judging.judges import clouds, hosted
 from samepoint.judging.judges.base import Failure, JudgeOptions, Listed, Reply, Usage
@@ -31,7 +33,7 @@ class MessagesJudge(hosted.HostedJudge):
 
     async def call(self, request: Request) -> Reply:
         # Not `parse`: it raises on a cut or refused reply, and the usage of that paid call is lost.
-        return self.reply(await self.client.messages.create(**self.body(request)))
+        return self.reply(await self.client.messages.create(**self.body(request), timeout=self.timeout(request)))
 
     def reply(self, message: Any) -> Reply:
         usage, content = getattr(message, "usage", None), getattr(message, "content", None)
@@ -42,7 +44,8 @@ class MessagesJudge(hosted.HostedJudge):
         tokens = usage and hosted.usage_of(usage.input_tokens, usage.output_tokens)
         if usage and tokens:
             writes, reads = map(hosted.whole_number, (usage.cache_creation_input_tokens, usage.cache_read_input_tokens))
-            tokens = Usage(tokens.read + writes + reads, tokens.written, writes)
+            is_regional = usage.inference_geo not in (None, "", "global", "not_available")
+            tokens = Usage(tokens.read + writes + reads, tokens.written, writes, is_regional=is_regional)
         text = "".join(block.text or "" for block in content or () if getattr(block, "type", None) == "text")
         return Reply(text, message.model and str(message.model), tokens, hosted.problem_of(message.stop_reason))
 
@@ -82,8 +85,13 @@ class AnthropicJudge(MessagesJudge):
 
     async def results(self, batch_id: str) -> dict[str, Reply | Failure]:
         with self.sdk.failures():
-            lines = await self.client.messages.batches.results(batch_id)
-            return {line.custom_id: self.result(partial(self._read_result, line.result)) async for line in lines}
+            batch = await self.client.messages.batches.retrieve(batch_id)
+            if batch.archived_at or not batch.results_url:
+                return hosted.gone()
+            # Not the SDK's `results`: it sends the key to whatever address `results_url` names.
+            response = await self.client.get(f"/v1/messages/batches/{batch_id}/results", cast_to=httpx2.Response)
+            lines = [BatchLine.construct(**json.loads(line)) for line in response.content.splitlines() if line.strip()]
+            return {line.custom_id: self.result(partial(self._read_result, line.result)) for line in lines}
 
     def _read_result(self, result: Any) -> Reply:
         if result.type == "succeeded":
@@ -96,15 +104,13 @@ class AnthropicJudge(MessagesJudge):
         """A batch here has no files."""
 
 
-def client_options(options: JudgeOptions) -> dict[str, Any]:
-    return {"max_retries": 0, "timeout": anthropic.Timeout(options.timeout, connect=hosted.CONNECT_TIMEOUT)}
-
-
 def open_judge(options: JudgeOptions) -> AnthropicJudge:
     workspace = clouds.variable("ANTHROPIC_WORKSPACE_ID")
     headers = {"anthropic-workspace-id": workspace} if workspace else {}
     try:
-        client = anthropic.AsyncAnthropic(base_url=options.address, default_headers=headers, **client_options(options))
+        client = anthropic.AsyncAnthropic(
+            base_url=options.address, default_headers=headers, **hosted.client_options(options)
+        )
     except anthropic.AnthropicError:
         raise hosted.Sdk("ANTHROPIC_API_KEY", ()).no_key() from None
     sdk = hosted.Sdk("ANTHROPIC_API_KEY", (client.api_key, client.auth_token))

@@ -9,6 +9,7 @@ from samepoint.judging.prompt import Prompt
 from samepoint.judging.replies import Problem
 from samepoint.judging.requests import Request
 
+RESULTS_GONE = "the batch's results are gone"
 WHOLE_BATCH = ""  # among a batch's results, the failure of every request that has no result of its own
 
 
@@ -20,7 +21,7 @@ class JudgeOptions:
     prompt: Prompt
     max_tokens: int | None
     max_tokens_field: str
-    timeout: float
+    timeout: float | None
     model_dir: Path | None
 
 
@@ -29,6 +30,8 @@ class Usage(NamedTuple):
     written: int  # with thinking
     cache_writes: int = 0  # among those read
     maybe_apart: int = 0  # cached input, which a server may or may not count among those read
+    tier: str | None = None  # of service, where the reply names one
+    is_regional: bool = False
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,7 @@ class Failure(Exception):
     way_out: str | None = None  # {duty} in it stands for the judge or the rater
     flagged: bool = False  # a filter refused these texts, and says nothing of the others
     takes_no_schema: bool = False
+    takes_no_tier: bool = False
     too_many: bool = False  # the provider's queue has no room for a batch of this size
 
     @property

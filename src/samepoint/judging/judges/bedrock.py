@@ -3,7 +3,7 @@
 import anthropic
 
 from samepoint.judging.judges import clouds, hosted
-from samepoint.judging.judges.anthropic import MessagesJudge, client_options
+from samepoint.judging.judges.anthropic import MessagesJudge
 from samepoint.judging.judges.base import JudgeOptions
 
 
@@ -13,7 +13,7 @@ def open_judge(options: JudgeOptions) -> MessagesJudge:
         api_key=token,
         aws_region=region,
         base_url=options.address or f"https://bedrock-runtime.{region}.amazonaws.com",
-        **client_options(options),
+        **hosted.client_options(options),
     )
     secrets = token, clouds.variable("AWS_SECRET_ACCESS_KEY"), clouds.variable("AWS_SESSION_TOKEN")
     return MessagesJudge(client, hosted.Sdk(f"{clouds.BEDROCK_TOKEN} or the AWS credentials", secrets), options)

@@ -10,8 +10,10 @@ from dataclasses import dataclass, replace
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-from samepoint.judging.judges.base import Failure, JudgeOptions, Reply, Usage
-from samepoint.judging.limits import reply_limit
+import httpx2
+
+from samepoint.judging.judges.base import RESULTS_GONE, WHOLE_BATCH, Failure, JudgeOptions, Reply, Usage
+from samepoint.judging.limits import patience, reply_limit
 from samepoint.judging.replies import Problem
 from samepoint.judging.requests import Request
 
@@ -29,7 +31,14 @@ _UNFINISHED = re.compile(r"schema_enforcement_failed|pause_turn")
 _CREDENTIAL_ERRORS = ("CredentialsError", "IdentityError", "RefreshError", "ProfileNotFound", "TokenRetrievalError")
 _NEVER_SENT = ("ConnectError", "ConnectTimeout", "PoolTimeout", "UnsupportedProtocol", "LocalProtocolError")
 _MAY_HAVE_RUN = (408, 504, 524)
-_STATUSES = {"invalid_request": 400, "authentication": 401, "permission": 403, "not_found": 404, "rate_limit": 429}
+_STATUSES = {
+    "invalid_request": 400,
+    "authentication": 401,
+    "permission": 403,
+    "not_found": 404,
+    "rate_limit": 429,
+    "timeout": 504,
+}
 
 # By status: a pattern in the message, and what to do. The first that fits stops the run.
 _WAYS_OUT = (
@@ -101,7 +110,8 @@ class Sdk:
         about = error.get("metadata") if isinstance(error.get("metadata"), dict) else {}
         flagged = status < 500 and bool({"reasons", "flagged_input"} & set(about or ()) or _FLAGGED.search(codes))
         way_out = None if flagged else self._way_out(status, codes, message)
-        transient = (status >= 500 or status in (408, 409, 429)) and headers.get("x-should-retry") != "false"
+        by_status = status >= 500 or status in (408, 409, 429)
+        transient = {"true": True, "false": False}.get(headers.get("x-should-retry", ""), by_status)
         return Failure(
             kind=f"HTTP {status}",
             detail=message[:200].rstrip("."),
@@ -112,6 +122,7 @@ class Sdk:
             way_out=way_out,
             flagged=flagged,
             takes_no_schema=status in (400, 422) and not flagged and bool(_NO_SCHEMA.search(str(error))),
+            takes_no_tier=status in (400, 422) and bool(re.search("(?i)service.?tier", str(error))),
         )
 
     def _way_out(self, status: int, codes: str, message: str) -> str | None:
@@ -156,6 +167,9 @@ class HostedJudge(ABC):
     def limit(self, request: Request) -> int:
         return reply_limit(self.options.max_tokens, request.key)
 
+    def timeout(self, request: Request) -> httpx2.Timeout:
+        return httpx2.Timeout(patience(self.options.timeout, self.limit(request)), connect=CONNECT_TIMEOUT)
+
     async def aclose(self) -> None:
         await self.client.close()
 
@@ -177,6 +191,15 @@ def _status_in(error: Mapping[str, Any], codes: str) -> int:
 
 def not_a_reply() -> Failure:
     return Failure("HTTP 200 without a reply", retryable=True, may_be_billed=True)
+
+
+def client_options(options: JudgeOptions) -> dict[str, Any]:
+    return {"max_retries": 0, "timeout": httpx2.Timeout(patience(options.timeout, 0), connect=CONNECT_TIMEOUT)}
+
+
+def gone() -> dict[str, Reply | Failure]:
+    """The results of a batch that the provider knows, and has dropped."""
+    return {WHOLE_BATCH: Failure(RESULTS_GONE)}
 
 
 def cancelled() -> Failure:

@@ -24,6 +24,7 @@ _ENDED = ("completed", "failed", "expired", "cancelled")
 class OpenAIJudge(hosted.HostedJudge):
     most_requests = 50_000
     most_bytes = 195_000_000  # the limit is 200 MB
+    names_the_tier = True  # else a project's own default applies, which can cost 2.5 times as much
 
     def _body(self, request: Request) -> Json:
         options, prompt = self.options, self.options.prompt
@@ -40,9 +41,20 @@ class OpenAIJudge(hosted.HostedJudge):
             body["reasoning_effort"] = options.effort
         return body
 
+    async def ask(self, request: Request) -> Reply:
+        named_the_tier = self.names_the_tier
+        try:
+            return await super().ask(request)
+        except Failure as failure:
+            if not (named_the_tier and failure.takes_no_tier):
+                raise
+        self.names_the_tier = False
+        return await super().ask(request)  # the refusal was not billed
+
     async def call(self, request: Request) -> Reply:
+        body = self._body(request) | ({"service_tier": "default"} if self.names_the_tier else {})
         # As plain JSON, which is how a batch's results come too.
-        response = await self.client.chat.completions.with_raw_response.create(**self._body(request))
+        response = await self.client.chat.completions.with_raw_response.create(**body, timeout=self.timeout(request))
         return self._reply(response.http_response.json())
 
     def _reply(self, completion: Any) -> Reply:
@@ -57,7 +69,9 @@ class OpenAIJudge(hosted.HostedJudge):
             raise hosted.not_a_reply()
         problem = Problem.REFUSED if message.get("refusal") else hosted.problem_of(choice.get("finish_reason"))
         model = completion.get("model")
-        return Reply(_answer(message.get("content")), model and str(model), _usage(usage), problem)
+        tokens, tier = _usage(usage), completion.get("service_tier")
+        tokens = tokens and tokens._replace(tier=tier if isinstance(tier, str) else None)
+        return Reply(_answer(message.get("content")), model and str(model), tokens, problem)
 
     def _line(self, name: str, request: Request) -> bytes:
         line = {"custom_id": name, "method": "POST", "url": _ENDPOINT, "body": self._body(request)}
@@ -104,7 +118,12 @@ class OpenAIJudge(hosted.HostedJudge):
             batch = await self.client.batches.retrieve(batch_id)
             results: dict[str, Reply | Failure] = {WHOLE_BATCH: self._unanswered(batch)}
             for file in filter(None, (batch.error_file_id, batch.output_file_id)):
-                for text in (await self.client.files.content(file)).content.splitlines():
+                try:
+                    content = (await self.client.files.content(file)).content
+                except openai.NotFoundError:
+                    results |= hosted.gone()
+                    continue
+                for text in content.splitlines():
                     with contextlib.suppress(ValueError, KeyError, TypeError):  # that request then has no result
                         line = json.loads(text)
                         results[line["custom_id"]] = self.result(partial(self._read_result, line))
@@ -173,7 +192,6 @@ def open_judge(options: JudgeOptions) -> OpenAIJudge:
     client = openai.AsyncOpenAI(
         api_key=key or "none",  # a server of one's own may want no key, but the SDK does
         base_url=options.address,
-        max_retries=0,
-        timeout=openai.Timeout(options.timeout, connect=hosted.CONNECT_TIMEOUT),
+        **hosted.client_options(options),
     )
     return OpenAIJudge(client, sdk, options)

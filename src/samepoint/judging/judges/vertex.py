@@ -3,7 +3,7 @@
 import anthropic
 
 from samepoint.judging.judges import clouds, hosted
-from samepoint.judging.judges.anthropic import MessagesJudge, client_options
+from samepoint.judging.judges.anthropic import MessagesJudge
 from samepoint.judging.judges.base import JudgeOptions
 
 _HOSTS = {"global": "aiplatform", "us": "aiplatform.us.rep", "eu": "aiplatform.eu.rep"}
@@ -16,7 +16,7 @@ def open_judge(options: JudgeOptions) -> MessagesJudge:
         project_id=clouds.variable("ANTHROPIC_VERTEX_PROJECT_ID") or "",
         access_token=token,
         base_url=options.address or f"https://{_HOSTS.get(region, f'{region}-aiplatform')}.googleapis.com/v1",
-        **client_options(options),
+        **hosted.client_options(options),
     )
     return MessagesJudge(
         client, hosted.Sdk(f"{clouds.VERTEX_TOKEN} or Google's default credentials", (token,)), options
