@@ -106,7 +106,8 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
     def _send(self, status, body, headers=()):
-        data = json.dumps({"message": body} if isinstance(body, str) else body).encode()
+        body = {"message": body} if isinstance(body, str) else body
+        data = body if isinstance(body, bytes) else json.dumps(body).encode()
         self.send_response(status)
         for name, value in {"content-type": "application/json", "content-length": len(data), **dict(headers)}.items():
             self.send_header(name, str(value))
@@ -120,6 +121,8 @@ class _Handler(BaseHTTPRequestHandler):
         time.sleep(server.latency)
         if scripted:
             self._send(*scripted)
+        elif self.headers.get("x-github-api-version") != "2022-11-28":
+            self._send(400, "Name the API's version")
         elif not self.headers.get("authorization", "").endswith(f" {TOKEN}"):
             self._send(401, f"Bad credentials: {self.headers.get('authorization')}")
         elif (found := server.answer(address.path, query)) is None:

@@ -203,6 +203,7 @@ def import_github(
     bodies: str | None = None,
     bot: str | Sequence[str] | None = None,
     author: str | Sequence[str] | None = None,
+    reviewer: str | Sequence[str] | None = None,
     silence_is_a_review: bool | None = None,
     add: bool = False,
     forget: str | Sequence[str] = (),
@@ -239,6 +240,7 @@ def import_github(
         bodies=bodies,
         bot=_several(str, "bot", bot),
         author=_several(str, "author", author),
+        reviewer=_several(str, "reviewer", reviewer),
         silence_is_a_review=silence_is_a_review,
     )
     with _refusing():

@@ -29,6 +29,7 @@ class DoubtKind(StrEnum):
     JOINED = auto()
     LOOKALIKES = auto()
     POSSIBLE_BOT = auto()
+    SHARED_LOGIN = auto()
     # Of opinions and verdicts
     RATING_VALUES = auto()
     MIXED_OPINIONS = auto()

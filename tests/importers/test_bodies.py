@@ -6,65 +6,7 @@ from hypothesis import strategies as st
 
 from samepoint.importers.cleaning import clean
 from samepoint.importers.github.bodies import placed_items
-from samepoint.importers.github.notices import Sign, sign_in
 from samepoint.importers.splitting import split
-
-NOTICES = [
-    "Helper was unable to review this pull request because its requester has no quota left.",
-    "Helper wasn't able to review any files in this change.",
-    "Helper encountered an error. You can ask for a new review.",
-    "> [!WARNING]\n> ## Review limit reached\n>\n> `@dana` has used this hour's reviews. The next is in 12 minutes.",
-    "> [!IMPORTANT]\n> ## Review skipped\n>\n> Drafts are off. Change that in `.helper.yaml`.",
-    "<!-- generated: rate limited by helper -->\n\n## Walkthrough\n\nA cart is added to `cart.py`.",
-    "You've used all of your usage limits for code reviews. See your [dashboard](https://example.org).",
-    "Helper Review: Something went wrong. Try again later by commenting `@helper review`.",
-    "To use Helper here, [make an account](https://example.org).",
-    "<h3>Lintbot couldn't run - usage limit reached</h3>",
-    "This PR is too large for Helper to review.",
-    "Too many files changed for review (412 files, 100 file limit).",
-    "Your trial has ended. Reactivate it to go on.",
-    "**Reviews are paused for this user.**",
-    "Sorry @dana, your pull request is larger than the review limit of 90,000 characters",
-    "**Helper skipped reviewing this pull request.** It would cost too much.",
-    "The review did not run because the chosen model is gone.",
-    "I don't review pull requests that bots have opened.",
-    "No reviewable files.",
-    "Helper is reviewing your PR.",
-    "The analysis timed out after 10 minutes.",
-    "We are over capacity, so there is no review this time.",
-    "This workspace is out of credits.",
-    "Helper could not generate any comments, because of an outage.",
-    "Daily quota exhausted.",
-    "## Overview\n\nHelper reviewed 0 out of 9 files and generated no comments.",
-    "Too many files changed. (`412 files found`, `100 file limit`)",
-    "Preparing review...",
-    "Prompt is too long",
-]
-REVIEWS = [
-    "The first review failed, so I ran it again. No issues found.",
-    "## Summary\n\nAdds a banner for when your free trial has ended.",
-    "LGTM",
-    "Helper reviewed 3 of 5 changed files and generated no comments. It skipped two.",
-    "No issues found. The rate limit is handled well.",
-    "I didn't find any major issues.",
-    "Review completed.",
-    "## Pull request overview\n\nRate limit exceeded. That is the new message.",
-    "This PR adds a notice for when the bot is unable to review.",
-    "The rate limit is exceeded silently in the retry loop, so callers never wait.",
-    "When the quota is exhausted, the client should try again later.",
-    "### Rate limit exceeded\n\n`fetch()` swallows this error. Please wait between the calls.",
-    "Rate limit exceeded errors are swallowed in client.py:40. Try again later is the wrong advice.",
-    "I did not review the tests, but the lock leaks.",
-    "Please review the error handling: the request failed twice before the limit was reached.",
-    "I reviewed the quota logic, and the error path looks risky.",
-    "Uploads fail with an error when the file is too large.",
-]
-
-
-@pytest.mark.parametrize("text", NOTICES + REVIEWS)
-def test_a_notice_is_told_from_a_review_that_speaks_of_limits(text):
-    expected = (Sign.NOTICE, Sign.TROUBLE) if text in NOTICES else (Sign.OUTCOME, Sign.REVIEW)
-    assert sign_in(text, "helper[bot]") in expected
 
 
 def fold(title, *parts):
@@ -142,6 +84,8 @@ BODIES = {
     "what the bot approved": (fold("📜 Review details", fold("🔇 Additional comments (1)", BY_FILE[0])), []),
     "what it read": (fold("📜 Review details", fold("Code graph analysis (1)", BY_FILE[1])), []),
     "repeats and prompts": (fold("♻️ Duplicate comments (2)", BY_FILE[0]) + f"\n\n{PROMPT}", []),
+    "steps": ("- [x] Read `a.py:10`\n- [ ] `b.py:3`: check the totals", []),
+    "kind words": ("`a.py:4`: Nice to have: a limit.", [("a.py", 4, 4, "Nice to have: a limit.")]),
     "addresses and versions": ("- Open http://localhost:8080 or example.com:443\n- Use python:3.12 at 10:30", []),
 }
 
@@ -149,7 +93,7 @@ BODIES = {
 @pytest.mark.parametrize("name", BODIES)
 def test_each_item_is_found_at_its_place(name):
     body, expected = BODIES[name]
-    assert [(*item.named[:3], clean(item.text)) for item in placed_items(body)] == expected
+    assert [(*item.named[:3], clean(item.text)) for item in placed_items(body) if not item.left_out_as] == expected
 
 
 PARTS = ["<details>", "</details>", "<summary>a.py (1)</summary>", "`1-2`: x", "a.py:3", "```", "> ", "---", "| a |"]
@@ -158,7 +102,8 @@ PARTS = ["<details>", "</details>", "<summary>a.py (1)</summary>", "`1-2`: x", "
 @given(st.lists(st.sampled_from(PARTS + ["\n"] * 6), max_size=40).map("".join))
 def test_no_body_gives_an_item_that_it_does_not_hold(body):
     items = placed_items(body)
-    assert len(items) <= body.count("`1-2`") + body.count("a.py:3") and all(item.text for item in items)
+    assert len(items) <= body.count("`1-2`") + body.count("a.py:3")
+    assert all(item.text or item.left_out_as for item in items)
 
 
 @pytest.mark.parametrize(
@@ -196,3 +141,24 @@ def test_menus_choices_and_logs_are_not_split(rest):
 def test_a_fold_stays_with_its_issue():
     text = "Found 2 issues:\n\n1. A leak.\n\n" + fold("Log", "1. opened\n2. closed") + "\n\n2. A typo."
     assert split(text, clean) == ["A leak.\n\nLog\n\n1. opened\n2. closed", "A typo."]
+
+
+@pytest.mark.parametrize("title", ["**Risk in {}**", "### {}", "`{}`", "{} (2)"])
+def test_no_issue_spans_two_files(title):
+    first, second = title.format("src/cart.py"), title.format("lock.go")
+    text = f"{first}\n\n1. A vague name.\n2. Floats drift.\n\n---\n\n{second}\n\nThe lock leaks."
+    expected = [f"{first}\n\nA vague name.", f"{first}\n\nFloats drift.", f"{second}\n\nThe lock leaks."]
+    assert split(text, clean) == expected != split(text, clean, 2)
+
+
+@pytest.mark.parametrize(
+    "opening, left",
+    [
+        ('<img src="https://avatars.example/in/1" width="20">&nbsp; <b>Lint Bot</b>', ""),
+        ("[![logo](https://lint.example/a.png)](https://lint.example) **LintBot**", ""),
+        ("![High](https://lint.example/high.svg) Leak", "Leak\n\n"),
+        ("![logo](https://lint.example/a.png) The total drifts here", "The total drifts here\n\n"),
+    ],
+)
+def test_a_name_goes_with_its_avatar_and_a_title_stays(opening, left):
+    assert clean(f"{opening}\n\nUse cents.") == f"{left}Use cents."

@@ -1,5 +1,6 @@
 """Files as teams really export them."""
 
+import csv
 import json
 import shutil
 
@@ -7,6 +8,8 @@ import openpyxl
 import pytest
 from batches import OLD, finding, get, put, read_table, write_table
 from conftest import ROOT
+from hypothesis import given
+from hypothesis import strategies as st
 
 from samepoint.errors import Refusal
 from samepoint.storage import tabular
@@ -89,6 +92,34 @@ def test_a_text_of_several_lines_is_not_taken_for_rows(tmp_path, separator):
     assert [line["comment"] for line in tabular.read_table(path, ["task", "comment"])] == [text]
 
 
+ROWS = ["alice,30,NY,true", "alice\t30", "task;message", "task\tmessage", '"', "\n", "\r\n", ",", " "]
+TEXTS = st.lists(st.one_of(st.text(), st.sampled_from(ROWS), st.just("\n"))).map("".join)
+
+
+@given(st.lists(st.tuples(TEXTS, TEXTS), min_size=1), st.sampled_from(",\t;|"), st.sampled_from([0, 1, 2]))
+def test_a_table_that_a_csv_writer_made_is_read(tmp_path_factory, texts, separator, quoting):
+    path = tmp_path_factory.getbasetemp() / "written.csv"
+    with path.open("w", newline="", encoding="utf-8") as file:
+        rows = [("task", "message", "note"), *((f"pull-{n}", *pair) for n, pair in enumerate(texts))]
+        csv.writer(file, delimiter=separator, quoting=quoting).writerows(rows)
+    read = tabular.read_table(path, ["task", "message"])
+    assert [(row["message"], row["note"]) for row in read] == [(one.strip(), other.strip()) for one, other in texts]
+
+
+def test_a_text_whose_lines_all_have_the_form_of_rows_is_read_with_a_doubt(load, tmp_path):
+    (tmp_path / "f.csv").write_text('task,line,message\ncart,1,"totl is a typo\nbasket,4,the gap is 5"\n')
+    load("table", "--findings", tmp_path / "f.csv")
+    assert "1 finding" in load.said and "f.csv, row 2. If a stray quotation mark" in load.said
+
+
+def test_a_json_list_is_a_table_and_another_shape_gets_its_true_reason(tmp_path):
+    (path := tmp_path / "t.json").write_text(json.dumps([THREAD, THREAD], indent=2))
+    assert [row["comment"] for row in tabular.read_table(path, ["task", "comment"])] == [THREAD["comment"]] * 2
+    path.write_text(json.dumps({"comments": [THREAD]}, indent=2))
+    with pytest.raises(Refusal, match="no column named task or comment"):
+        tabular.read_table(path, ["task", "comment"])
+
+
 def test_a_file_that_is_not_unicode_is_named_and_can_be_read(load, tmp_path):
     threads = write_table(tmp_path / "t.csv", [THREAD | {"comment": "请用整数"}], ",", "gbk")
     words = ["table", "--threads", threads, "--findings", write_table(tmp_path / "f.tsv", [FINDING | {"message": "é"}])]
@@ -136,9 +167,19 @@ def test_a_batch_of_the_first_release_stays_raw_until_clean_is_given(judge, tabl
         assert judge.table("pairs")[0]["finding_text"] == text
 
 
-def test_a_comment_with_nothing_left_is_counted_and_its_review_scores_zero(judge, tables, load):
-    assert recalls(judge(tables([THREAD], [FINDING | {"message": "<!-- state -->"}]))) == {"new": 0}
-    assert "comments with no review in them: 1" in load.said
+@pytest.mark.parametrize(
+    "message, recall",
+    [("LGTM", 0), ("<!-- state -->", None), ("Review in progress", None), ("🙂🔧", None), ("The review failed.", None)],
+)
+def test_a_review_with_no_finding_left_scores_zero_only_on_an_all_clear(judge, tables, load, message, recall):
+    rows = [FINDING | {"message": message, "line": ""}, FINDING | {"arm": "old"}]
+    assert recalls(judge(tables([THREAD], rows))).get("new") == recall
+    assert ("not measured: 1 review: new (m)/a" in load.said) == (recall is None)
+
+
+def test_an_outdated_row_has_its_original_lines(judge, tables):
+    outdated = FINDING | {"line": "", "originalLine": 30, "original_start_line": 12}
+    assert recalls(judge(tables([THREAD], [outdated]))) == {"new": 1}
 
 
 def test_a_copied_cell_is_refused_with_both_names(judge, small):

@@ -17,6 +17,7 @@ from hypothesis import strategies as st
 
 import samepoint
 from samepoint import Refusal
+from samepoint.importers.github import client
 from samepoint.importers.github.later import later_diffs
 from samepoint.importers.github.records import Place
 
@@ -161,6 +162,54 @@ def test_a_file_that_cannot_be_compared_makes_the_later_change_unknown(fetch, gi
     assert "unknown in 1 file (HTTP 403" in load.said and sum("cart.py" in path for path in github.take()) == 2
     github.script = lambda *_: None
     assert details(fetch())[3]["later_diff"] and len(github.take()) == 3
+
+
+@pytest.fixture
+def hasty(monkeypatch):
+    monkeypatch.setattr(client, "FIRST_BACKOFF", 0.001)
+    monkeypatch.setattr(client, "A_MINUTE", 0.01)
+
+
+@pytest.mark.parametrize("route", ["/reviews", "/contents/"])
+def test_a_limit_that_lasts_is_waited_for_ever_longer_and_then_named(fetch, github, hasty, route):
+    busy_repository(github, 1)
+    times = []
+    github.script = lambda path, _: route in path and not times.append(time.time()) and (403, "Secondary rate limit")
+    with pytest.raises(Refusal, match="That is a rate limit"):
+        fetch()
+    assert len(times) == client.RATE_LIMIT_ATTEMPTS and times[-1] - times[-2] >= 0.16
+
+
+@pytest.mark.parametrize(
+    "route, answer",
+    [
+        ("/reviews", (200, {})),
+        ("/reviews", (200, [1])),
+        ("/contents/", (200, {})),
+        ("/contents/", (200, b'{"encoding": "ba')),
+        ("/contents/", (200, b"<html>", {"content-type": "text/html"})),
+        ("/contents/", (200, {"encoding": "base64", "content": "*!"})),
+        ("/reviews", (200, [], {f"x-ratelimit-{name}": "soon" for name in ("limit", "remaining", "reset")})),
+    ],
+)
+def test_a_reply_of_the_wrong_shape_is_retried_and_never_saved(fetch, github, hasty, route, answer):
+    busy_repository(github, 1)
+    github.script = lambda path, _: route in path and answer
+    with pytest.raises(Refusal, match="not as GitHub's API gives it"):
+        fetch()
+    assert sum(route in path for path in github.take()) == client.ATTEMPTS
+    github.script = lambda *_: None
+    assert "+mended" in details(fetch(), "*sharp*")[0]["later_diff"]
+
+
+@pytest.mark.parametrize("hidden, words", [("/contents/", ()), ("ref=z", ("--refresh",))])
+def test_a_file_that_was_not_found_is_asked_for_again(fetch, github, load, hidden, words):
+    busy_repository(github, 1)
+    github.script = lambda path, _: hidden in path and (404, "Not Found")
+    assert "later_diff" not in details(fetch(), "*sharp*")[0]
+    assert ("GH_TOKEN may read contents" in load.said) == (not words)
+    github.script = lambda *_: None
+    assert "+mended" in details(fetch(*words), "*sharp*")[0]["later_diff"]
 
 
 def test_a_damaged_saved_file_is_fetched_again_and_a_later_version_is_refused(fetch, github):

@@ -58,7 +58,7 @@ def test_a_review_shows_that_a_bot_ran_and_a_limit_that_it_did_not(judge, saved)
         return {"id": login, "pull_request_url": PULL, "user": {"login": login}, "state": "COMMENTED", "body": body}
 
     limit = "Rate limit exceeded. Please wait before requesting another review."
-    bodies = [review("quiet[bot]", ""), review("wordy[bot]", "It leaks."), review("tired[bot]", limit)]
+    bodies = [review("quiet[bot]", ""), review("wordy[bot]", "`close()` leaks."), review("tired[bot]", limit)]
     judge(saved([posted(1, "person-a", "x"), *bodies]))
     assert {cell["arm"]: cell["n_findings"] for cell in judge.table("cells")} == {"quiet[bot]": 0, "wordy[bot]": 1}
 
@@ -98,7 +98,7 @@ def test_a_notice_leaves_its_pull_request_unmeasured_and_named(reviews, pulls, j
         post(pull, BOT, "Helper could not review this pull request, since the diff is too large.")
     assert reviews(*words) == {("1", BOT): 1}
     assert judge.results.summary["missing_cells"] == [f"{BOT}/example/shop#2"]
-    assert f'One of the notices that a bot did not review: {BOT} on example/shop#1: "Helper could not' in load.said
+    assert f'nor a clean review: {BOT} on example/shop#2: "Helper could not' in load.said
 
 
 @pytest.mark.parametrize("remark, is_measured", [("## Walkthrough\n\nA cart.", False), ("No bugs found.", True)])
@@ -108,10 +108,64 @@ def test_beside_a_notice_a_summary_does_not_show_a_review_and_an_all_clear_does(
     assert (("2", BOT) in reviews()) == is_measured
 
 
-def test_a_remark_that_shows_nothing_is_taken_as_silence(reviews, pulls, load):
+def test_a_post_that_shows_nothing_is_unmeasured_even_where_silence_is_a_review(reviews, pulls, load):
     pulls[1].review(BOT, "Our owls are asleep today.")
     pulls[1].remark(BOT, "@dana It parses the header.")
-    assert reviews() == {("1", BOT): 1} and "do not show whether a bot reviewed: 2" in load.said
+    assert reviews("--silence-is-a-review") == {("1", BOT): 1} and "nor a clean review: 2" in load.said
+
+
+@pytest.mark.parametrize(
+    "posts, findings",
+    [
+        ([("APPROVED", "Ship it, captain")], 0),
+        ([("CHANGES_REQUESTED", "")], None),
+        ([("DISMISSED", "")], None),
+        ([("CHANGES_REQUESTED", "The tax drifts."), ("APPROVED", "")], None),
+        ([("COMMENTED", "Actionable comments posted: 2"), ("COMMENTED", "No issues found.")], None),
+    ],
+)
+def test_a_reviews_state_comes_before_its_words(reviews, pulls, posts, findings):
+    for state, body in posts:
+        pulls[1].review(BOT, body, state=state)
+    assert reviews().get(("2", BOT)) == findings
+
+
+def test_a_bot_that_is_never_on_the_code_has_reviewed_only_where_its_text_is_about_code(reviews, pulls):
+    pulls[0].review("prose[bot]", "The sum in `total()` drifts.")
+    pulls[1].review("prose[bot]", "Our owls are asleep today.")
+    assert reviews() == {("1", BOT): 1, ("1", "prose[bot]"): 1}
+
+
+def test_nothing_of_a_pending_review_is_read(reviews, pulls, judge, tmp_path):
+    draft = {"pull_request_review_id": pulls[0].review("fay", state="PENDING")["id"]}
+    pulls[0].comment("fay", "Half a thought", **draft)
+    pulls[0].reply(pulls[0].records[2], "fay", "An unsent reply", **draft)
+    reviews()
+    assert judge.table("cells")[0]["n_threads"] == 1
+    assert not any("unsent" in path.read_text() for path in tmp_path.glob("out/*/details.json"))
+
+
+def test_reviewers_that_share_a_login_are_a_doubt_until_they_are_told_apart(reviews, pulls, load):
+    for name, pull in (("alder", pulls[0]), ("birch", pulls[1])):
+        review = pull.review("github-actions[bot]", f"<!-- {name} -->")
+        pull.comment("github-actions[bot]", f"A point on {pull.number}.", pull_request_review_id=review["id"])
+    assert len(reviews()) == 3 and "[shared_login]" in load.said
+    apart = {("1", BOT): 1, ("1", "alder"): 1, ("2", "birch"): 1}
+    assert reviews("--reviewer", "birch=", "--reviewer", "alder=<!-- alder") == reviews() == apart
+    assert "Warning" not in load.said
+
+
+@pytest.mark.parametrize(
+    "other, refusal",
+    [
+        (posted(1, "person-a", "x", pull_request_url=PULL.replace("shop", "store")), "after a repository's rename"),
+        ({"number": 7, "author": {"login": "dana"}, "reviews": []}, "is from GraphQL"),
+        ({"id": "C_1", "path": "a.py", "body": "x", "author": {"login": "lint"}}, "is from GraphQL"),
+    ],
+)
+def test_records_that_would_be_misread_are_refused(saved, other, refusal):
+    with pytest.raises(samepoint.Refusal, match=refusal):
+        saved([posted(1, "person-a", "x"), posted(2, BOT, "y"), other])
 
 
 def test_a_bot_with_only_notices_is_named(reviews, pulls, judge):
@@ -122,16 +176,16 @@ def test_a_bot_with_only_notices_is_named(reviews, pulls, judge):
 
 def test_other_dates_do_not_turn_cover_notes_into_findings(reviews, pulls, saved, judge, load):
     pulls[0].comment("other[bot]", "Rename it.")
-    pulls[1].review(BOT, "## Overview\n\nA cart is added.")
+    pulls[1].review(BOT, "## Overview\n\n`cart.py` is added.\n\nHelper reviewed 2 files and found no bugs.")
     reviews()
     judge(saved(pulls[1].records))
     assert judge.table("cells")[0]["n_findings"] == 0 and "took other[bot] out of the batch" in load.said
 
 
-def test_a_cover_note_shows_that_the_bot_ran_and_the_batch_remembers_bodies(reviews, pulls):
+def test_a_cover_note_is_no_finding_and_the_batch_remembers_bodies(reviews, pulls):
     for pull in pulls:
         pull.review(BOT, "## Overview\n\nA cart is added.")
-    assert reviews() == {("1", BOT): 1, ("2", BOT): 0}
+    assert reviews() == {("1", BOT): 1}
     assert reviews("--bodies", "all") == reviews() == {("1", BOT): 2, ("2", BOT): 1}
 
 

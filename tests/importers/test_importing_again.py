@@ -251,3 +251,50 @@ def test_ratings_that_the_last_release_stored_keep_counting_in_the_same_order(ju
         assert (row["audited"], row["useful_share"]) == (22, expected["useful_share"])
         load("table", "--findings", stored / "findings.csv")
     assert scan_batch(batch.root).cells[0].window == 2
+
+
+def rows_of(arm, tasks, message="It leaks", **more):
+    return [{"task": f"t{task}", "arm": arm, "message": f"{message} {task}", **more} for task in tasks]
+
+
+LISTS = "Two issues:\n\n1. A leak\n2. A typo"
+
+
+@pytest.mark.parametrize(
+    "first, then", [(["--useful", "fixed"], ["--useful", "fixed", "--useful", "seen"]), (["--no-split"], ["--split"])]
+)
+def test_rows_that_were_read_under_other_options_are_a_doubt_until_they_are_read_alike(table, load, first, then):
+    old, new = (rows_of(arm, range(3), LISTS, rating="fixed") for arm in ("old", "new"))
+    table(old, *first)
+    table(new, "--add", *then)
+    assert "[unlike]" in load.said
+    table(old, "--add")
+    assert "[unlike]" not in load.said and "Replaced all that old had" in load.said
+
+
+def test_one_added_review_does_not_tell_how_its_row_is_written(table, load):
+    table(rows_of("new", range(12), rating="yes"), "--useful", "yes")
+    table(rows_of("new", [12], LISTS, rating="no"), "--add")
+    assert "Warning" not in load.said
+
+
+def test_a_forgotten_add_is_a_doubt(table, load):
+    table(rows_of("new", range(6)))
+    table(rows_of("new", range(3, 9)))
+    assert "took 3 of 6 pull requests out of the batch" in load.said
+
+
+def test_comments_that_are_added_again_keep_their_attributes(table):
+    thread = {"task": "t0", "comment": "It leaks"}
+    table(rows_of("old", [0]), threads=[thread | {"severity": "high"}])
+    batch = table(rows_of("new", [0]), "--add", threads=[thread])
+    assert [dict(cell.threads[0].attributes)["severity"] for cell in scan_batch(batch.root).cells] == ["high"] * 2
+
+
+def test_comments_that_lost_their_lines_are_a_doubt_where_lines_are_needed(table, judge):
+    threads = [{"task": f"t{task}", "comment": "It leaks", "file": "a.py", "line": task or ""} for task in range(5)]
+    batch = table(rows_of("new", range(5), file="a.py", line=1), threads=threads)
+    assert [[doubt["kind"] for doubt in judge(batch, scope=scope)["doubts"]] for scope in ("credited", "file")] == [
+        ["unplaced"],
+        [],
+    ]

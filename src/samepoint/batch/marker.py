@@ -12,7 +12,7 @@ MARKER = "_eval/import.json"
 DEFAULT_WINDOW = 5
 
 # A batch keeps the edition of the rules that it was first imported with. A rule that changes a text needs a new one.
-LATEST_EDITION = 2
+LATEST_EDITION = 3
 
 Bodies = Literal["items", "all"]
 
@@ -31,6 +31,7 @@ class Habits:
     bodies: Bodies = "items"
     bot: tuple[str, ...] = ()
     author: tuple[str, ...] = ()
+    reviewer: tuple[str, ...] = ()  # each as NAME=TEXT
     silence_is_a_review: bool = False
     edition: int = LATEST_EDITION  # of the rules that clean and split texts
     on_the_code: frozenset[str] = frozenset()  # the logins of the bots that have ever commented there

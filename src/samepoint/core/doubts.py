@@ -65,6 +65,11 @@ def _unread_reviews(cells: Sequence[Cell], scope: str) -> Iterator[Doubt]:
         if is_common(beyond, len(findings)):
             cause = f"{beyond:,} of the {count(len(findings), 'finding')} of {arm} lack the place that scope={scope}"
             yield Doubt(DoubtKind.UNPLACED, (arm,), f"{cause} pairs by, so they can earn no credit. Use scope=all.")
+    comments = {(cell.task, thread.id): thread for cell in cells for thread in cell.threads or ()}.values()
+    beyond = sum(not thread.file or (scope == "credited" and thread.line is None) for thread in comments)
+    if scope != "all" and beyond < len(comments) and is_common(beyond, len(comments)):
+        cause = f"{beyond:,} of {count(len(comments), 'comment')} by people lack the place that scope={scope} pairs by"
+        yield Doubt(DoubtKind.UNPLACED, (), f"{cause}, so no reviewer can catch or miss them. Use scope=all.")
 
 
 def _unread_files(settings: Settings, inputs: Inputs) -> Iterator[Doubt]:

@@ -35,6 +35,11 @@ def _about_findings(reviews: Sequence[ImportedReview]) -> Iterator[str]:
         yield f"Kept for the audit, with no person's comment and so no recall: {have}: {named}."
 
 
+def _about_unfinished(imported: Imported) -> Iterator[str]:
+    if names := sorted(map(str, imported.unfinished)):
+        yield f"Unfinished, and so not measured: {count(len(names), 'review')}: {some(names, 10)}."
+
+
 def _what_was_read(reviews: Sequence[ImportedReview]) -> str:
     tasks = len({review.task for review in reviews})
     if reviews[0].listed:
@@ -71,6 +76,7 @@ def what_was_done(imported: Imported, written: Written) -> list[str]:
             for path, name in imported.reading.assumed.items()
         ),
         *_about_findings(reviews),
+        *_about_unfinished(imported),
         *imported.notes,
         *(doubt.warning for doubt in doubts),
     ]

@@ -23,6 +23,10 @@ _SMALL_TAGS = frozenset(("sub", "sup", "small"))
 _INLINE_TAGS = frozenset("a b strong i em span ins kbd".split()) | _SMALL_TAGS
 _LINE_START = re.compile(r"^[ \t>#*_-]*+", re.MULTILINE)
 _PICTURE = re.compile(r"http|data:|//|\S*\.(svg|png|gif|jpe?g)\b")
+_AVATAR = re.compile(r"avatar|logo(?![a-z])", re.IGNORECASE)
+_NAME_TO_THE_LINES_END = re.compile(
+    r"(?:&\w+;|<b>|<strong>|[^\w\n])*+[\w\[\]-]+(?: [A-Z][\w-]*){0,2}(?:</\w+>|[^\w\n.])*+(?=\n)"
+)
 _BLANK_LINES = re.compile(r"\n\s*\n")
 _FILLER = re.compile(r"[\s>]*+(#+|([-*_] *){3,}|([*_|·• \u200b]|&nbsp;|&#8203;)*+)\s*")
 
@@ -96,13 +100,21 @@ class _Pass:
                 settled = piece.end
             elif self._is_dressing(index, piece):
                 self._opens_markup(piece)
-                yield piece.start, piece.end, _GAP
-                settled = piece.end
+                settled = self._end_with_its_name(piece)
+                yield piece.start, settled, _GAP
             elif piece.inner and (joint := self._unwrapping(piece)) is not None:
                 yield piece.start, piece.inner[0], joint + _SMALL if self._is_small_print(piece) else joint
                 yield piece.inner[1], piece.end, joint
             elif piece.tag in ("br", "hr") and self._opens_markup(piece) and self._line(piece) in self.in_markup:
                 yield piece.start, piece.end, f"{_GAP}\n{_GAP}"
+
+    def _end_with_its_name(self, piece: Piece) -> int:
+        """A name beside an avatar goes with it. A title beside a badge stays."""
+        is_avatar = self.edition > 2 and self._starts_line(piece) and _AVATAR.search(self.text, piece.start, piece.end)
+        name = (
+            _NAME_TO_THE_LINES_END.match(self.text, piece.end) if is_avatar and piece.kind is not Kind.HIDDEN else None
+        )
+        return name.end() if name else piece.end
 
     def _line(self, piece: Piece) -> int:
         return bisect_right(self.line_starts, piece.start)

@@ -12,6 +12,7 @@ from samepoint.doubts import Doubt
 from samepoint.records import BARE, Details, Row, Span, Thread
 from samepoint.storage.tabular import Reading
 
+UNMEASURED = "posts that show neither a finding nor a clean review"
 _SHOWN = 100  # characters of an example
 
 

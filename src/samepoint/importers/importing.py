@@ -1,7 +1,7 @@
 """From what a source read to a batch."""
 
 import contextlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -9,18 +9,17 @@ from typing import Any
 from samepoint.batch.layout import SAVED_PULLS
 from samepoint.batch.lock import lock_batch
 from samepoint.batch.marker import MARKER, Marker, read_marker
-from samepoint.doubts import Doubt, DoubtKind
 from samepoint.errors import Refusal
 from samepoint.importers import account, grading
 from samepoint.importers.doubles import lookalike_doubts
 from samepoint.importers.habits import choose_habits, earlier_habits, recalled_options
 from samepoint.importers.imported import Imported, ImportedReview
 from samepoint.importers.joining import Earlier, join, refuse_another_kind, with_its_source_known
+from samepoint.importers.mismatches import doubts_in_the_batch
 from samepoint.importers.paths import map_paths, take_off_roots
 from samepoint.importers.texts import edit_texts
 from samepoint.importers.writer import write_batch
 from samepoint.storage.tabular import Reading
-from samepoint.wording import count
 
 
 @dataclass(frozen=True)
@@ -84,31 +83,9 @@ def _settle_reviews(imported: Imported, earlier: Earlier) -> dict[str, ImportedR
     reviews = [*imported.reviews, *kept]
     for review in reviews:
         grading.check_size(review)
-    imported.doubts += [*lookalike_doubts(reviews, imported.unreviewed), *_what_is_lacking(imported, earlier, reviews)]
-    return dict(zip(staying, kept, strict=True))
-
-
-def _what_is_lacking(imported: Imported, earlier: Earlier, reviews: Sequence[ImportedReview]) -> Iterator[Doubt]:
-    for arm in sorted(imported.empty_arms):
-        yield Doubt(
-            DoubtKind.EMPTY_EXPORT,
-            (arm,),
-            f"The export of {arm} gives no review, so it lacks every pull request. If it found nothing, give each "
-            "pull request a row with no message, file or line. If it is no reviewer, leave its file out.",
-        )
-    named = {review.row.arm for review in reviews} | {key.arm for key in imported.unfinished} | imported.arms
-    way_out = "If a file or an option is missing, add it. If that is meant, import once more."
-    for arm in sorted({cell.arm for cell in earlier.cells} - named):
-        yield Doubt(DoubtKind.DROPPED, (arm,), f"The last import took {arm} out of the batch. {way_out}")
-    commented = {review.task for review in reviews if review.threads}
-    if any(earlier.threads.values()) and not commented:
-        yield Doubt(DoubtKind.DROPPED, (), f"The last import took all of people's comments out of the batch. {way_out}")
-    unreviewed = {task for task, threads in imported.unreviewed.items() if threads} - commented
-    if len(unreviewed) > len(commented) and not (imported.people_saw_bots or earlier.marker.people_saw_bots):
-        yield Doubt(
-            DoubtKind.PARTIAL,
-            (),
-            f"Nobody has a review of {len(unreviewed):,} of the "
-            f"{count(len(unreviewed | commented), 'pull request')} with people's comments. If the findings were cut "
-            "short, export them again. If not, import only the comments of the pull requests that were reviewed.",
-        )
+    staying = dict(zip(staying, kept, strict=True))
+    imported.doubts = [
+        *doubts_in_the_batch(imported, earlier, staying),
+        *lookalike_doubts(reviews, imported.unreviewed),
+    ]
+    return staying

@@ -14,6 +14,7 @@ from samepoint.batch.scan import scan_batch
 from samepoint.errors import Refusal
 from samepoint.importers.imported import Comment, Imported, ImportedReview
 from samepoint.records import Cell, Thread
+from samepoint.wording import count
 
 Threads = Mapping[str, tuple[Thread, ...]]  # by task
 
@@ -98,7 +99,10 @@ def _meet_the_batch(imported: Imported, earlier: Earlier) -> None:
     given = {spelling.get(task, task): threads for task, threads in imported.threads_by_task().items() if threads}
     for task, threads in given.items():
         _refuse_to_drop_comments(imported.out, task, earlier.threads.get(task, ()), threads)
-    known = {**earlier.threads, **given}
+    known = {
+        **earlier.threads,
+        **{task: _with_attributes(earlier.threads.get(task, ()), given[task]) for task in given},
+    }
     tasks = {spelling.get(review.task, review.task) for review in imported.reviews}
     if not given and any(earlier.threads.values()) and tasks.isdisjoint(known) and not imported.people_saw_bots:
         raise Refusal(
@@ -113,6 +117,15 @@ def _meet_the_batch(imported: Imported, earlier: Earlier) -> None:
     imported.reviews = list(map(met, imported.reviews))
     imported.unfinished = {key._replace(task=spelling.get(key.task, key.task)) for key in imported.unfinished}
     imported.unreviewed = {task: known.get(task, ()) for task in (*earlier.marker.unreviewed, *imported.unreviewed)}
+
+
+def _with_attributes(old: Sequence[Thread], new: Sequence[Thread]) -> tuple[Thread, ...]:
+    """A comment that is given again keeps the values that it now lacks, since --add removes nothing."""
+    had = {key: dict(thread.attributes) for thread in old for key in (thread.comment, thread.id)}
+    return tuple(
+        replace(one, attributes=tuple(((had.get(one.id) or had.get(one.comment, {})) | dict(one.attributes)).items()))
+        for one in new
+    )
 
 
 def _refuse_to_drop_comments(out: Path, task: str, old: Sequence[Thread], new: Sequence[Thread]) -> None:
@@ -130,8 +143,11 @@ def _refuse_to_mix_runs(imported: Imported, old: Iterable[ImportedReview]) -> No
     by_row = defaultdict(list)
     for review in (review for review in old if not review.listed):
         by_row[review.row].append(review)
-    for reviews in by_row.values():
+    for row, reviews in by_row.items():
         is_whole = all(review.identity in new or review.identity in imported.unfinished for review in reviews)
+        if is_whole:
+            held = count(sum(len(review.findings) for review in reviews), "finding")
+            imported.notes.append(f"Replaced all that {row.arm} had: {held}. Give the pages of one run as one file.")
         for review in () if is_whole else reviews:
             again = new.get(review.identity)
             if review.identity in imported.unfinished or (again and _said(again) != _said(review)):

@@ -13,6 +13,12 @@ from samepoint.importers.markup import blocks, outermost_folds, pieces
 _MAY_LIST = re.compile(r"^[#* ]*(\w+ )?\d+[.):]|^ ?[-*] ", re.MULTILINE)
 _MARKER = re.compile(r" *(\d+[.)]|[-*+]) +")
 _NUMBERED_TITLE = re.compile(r"(#+ |\*\*)\W*((issue|bug|finding|problem) )?#?\d+[.):]", re.IGNORECASE)
+_FILES_TITLE = re.compile(  # a heading, a bold line, or the name alone
+    r"^(?:(?:#+ |\*\*(?=.{1,200}\*\*:? *$))(?:.{0,100}?[ `*(])??|(?:File: )?`?(?=\S+(?: \(\d+\))? *$))"
+    r"(?P<file>[\w./-]{0,200}\w\w\.[a-z]{1,5})(?![\w(])",
+    re.MULTILINE,
+)
+_CLOSING_RULE = re.compile(r"\n[-*_]{3,}$")
 _ANNOUNCES = re.compile(r"\b(issues|problems|findings|bugs|comments|suggestions|concerns|things|points|review|found)\b")
 _LEADS_TO_STEPS = re.compile(
     r"\b(steps?|reproduce|repro|fix|options?|either|instead|happens?|scenario|sequence|flow|order|because|reasons?"
@@ -32,9 +38,30 @@ def split(text: str, tidy: Callable[[str], str], edition: int = LATEST_EDITION) 
         return [text]
     if folded := _folded(text, tidy, edition):
         return folded
-    if not _MAY_LIST.search(whole := tidy(text)):
+    whole = tidy(text)
+    if edition > 2 and (by_file := _by_file(whole)):
+        return by_file
+    if not _MAY_LIST.search(whole):
         return [whole]
     return (_listed_in_the_open(text, tidy) if edition > 1 else _listed(whole)) or [whole]
+
+
+def _by_file(text: str) -> list[str]:
+    """Where titles name several files, each title begins a section, and no issue runs on into the next."""
+    if len({title["file"] for title in _FILES_TITLE.finditer(text)}) < 2:
+        return []
+    tops = (start for block, start, _ in blocks(text) if block.level == 0 and block.type != "code_block")
+    starts = [start for start in tops if _FILES_TITLE.match(text, start)]
+    if len(starts) < 2:
+        return []
+    issues = []
+    for start, end in pairwise([*starts, len(text)]):
+        title, _, section = _CLOSING_RULE.sub("", text[start:end].strip()).partition("\n")
+        if section.strip():
+            issues += [f"{title}\n\n{issue}" for issue in _listed(section, with_checkboxes=False) or [section.strip()]]
+        else:
+            issues.append(title)
+    return _with_opening(text[: starts[0]].strip(), issues)
 
 
 def _listed_in_the_open(text: str, tidy: Callable[[str], str]) -> list[str]:

@@ -19,7 +19,7 @@ from samepoint.records import UNSPECIFIED, Span, Thread
 from samepoint.storage.tabular import TableRow, TableSource, read_table
 from samepoint.wording import count, did_you_mean
 
-_PLACE = ("file", "line", "start_line", "end_line")
+_PLACE = ("file", "line", "start_line", "end_line", "original_line", "original_start_line")
 THREAD_COLUMNS = ("task", "comment", "id", *_PLACE, "diff_hunk")
 FINDING_COLUMNS = ("task", "message", "arm", "model", "rep", *_PLACE)
 ONE_REVIEW = {".sarif": sarif.read, ".rdjson": rdjson.read, ".rdjsonl": rdjson.read_lines}
@@ -66,6 +66,10 @@ def read_tables(threads_at: Sequence[TableSource], findings_at: Sequence[TableSo
             near = did_you_mean(theirs, tables.seen) or "Check its name."
             raise Refusal(f"--column {ours}={theirs}: no file has a column named {theirs}. {near}")
     tables.details.check_useful()
+    if places := imported.reading.texts_like_rows:
+        cause = f"The lines of {count(len(places), 'text')} look like rows, as in {places[0]}."
+        way_out = "If a stray quotation mark joined them, double it. If not, save the file as .xlsx or .jsonl."
+        imported.doubts.append(Doubt(DoubtKind.UNREAD_TEXTS, (), f"{cause} {way_out}"))
 
     tasks, rows = {key.task for key in reviews}, {key.row for key in reviews}
     imported.arms.update(row.arm for row in rows)
@@ -236,7 +240,10 @@ def _required(line: TableRow, column: str) -> str:
 
 
 def _lines_of(line: TableRow) -> tuple[int | None, tuple[Span, ...]]:
-    """Beside start_line, `line` is the range's last line, as on GitHub."""
+    """As on GitHub, `line` ends the range that start_line begins, and an outdated row has only original ones."""
+    if not _has_any(line, ("line", "start_line", "end_line")):
+        first, last = (_whole_number(line, column) for column in ("original_start_line", "original_line"))
+        return last or first or None, span_between(first, last)
     if written := _RANGE.fullmatch(line["line"]):
         number, last = int(written[1]), int(written[2] or 0)
     else:

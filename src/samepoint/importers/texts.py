@@ -1,7 +1,8 @@
 """Clean and split what was read, and account for what that took away."""
 
+import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from typing import NamedTuple
@@ -9,8 +10,9 @@ from typing import NamedTuple
 from samepoint.batch.pairs import MAX_TEXT
 from samepoint.doubts import Doubt, DoubtKind, is_common
 from samepoint.importers.cleaning import clean
-from samepoint.importers.dressing import declines_to_review, raises_nothing
-from samepoint.importers.imported import Comment, Imported, ImportedReview
+from samepoint.importers.dressing import raises_nothing
+from samepoint.importers.imported import UNMEASURED, Comment, Imported, ImportedReview
+from samepoint.importers.outcomes import is_a_notice, is_all_clear
 from samepoint.importers.processes import map_in_processes
 from samepoint.importers.replies import with_masked_replies
 from samepoint.importers.splitting import split
@@ -27,7 +29,8 @@ class _Edit(NamedTuple):
 def _edit(original: str, raw: bool, edition: int) -> _Edit:
     tidy: Callable[[str], str] = str if raw else cache(partial(clean, edition=edition))
     text = tidy(original)
-    if not raw and (not text or raises_nothing(text)):
+    is_wordless = edition > 2 and not re.search(r"[\w`]", text)
+    if not raw and (not text or is_wordless or raises_nothing(text)):
         return _Edit(text, False, [])
     issues = [one for one in split(original, tidy, edition) if one] if "\n" in text or "<" in original else []
     return _Edit(text, True, issues if len(issues) > 1 else [])
@@ -91,9 +94,17 @@ class _Editor:
             for thread, why in review.decided.items()
         }
         findings = tuple(one for _, parts in made for one in parts)
-        if not findings and not review.listed and any(declines_to_review(self.edits[old].text) for old, _ in made):
+        if made and not (review.listed or self.imported.habits.raw) and _shows_no_review(review, findings):
             self.imported.unfinished.add(review.key)
+            for finding in findings:
+                self.imported.leave_out(UNMEASURED, f"{review.row.arm} on {review.task}", finding.message)
         return replace(review, threads=self.threads(review.threads), findings=findings, decided=decided)
+
+
+def _shows_no_review(review: ImportedReview, findings: Sequence[Comment]) -> bool:
+    """Cleaning has left at most notices of it, and it held no all-clear."""
+    has_only_notices = all(not finding.line and is_a_notice(finding.message) for finding in findings)
+    return has_only_notices and not any(is_all_clear(comment.message) for comment in review.findings)
 
 
 def _bounded(text: str) -> str:

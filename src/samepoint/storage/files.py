@@ -9,7 +9,7 @@ import re
 import shutil
 import stat
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -72,15 +72,35 @@ def _finite(text: str) -> float | None:
     return float(text) if math.isfinite(float(text)) else None
 
 
-_decode = json.JSONDecoder(parse_constant=_finite, parse_float=_finite).decode  # json.loads would build one each time
+_DECODER = json.JSONDecoder(parse_constant=_finite, parse_float=_finite)  # json.loads would build one each time
 
 
 def parse_json(path: Path, data: bytes | str) -> Any:
     try:
         text = data if isinstance(data, str) else data.decode("utf-8-sig")
-        return _decode(check_depth(path, text))
+        return _DECODER.decode(check_depth(path, text))
     except ValueError as error:
         raise Unreadable(path, f"not valid JSON ({error})") from None
+
+
+def json_values(path: Path, text: str) -> Iterator[Any]:
+    """Those that stand one after another, in a list, or in lists of pages, as `gh --paginate` writes them."""
+    check_depth(path, text)
+    next_value, position = re.compile(r"\S"), 0
+    while start := next_value.search(text, position):
+        try:
+            value, position = _DECODER.raw_decode(text, start.start())
+        except ValueError as error:
+            raise Unreadable(path, f"not valid JSON ({error})") from None
+        yield from _flattened(value)
+
+
+def _flattened(value: object) -> Iterator[object]:
+    if isinstance(value, list):
+        for item in value:
+            yield from _flattened(item)
+    else:
+        yield value
 
 
 def read_json(path: Path) -> Any:

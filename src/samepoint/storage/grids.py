@@ -7,6 +7,7 @@ import re
 import warnings
 from collections.abc import Collection, Iterator
 from pathlib import Path
+from string import digits
 from typing import Any
 
 from samepoint.errors import Refusal
@@ -22,6 +23,10 @@ class Nested(str):
     """The text of a list or a mapping, which a frame or JSON can hold where one value belongs."""
 
     values: tuple[object, ...]
+
+
+class LikeRows(list[str]):
+    """A row with a text whose further lines have the form of rows, though not of this table's."""
 
 
 def as_text(value: object) -> str:
@@ -48,35 +53,40 @@ def separated(text: str, separator: str) -> Grid:
             return
         if cells and cells[-1].endswith(end):
             raise csv.Error("a quotation mark is never closed")
-        if len(row_lines) > 1 and _swallowed_rows(row_lines, cells, separator):
-            raise csv.Error("a quotation mark opens a text that runs on over the next rows")
         first = reader.line_num
-        yield cells
+        yield cells if len(row_lines) == 1 else _checked(row_lines, cells, separator)
 
 
-def _swallowed_rows(lines: list[str], cells: list[str], separator: str) -> bool:
-    """A text of several lines is real if it is quoted by the rules and none of its lines looks like a row."""
+def _checked(lines: list[str], cells: list[str], separator: str) -> list[str]:
+    """Two stray quotation marks can make the same bytes as a text of several lines. Each of those is then a row."""
+    swallowed = csv.Error("a quotation mark opens a text that runs on over the next rows")
     try:
-        trimmed = [*lines[:-1], lines[-1].rstrip()]
-        next(csv.reader(trimmed, delimiter=separator, skipinitialspace=True, strict=True))
+        next(csv.reader([*lines[:-1], lines[-1].rstrip()], delimiter=separator, skipinitialspace=True, strict=True))
     except csv.Error:
-        return True
+        raise swallowed from None
     column = next(index for index, cell in enumerate(cells) if "\n" in cell or "\r" in cell)
-    key = 0 if column else -1
-    own = lines[0].rstrip("\r\n").split(separator)
-    for line in (line for line in lines[1:] if separator in line):
-        parts = line.rstrip("\r\n").split(separator)
-        is_prose = separator != "\t" and any(part.startswith(" ") for part in parts[1 : max(column, 1) + 1])
-        fits = len(parts) == len(own) or (separator == "\t" and column <= len(parts) <= len(cells))
-        if len(own) > 1 and fits and not is_prose and _alike(parts[key], own[key]):
-            return True
-    return False
+    own, *further = (line.rstrip("\r\n").split(separator) for line in lines if line.strip())
+    keys = range(column) or range(1 - len(cells), 0)  # the columns before the text, or else after it
+
+    def has_the_form(parts: list[str]) -> bool:
+        fits = len(parts) == len(own) if separator == "\t" else len(parts) >= len(cells)
+        is_cut_short = separator == "\t" and 1 < column <= len(parts) <= len(cells)
+        return (fits or is_cut_short) and all(_kind(parts[key]) == _kind(cells[key]) for key in keys[:2])
+
+    if not (keys and further and len(own) >= len(cells) and all(map(has_the_form, further))):
+        return cells
+    if all(_alike(parts[keys[0]], own[keys[0]]) for parts in further):
+        raise swallowed
+    return LikeRows(cells)
+
+
+def _kind(cell: str) -> str:
+    return "number" if cell.isdigit() else "name" if re.fullmatch(r'[^\s"]*\w[^\s"]*', cell) else "text"
 
 
 def _alike(first: str, second: str) -> bool:
-    """As two names or ids of one column are."""
-    shapes = {re.sub(r"\w+", "w", text) for text in (first, second)}
-    return len(shapes) == 1 and "w" in shapes.pop() and abs(len(first) - len(second)) <= 6
+    """As two ids of one column are."""
+    return _kind(first) != "text" and (len(first) == len(second) or first.rstrip(digits) == second.rstrip(digits))
 
 
 def worksheets(path: Path) -> dict[str, list[list[str]]]:

@@ -59,6 +59,7 @@ class Reading:
     encoding: str | None = None  # of files that are not Unicode
     assumed: dict[Path, str] = field(default_factory=dict)  # the encodings that nobody named
     left_out: Counter[str] = field(default_factory=Counter)
+    texts_like_rows: list[str] = field(default_factory=list)  # where each stands
     columns: set[str] = field(default_factory=set)  # of the latest table, as it names them
     columns_in_use: set[str] = field(default_factory=set)  # the same, once renamed
 
@@ -100,7 +101,7 @@ def read_table(
         return reader.only_sheet(table)
     text = read_text(table, reading)
     if table.suffix.lower() in (".jsonl", ".ndjson", ".json"):
-        return reader.json_lines(table, text)
+        return reader.json_records(table, text)
     return reader.first_of(table, ((str(table), grids.separated(text, separator)) for separator in grids.SEPARATORS))
 
 
@@ -135,10 +136,12 @@ class _Reader:
         return Refusal(f"{table}: has no column named {missing}. {way_out}")
 
     def first_of(self, table: TableSource, candidates: Iterable[tuple[str, Grid]]) -> list[TableRow]:
-        for place, grid in candidates:
-            if header := self._header(grid):
-                return list(self._below(place, grid, *header))
-        raise self._lacks(table)
+        """Of several ways to read it, the one whose header comes first: a later one is a line in some text."""
+        found = [(header, place, grid) for place, grid in candidates if (header := self._header(grid))]
+        if not found:
+            raise self._lacks(table)
+        header, place, grid = min(found, key=lambda way: way[0][0])
+        return list(self._below(place, grid, *header))
 
     def only_sheet(self, path: Path) -> list[TableRow]:
         sheets = {f"{path}, sheet {title}": rows for title, rows in grids.worksheets(path).items() if any(rows)}
@@ -172,25 +175,23 @@ class _Reader:
                     )
                 if stray := sum(bool(cells[index].strip()) for index in unnamed if index < len(cells)):
                     self.reading.left_out["values in columns with no name"] += stray
+                if isinstance(cells, grids.LikeRows):
+                    self.reading.texts_like_rows.append(f"{place}, row {number}")
                 yield TableRow(f"{place}, row {number}", dict(zip(header, cells, strict=False)))
         except csv.Error as error:
             raise Refusal(
                 f"{place}, row {number + 1}: {error}. Close or double its quotation marks, or save the file as .xlsx."
             ) from None
 
-    def json_lines(self, path: Path, content: str) -> list[TableRow]:
+    def json_records(self, path: Path, content: str) -> list[TableRow]:
         lines = []
         titles: dict[str, None] = {}
-        for number, text in enumerate(re.split("\r\n?|\n", content), 1):
-            if text.strip():
-                where = f"{path}, line {number}"
-                record = files.parse_json(Path(where), text)
-                if not isinstance(record, dict):
-                    raise Refusal(f"{where}: is not a JSON object. Write one object on each line.")
-                titles |= dict.fromkeys(record)
-                lines.append(
-                    TableRow(where, dict(zip(self._names(record), map(as_text, record.values()), strict=True)))
-                )
+        for number, record in enumerate(files.json_values(path, content), 1):
+            where = f"{path}, record {number}"
+            if not isinstance(record, dict):
+                raise Refusal(f"{where}: is not a JSON object. Give a list of objects, or one on each line.")
+            titles |= dict.fromkeys(record)
+            lines.append(TableRow(where, dict(zip(self._names(record), map(as_text, record.values()), strict=True))))
         self._note_columns(list(titles))
         self.closest = self.reading.columns_in_use
         if not self.closest.issuperset(self.required):

@@ -28,6 +28,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--author", action="append", help="leave out this login's comments")
     parser.add_argument("--bot", action="append", metavar="LOGIN", help="a bot on a user's account")
     parser.add_argument(
+        "--reviewer", action="append", metavar="NAME=TEXT", help="one of several that share a login, known by a text"
+    )
+    parser.add_argument(
         "--silence-is-a-review",
         action=argparse.BooleanOptionalAction,
         help="a bot with no comment on a pull request found nothing",

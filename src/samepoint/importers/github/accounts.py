@@ -15,12 +15,12 @@ AccountId = int | str  # a login, where no record gives the id
 
 class Accounts:
     def __init__(self, posts: Sequence[Posted], imported: Imported) -> None:
-        _refuse_unknown_logins(imported.given.get("bot", ()), {post.user.login.lower() for post in posts})
         self._ids: dict[str, set[int]] = defaultdict(set)
         for user in (post.user for post in posts if post.user.id is not None):
             self._ids[user.login].add(user.id or 0)
         self._by_review = self._logins_joined_by_a_review(posts)
-        self.named = {self.of(post.user) for post in posts if is_named(post.user.login, imported.habits.bot)}
+        names = [*imported.habits.bot, *(option.partition("=")[0].strip() for option in imported.habits.reviewer)]
+        self.named = {self.of(post.user) for post in posts if is_named(post.user.login, names)}
         self.bots = self.named | {self.of(post.user) for post in posts if post.user.is_bot}
         # A bot that only joins the conversation is seldom a reviewer: it reports on builds, or coverage.
         own = [post for post in posts if self.is_bot(post.user) and post.reply_to is None]
@@ -92,7 +92,7 @@ class Arms:
                 imported.notes.append(f"{listed(logins, 'and', 4)} are one account, which is named {names[0]}.")
 
 
-def _refuse_unknown_logins(names: Sequence[str], seen: Set[str]) -> None:
+def refuse_unknown_logins(names: Sequence[str], seen: Set[str]) -> None:
     for name in names:
         if seen.isdisjoint(logins_of(name)):
             raise Refusal(f"--bot {name}: no comment is by this login. {did_you_mean(name, seen) or 'Check it.'}")

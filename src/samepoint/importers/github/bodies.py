@@ -39,20 +39,24 @@ _NO_FINDINGS = re.compile(
     r"|what (\w+ ){1,2}(good|well|liked?|checked)|(positives?|good|highlights?|praise|kudos)( \w+)?"
     r"|autofix|verified|lgtm( \w+)?"
 )
-_PRAISE = re.compile(r"\W*(lgtm|looks good|good|nice|great|excellent|well done)\b(?!.*\b(but|however)\b)", re.I)
+_STEP = re.compile(r"\s*(\d{1,3}[.)]|[-*+]) +\[[ xX]\]")
 _STRUCK = re.compile(r"\W*?(~~|<s>|<del>)")
+
+_UNDER_ANOTHER_TITLE = "items under a title such as overview, duplicate or resolved"
 
 
 class PlacedItem(NamedTuple):
     named: Named
     text: str
+    left_out_as: str | None = None  # if it is no finding
 
 
 def places_in(post: Posted) -> list[Place]:
     """Those of its findings whose commit is known."""
     if post.reply_to is not None:
         return []
-    places = [post.place] if post.venue is Venue.CODE else [place_of(item, post) for item in items_of(post)]
+    items = () if post.venue is Venue.CODE else placed_items(post.comment.message)
+    places = [post.place, *(place_of(item, post) for item in items if not item.left_out_as)]
     return [place for place in places if place and place.commit != "latest"]
 
 
@@ -61,16 +65,16 @@ def place_of(item: PlacedItem, post: Posted) -> Place | None:
     return Place(commit, item.named.file, item.named.first, item.named.last) if commit else None
 
 
-def items_of(post: Posted) -> tuple[PlacedItem, ...]:
-    return placed_items(post.comment.message)
-
-
 @lru_cache(maxsize=256)
 def placed_items(body: str) -> tuple[PlacedItem, ...]:
-    if len(body) > LONGEST:
+    if len(body) > LONGEST or not re.search(r"\d", body):
         return ()
     items = _Section(None, 0).read(with_places_joined(_unquoted(body)))
-    return tuple(item for item in items if bare(item.text) and not _PRAISE.match(item.text))
+    return tuple(item if bare(item.text) else item._replace(left_out_as="places with no text") for item in items)
+
+
+def _set_aside(items: list[PlacedItem], why: str = _UNDER_ANOTHER_TITLE) -> list[PlacedItem]:
+    return [item._replace(left_out_as=why) for item in items]
 
 
 def _outside_fences(lines: list[str]) -> Iterator[tuple[str, bool]]:
@@ -127,15 +131,18 @@ class _Section:
         return self.items
 
     def _begin(self, draft: _Draft | None) -> None:
-        if self.draft and self.draft.named and not self.is_skipping:
+        if self.draft and self.draft.named:
             first, *rest = self.draft.lines
-            self.items.append(PlacedItem(self.draft.named, f"{first}\n{dedent(_joined(rest))}".strip()))
+            why = _UNDER_ANOTHER_TITLE if self.is_skipping else None
+            self.items.append(PlacedItem(self.draft.named, f"{first}\n{dedent(_joined(rest))}".strip(), why))
         self.draft = draft
 
     def _take_fold(self, fold: Fold, whole: str) -> None:
         file, named = file_in_title(fold.title), find_place(fold.title)
         is_wanted = not self._holds_no_findings(fold.title)
-        inside = _Section(file or self.file, self.depth + 1).read(fold.content) if is_wanted else []
+        held = _Section(file or self.file, self.depth + 1).read(fold.content)
+        held = held if is_wanted else _set_aside(held)
+        inside = [item for item in held if not item.left_out_as]
         is_a_finding = is_wanted and not file and not _is_a_label(fold.title)
         if self.draft and self.draft.named and not file and (not inside or is_a_finding) and not named:
             self.draft.lines.append(whole)  # such as a proposed fix
@@ -146,8 +153,9 @@ class _Section:
         elif len(inside) == 1 and is_a_finding and not named:
             title = re.sub(r"^\s*\d+\.\s+|<code>[^\w<][^<]*</code>", "", fold.title).strip()
             text = inside[0].text if len(inside[0].text.split()) > 1 else _unwrapped(fold.content)
-            inside = [] if _STRUCK.match(title) else [PlacedItem(inside[0].named, f"{title}\n\n{text}")]
-        self.items += inside
+            inside = [PlacedItem(inside[0].named, f"{title}\n\n{text}")]
+            inside = _set_aside(inside, "items that were struck out") if _STRUCK.match(title) else inside
+        self.items += [*inside, *(item for item in held if item.left_out_as)]
 
     def _holds_no_findings(self, title: str) -> bool:
         words = _words(title)
@@ -179,7 +187,10 @@ class _Section:
         listed, named = _LIST_ITEM.match(line), find_place(line, self.file)
         has_a_place = bool(draft and draft.named)
         is_under_a_place = bool(draft and draft.is_led and not draft.is_listed)
-        if named and named.leads and not (has_a_place and line[:2].isspace()):
+        if _STEP.match(line) and not has_a_place:
+            self._begin(None)
+            self.items += [PlacedItem(named, line, "steps of a checklist")] if named else []
+        elif named and named.leads and not (has_a_place and line[:2].isspace()):
             self._take_leading_place(named, bool(listed))
         elif _HEADING.match(line) or (is_titled and not is_under_a_place):
             self._begin(_Draft([line], named))
@@ -220,9 +231,9 @@ class _Section:
         where = [columns.pop(name) for name in ("file", "location", "where", "line", "lines") if name in columns]
         named = find_place(":".join(map(bare, where)))
         said = [cell for name, cell in columns.items() if name and name not in ("severity", "priority")]
-        if named and not {"change", "changes", "summary"} & columns.keys():
-            self._begin(_Draft([" ".join(said)], named))
-            self._begin(None)
+        if named:
+            is_unwanted = self.is_skipping or {"change", "changes", "summary"} & columns.keys()
+            self.items.append(PlacedItem(named, " ".join(said).strip(), _UNDER_ANOTHER_TITLE if is_unwanted else None))
 
 
 def _words(title: str) -> str:

@@ -19,7 +19,7 @@ from samepoint.batch.layout import SAVED_PULLS
 from samepoint.batch.lock import lock_batch
 from samepoint.errors import Refusal
 from samepoint.importers.github.bodies import places_in
-from samepoint.importers.github.client import IN_FLIGHT, Client, NoAnswer, connect
+from samepoint.importers.github.client import IN_FLIGHT, Client, NoAnswer, NoSuchFile, connect
 from samepoint.importers.github.later import later_diffs
 from samepoint.importers.github.records import Activity, Place, Posted, trimmed
 from samepoint.importers.github.saved import LaterDiff, SavedPull, saved_path, take_in
@@ -77,18 +77,19 @@ async def _merged(client: Client, repository: str, first: date, last: date) -> l
     """GitHub has no filter by date, so the list is read from the latest update back to the first day."""
     route, records = f"/repos/{repository}/pulls?state=closed&sort=updated&direction=desc&per_page=100", []
     try:
-        async for record in client.getiter(route):
+        async for record in client.records(route):
             if _day(record["updated_at"]) < first:
                 break
             records.append(_listed(repository, record, first, last))
         if len(records) >= 100:  # one that was updated meanwhile has moved to the first page
-            records += [_listed(repository, record, first, last) for record in await client.getitem(route)]
+            again = client.records(route)
+            records += [_listed(repository, await anext(again), first, last) for _ in range(100)]
     except NoAnswer as trouble:
         if trouble.status == 404:
             way_out = f"Check its name, and that the token in {client.variable} may read it."
             raise Refusal(f"--repo {repository}: {client.base_url} knows no such repository. {way_out}") from None
         raise _stopped(client, repository, trouble) from None
-    except (LookupError, TypeError, ValueError):
+    except (LookupError, TypeError, ValueError, StopAsyncIteration):
         raise Refusal(f"{client.base_url}: does not answer as GitHub's API does. Check GITHUB_API_URL.") from None
     return [pull for _, pull in sorted({pull.number: pull for pull in records if pull}.items())]
 
@@ -106,6 +107,7 @@ def _day(timestamp: str) -> date:
 def _stopped(client: Client, what: str, trouble: NoAnswer) -> Refusal:
     is_refused = trouble.status is not None and trouble.status < 429
     way_out = f"Check the token in {client.variable}, then run" if is_refused else "When GitHub is well again, run"
+    way_out = "That is a rate limit, and it has lasted. In an hour, run" if trouble.is_a_limit else way_out
     return Refusal(f"{what}: {client.base_url} gave {trouble}. {way_out} the same command: what was fetched is saved.")
 
 
@@ -126,7 +128,7 @@ class _Fetcher:
     def __init__(self, client: Client, activity: Activity, stale_before: float) -> None:
         self._client, self._activity, self._stale_before = client, activity, stale_before
         self._fetched = 0
-        self._unread_files: list[NoAnswer] = []
+        self._unread_files: list[str] = []  # why
 
     async def take_all(self, pulls: Sequence[_Pull], advance: Callable[[], None]) -> None:
         queue = iter(pulls)
@@ -152,7 +154,7 @@ class _Fetcher:
         if self._unread_files:
             notes.append(
                 f"The later change is unknown in {count(len(self._unread_files), 'file')} ({self._unread_files[0]}). "
-                "If the token may read the repository's contents, importing again fetches those."
+                f"Check that the token in {self._client.variable} may read contents. Importing again asks for those."
             )
         return notes
 
@@ -161,20 +163,21 @@ class _Fetcher:
         saved = _read_saved(path)
         try:
             if saved is None or saved.fetched < self._stale_before:
-                # A merged pull request's commits stay as they are, so its diffs do too.
-                saved = SavedPull(await self._records(pull), saved.later_diffs if saved else [], time.time())
+                # A merged pull request's commits stay as they are, so its known diffs do too.
+                known = [later for later in saved.later_diffs if later.diff is not None] if saved else []
+                saved = SavedPull(await self._records(pull), known, time.time())
+                posts = take_in(saved, path, self._activity)  # first, since it refuses a record of the wrong shape
                 stored.write_lines(path, [saved])
                 self._fetched += 1
-            await self._add_later_diffs(pull, take_in(saved, path, self._activity), saved, path)
+            else:
+                posts = take_in(saved, path, self._activity)
+            await self._add_later_diffs(pull, posts, saved, path)
         except NoAnswer as trouble:
             raise _stopped(self._client, f"{pull.repository}#{pull.number}", trouble) from None
 
     async def _records(self, pull: _Pull) -> list[Json]:
         routes = (f"/repos/{pull.repository}/{route.format(pull.number)}?per_page=100" for route in _LISTS)
-        try:
-            return [pull.record, *[trimmed(one) for route in routes async for one in self._client.getiter(route)]]
-        except (AttributeError, TypeError, ValueError):
-            raise NoAnswer(None, "an answer that is not a list of records") from None
+        return [pull.record, *[trimmed(one) for route in routes async for one in self._client.records(route)]]
 
     async def _add_later_diffs(self, pull: _Pull, posts: Sequence[Posted], saved: SavedPull, path: Path) -> None:
         known = {later.place for later in saved.later_diffs}
@@ -196,17 +199,24 @@ class _Fetcher:
     async def _later_diffs(self, pull: _Pull, file: str, places: Sequence[Place]) -> dict[Place, str | None]:
         diffs: dict[Place, str | None] = {place: "" for place in places if place.commit == pull.head}
         commits = list(dict.fromkeys(place.commit for place in places if place not in diffs))
+        versions: dict[str, str | None] = {}
         try:
-            after = await self._client.file_at(pull.repository, file, pull.head) if commits else None
-            for commit in commits:
-                own = [place for place in places if place.commit == commit]
-                before = None if after is None else await self._client.file_at(pull.repository, file, commit)
-                found = [None] * len(own) if before is None or after is None else later_diffs(before, after, own)
-                diffs |= dict(zip(own, found, strict=True))
+            for commit in [pull.head, *commits] if commits else ():
+                with contextlib.suppress(NoSuchFile):
+                    versions[commit] = await self._client.file_at(pull.repository, file, commit)
         except NoAnswer as trouble:
-            if trouble.status in (None, 401, 429):
+            if trouble.status in (None, 401) or trouble.is_a_limit:
                 raise
-            self._unread_files.append(trouble)
+            self._unread_files.append(str(trouble))
+            return diffs
+        if commits and not versions:  # so nothing shows that the token may read it, and nothing is saved
+            self._unread_files.append("not found at any commit")
+            return diffs
+        for commit in commits:
+            own = [place for place in places if place.commit == commit]
+            before, after = versions.get(commit), versions.get(pull.head)
+            found = [None] * len(own) if before is None or after is None else later_diffs(before, after, own)
+            diffs |= dict(zip(own, found, strict=True))
         return diffs
 
 

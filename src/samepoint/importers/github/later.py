@@ -1,13 +1,14 @@
 """How the code under a finding changed between its commit and the last."""
 
-import difflib
 from collections.abc import Iterator, Sequence
+
+from rapidfuzz.distance import Indel
 
 from samepoint.importers.details import MAX_CODE, start_of
 from samepoint.importers.github.records import Place
 
 NEAR = 10  # lines
-MOST_LINES = 5000  # from a file's first change to its last; comparing more can take minutes
+MOST_LINES = 5000  # from a file's first change to its last
 _CONTEXT = 3
 
 
@@ -37,10 +38,12 @@ def _changes(old: Sequence[str], new: Sequence[str]) -> list[_Replacement] | Non
     before, after = old[head : len(old) - tail], new[head : len(new) - tail]
     if max(len(before), len(after)) > MOST_LINES:
         return None
+    numbers = {line: number for number, line in enumerate({*before, *after})}  # else their hashes are compared
+    steps = Indel.opcodes([numbers[line] for line in before], [numbers[line] for line in after])
     return [
-        (range(head + old_start, head + old_end), range(head + new_start, head + new_end))
-        for kind, old_start, old_end, new_start, new_end in difflib.SequenceMatcher(None, before, after).get_opcodes()
-        if kind != "equal"
+        (range(head + step.src_start, head + step.src_end), range(head + step.dest_start, head + step.dest_end))
+        for step in steps
+        if step.tag != "equal"
     ]
 
 

@@ -1,5 +1,6 @@
 """The records of GitHub's REST lists. Fetched and saved ones are read alike."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
@@ -14,13 +15,14 @@ from samepoint.records import NOT_USEFUL, USEFUL, Json, Span
 
 EXPECTED = "the output of `gh api --paginate repos/OWNER/REPO/pulls/N/comments`"
 
+_OF_GRAPHQL = frozenset(("author", "reviews", "latestReviews", "reviewThreads", "comments", "nodes", "data"))
+
 RecordId = int | str
 
 
 class Venue(Enum):
     CODE = auto()
     REVIEW = auto()
-    UNSENT = auto()
     CONVERSATION = auto()
 
 
@@ -49,7 +51,7 @@ class Posted:
     reply_to: RecordId | None
     review_id: RecordId | None  # of a comment on the code
     commit: str | None  # of a review
-    approves: bool
+    state: str  # of a review
     place: Place | None  # where a comment on the new side of the diff was first made
     code: str | None
     rating: str | None  # by its reactions
@@ -109,10 +111,13 @@ class Activity:
     posts: dict[tuple[str, Venue, RecordId], Posted] = field(default_factory=dict)
     authors: dict[str, User] = field(default_factory=dict)  # by task
     later_diffs: dict[tuple[str, Place], str | None] = field(default_factory=dict)
+    _tasks: dict[Hashable, str] = field(default_factory=dict)  # by what a rename leaves of a post
 
     def add(self, document: object, where: str, default_task: str) -> Posted | None:
         """None for a pull request's own record."""
         record = checked(_Record, document, where, EXPECTED)
+        if any(isinstance((record.model_extra or {})[name], dict | list) for name in _OF_GRAPHQL & record.unread):
+            raise Refusal(f"{where}: is from GraphQL or `gh pr view`, which do not say who is a bot. Give {EXPECTED}.")
         url = record.pull_request_url or record.html_url or record.issue_url or record.url
         task, venue = pull_request_name(url) if url else default_task, _venue(record)
         if record.number is not None and record.path is None:
@@ -120,6 +125,12 @@ class Activity:
             return None
         if venue is None or record.id is None:
             raise Refusal(f"{where}: is not a review comment. Give {EXPECTED}.")
+        same_post = (task.rpartition("#")[2], venue, record.id, record.user.login, record.path, record.body[:20])
+        if (earlier := self._tasks.setdefault(same_post, task)) != task and url:
+            raise Refusal(
+                f"{where}: is a comment on {task}, and also on {earlier}, as after a repository's rename. "
+                "Give each pull request's files from one time."
+            )
         self.imported.left_out["records given twice"] += (task, venue, record.id) in self.posts
         self.imported.did_not_use("fields", (name for name in record.unread if not name.endswith("_at")))
         votes = record.reactions.up - record.reactions.down
@@ -132,7 +143,7 @@ class Activity:
             reply_to=record.in_reply_to_id,
             review_id=record.pull_request_review_id,
             commit=record.commit_id if venue is Venue.REVIEW else None,
-            approves=record.state == "APPROVED",
+            state=record.state.upper() if venue is Venue.REVIEW else "",
             place=_place(record),
             code=record.diff_hunk[-MAX_CODE - 1 :] or None,
             rating=USEFUL if votes > 0 else NOT_USEFUL if votes < 0 else None,
@@ -160,7 +171,7 @@ def _venue(record: _Record) -> Venue | None:
     if record.path is not None:
         return Venue.CODE
     if record.state:
-        return Venue.UNSENT if record.state == "PENDING" else Venue.REVIEW
+        return Venue.REVIEW
     return Venue.CONVERSATION if record.issue_url else None
 
 

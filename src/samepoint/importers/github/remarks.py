@@ -13,8 +13,6 @@ from samepoint.wording import count, some
 def about_bots(imported: Imported, bystanders: Sequence[str], silent: int) -> Iterator[str]:
     if any(kind.startswith("cover notes") for kind in imported.examples):
         yield "Of a cover note, only the items that name a place are findings. --bodies all keeps it whole."
-    if imported.unfinished:
-        yield f"In {count(len(imported.unfinished), 'case')} a bot said that it did not review, which is not measured."
     if bystanders:
         yield f"No review by {some(bystanders)} was found. To count a bot's conversation, add --bot LOGIN."
     if silent:

@@ -3,38 +3,26 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from posixpath import basename
+from dataclasses import replace
 
 from samepoint.batch.marker import MARKER, ReviewKey
 from samepoint.batch.scan import scan_batch
-from samepoint.importers import dressing
+from samepoint.importers import dressing, outcomes
 from samepoint.importers.cleaning import clean
 from samepoint.importers.details import end_of_hunk, within_limits
 from samepoint.importers.github import remarks
-from samepoint.importers.github.accounts import Accounts, Arms
-from samepoint.importers.github.bodies import PlacedItem, items_of, place_of
+from samepoint.importers.github.accounts import Accounts, Arms, refuse_unknown_logins
+from samepoint.importers.github.bodies import placed_items
 from samepoint.importers.github.commands import is_command
-from samepoint.importers.github.notices import Sign, is_only_an_all_clear, sign_in
 from samepoint.importers.github.records import Activity, Posted, RecordId, User, Venue
-from samepoint.importers.imported import Comment, ImportedReview
+from samepoint.importers.github.shared_logins import shared_login_doubts, under_their_own_names
+from samepoint.importers.github.visits import Visit
+from samepoint.importers.imported import UNMEASURED, Comment, ImportedReview
 from samepoint.importers.replies import masked
-from samepoint.records import UNSPECIFIED, Details, Row, Span, Thread
+from samepoint.records import UNSPECIFIED, Details, Row, Thread
 
 _STRUCK_OUT = re.compile(r"^(?=.*(?:[✓✅☑✔]|\b(?:Resolved|Addressed)\b))(.*?)(?:<s>|~~)(.+?)(?:</s>|~~)(.*)$", re.M)
 _SETTLED = re.compile(r" *(<code>[✓✅] ?(Resolved|Addressed)</code>|[✓✅] ?(Resolved|Addressed)\b|[☑✔]\ufe0f?)")
-_NOTICES = "notices that a bot did not review"
-
-
-@dataclass
-class _Visit:
-    """What one bot posted on one pull request."""
-
-    findings: list[Comment] = field(default_factory=list)
-    items: list[tuple[PlacedItem, Posted]] = field(default_factory=list)
-    has_reviewed: bool = False
-    has_declined: bool = False
-    has_summarised: bool = False  # in the conversation, where that is posted even if the review then fails
 
 
 def sort_into_reviews(activity: Activity) -> None:
@@ -44,13 +32,16 @@ def sort_into_reviews(activity: Activity) -> None:
 class _Sorter:
     def __init__(self, activity: Activity) -> None:
         self.activity, self.imported = activity, activity.imported
-        posts, out = list(activity.posts.values()), activity.imported.out
+        logins = {post.user.login.lower() for post in activity.posts.values()}
+        refuse_unknown_logins(self.imported.given.get("bot", ()), logins)
+        self.posts = posts = under_their_own_names(self._submitted(), self.imported.habits)
+        out = self.imported.out
         self.accounts = Accounts(posts, self.imported)
         self.arms = Arms(self.accounts, scan_batch(out).arms if (out / MARKER).exists() else set())
         self.handles = self.accounts.handles
         self.excluded = {login.lower() for login in self.imported.habits.author}
         self.threads: dict[str, list[Posted]] = defaultdict(list)
-        self.visits: dict[tuple[str, str], _Visit] = defaultdict(_Visit)
+        self.visits: dict[tuple[str, str], Visit] = defaultdict(Visit)
         self.replies: dict[tuple[str, RecordId], list[Posted]] = defaultdict(list)
         for post in posts:
             if post.reply_to is not None:
@@ -62,6 +53,18 @@ class _Sorter:
             if why := self._take(post):
                 self._leave_out(why, post)
 
+    def _submitted(self) -> list[Posted]:
+        """A token also lists its owner's drafts, which nobody else has seen."""
+        posts = self.activity.posts.values()
+        pending = {(post.task, post.id) for post in posts if post.state == "PENDING"}
+        submitted = []
+        for post in posts:
+            if post.state == "PENDING" or (post.task, post.review_id) in pending:
+                self._leave_out("reviews that were never submitted, and their comments", post)
+            else:
+                submitted.append(post)
+        return submitted
+
     def _leave_out(self, why: str, post: Posted, text: str | None = None) -> None:
         where = f"{post.user.login or 'a deleted account'} on {post.task}"
         self.imported.leave_out(why, where, post.comment.message if text is None else text)
@@ -72,7 +75,7 @@ class _Sorter:
         return bool(post.user.login) and is_theirs
 
     def _take(self, post: Posted) -> str | None:
-        """Returns why it is left out, if it is."""
+        """Returns why it is left out, if that is known already."""
         text = post.comment.message
         if post.reply_to is not None:
             return "replies"
@@ -80,8 +83,6 @@ class _Sorter:
             return "comments by the pull request's author"
         if post.user.login.lower() in self.excluded:
             return "comments by the logins of --author"
-        if post.venue is Venue.UNSENT:
-            return "reviews that were never submitted"
         if self.accounts.is_bot(post.user):
             is_a_reviewer = self.accounts.of(post.user) in self.accounts.reviewers
             return self._take_from_a_bot(post) if is_a_reviewer else self._take_from_a_bystander(post)
@@ -100,41 +101,48 @@ class _Sorter:
     def _take_from_a_bystander(self, post: Posted) -> str:
         """One that only ever declined to review is a reviewer all the same, and must not drop out of a gate."""
         text = post.comment.message
-        if "review" in text.lower() and sign_in(text, post.user.login) is Sign.NOTICE:
+        if "review" in text.lower() and outcomes.is_a_notice(text):
             self.imported.unfinished.add(ReviewKey(post.task, post.user.login))
-            return _NOTICES
+            return UNMEASURED
         return "comments by bots that do not review"
 
     def _take_from_a_bot(self, post: Posted) -> str | None:
-        text, is_on_code = post.comment.message, post.venue is Venue.CODE
+        text = post.comment.message
         if not text and (post.venue is not Venue.REVIEW or (post.task, post.id) in self.wrappers):
             return "empty comments"
         visit = self.visits[post.task, self.arms.of(post.user)]
-        if text and not is_on_code and self._has_cover_notes(post.user):
-            return self._take_cover_note(post, visit)
-        if _declines(post):
-            visit.has_declined = True
-            return _NOTICES
-        visit.has_reviewed = True
-        if self.imported.habits.edition > 1 and not is_on_code and is_only_an_all_clear(text):
-            return "all-clears"
-        visit.findings += [self._finding(post)] if text else []
+        if post.venue is Venue.CODE and not _declines(text):
+            visit.findings.append(self._finding(post))
+        elif post.venue is Venue.CODE or not text:
+            visit.notes.append(post)
+        elif self._has_cover_notes(post.user):
+            self._take_cover_note(post, visit)
+        else:
+            self._take_whole_text(post, visit)
         return None
 
-    def _take_cover_note(self, post: Posted, visit: _Visit) -> str:
-        if items := items_of(post):
-            visit.items += [(item, post) for item in items]
-            visit.has_reviewed = True
-            return "cover notes, apart from their items"
-        sign = Sign.OUTCOME if post.approves else sign_in(post.comment.message, post.user.login)
-        if sign in (Sign.NOTICE, Sign.TROUBLE):
-            visit.has_declined = True
-            return _NOTICES
-        if sign is Sign.NOTHING:
-            return "remarks that do not show whether a bot reviewed"
-        visit.has_summarised = True
-        visit.has_reviewed |= sign is Sign.OUTCOME or post.venue is Venue.REVIEW
-        return "cover notes"
+    def _take_cover_note(self, post: Posted, visit: Visit) -> None:
+        visit.notes.append(post)
+        for item in placed_items(post.comment.message):
+            if item.left_out_as:
+                self._leave_out(item.left_out_as, post, item.text)
+            else:
+                visit.items.append((item, post))
+
+    def _take_whole_text(self, post: Posted, visit: Visit) -> None:
+        """It is one finding with no place. Only one that is plainly about the code shows that the bot reviewed."""
+        text, habits = post.comment.message, self.imported.habits
+        # Where the batch may have such a text as a finding already, it stays one.
+        takes_all = habits.bodies == "all" or habits.edition < 3
+        may_clear = not takes_all or (habits.edition > 1 and len(text.split()) <= 12)
+        if outcomes.is_a_notice(text) or (may_clear and outcomes.is_all_clear(text)):
+            visit.notes.append(post)
+        elif post.state == "CHANGES_REQUESTED" or (
+            (takes_all or outcomes.shows_code(text)) and not outcomes.may_be_a_notice(text)
+        ):
+            visit.findings.append(self._finding(post))
+        else:
+            visit.unsure.append(post)
 
     def _finding(self, post: Posted) -> Comment:
         replies = self.replies.get((post.task, post.id), ())
@@ -149,28 +157,16 @@ class _Sorter:
         as_first_posted = text if habits.raw or habits.edition == 1 else _without_strikes(text)
         return replace(post.comment, message=as_first_posted, details=details)
 
-    def _from_items(self, visit: _Visit, threads: Sequence[Thread]) -> list[Comment]:
-        """A body often lists again what stands on the code, or in an earlier body."""
-        said: dict[str, list[Comment]] = defaultdict(list)
-        for finding in visit.findings:
-            said[basename(finding.file)].append(finding)
-        # The conversation names no commit, so its lines are taken to be those that people saw.
-        their_frames = sorted(
-            {span.frame for thread in threads for span in thread.spans if span.frame.endswith(":RIGHT")}
-        )
-        found = []
-        for item, post in visit.items:
-            named, place = item.named, place_of(item, post)
-            frames = [f"{place.commit}:RIGHT"] if place else their_frames
-            spans = tuple(Span(frame, named.first, named.last) for frame in frames)
-            details = Details(later_diff=self.activity.later_diffs.get((post.task, place)) if place else None)
-            finding = Comment(named.file, named.last, item.text, spans, details=details)
-            if any(_repeats(finding, named.first, other) for other in said[basename(named.file)]):
-                self._leave_out("items that a body lists again", post, item.text)
+    def _findings_of(self, visit: Visit, threads: Sequence[Thread]) -> tuple[Comment, ...]:
+        findings = [*visit.findings, *map(self._finding, visit.unsure)]
+        for post in visit.notes:
+            self._leave_out("cover notes, apart from their items" if post.comment.message else "empty reviews", post)
+        for finding, post, is_a_repeat in visit.item_findings(threads, self.activity.later_diffs):
+            if is_a_repeat:
+                self._leave_out("items that a body lists again", post, finding.message)
             else:
-                said[basename(named.file)].append(finding)
-                found.append(finding)
-        return found
+                findings.append(finding)
+        return tuple(findings)
 
     def write_reviews(self) -> None:
         imported, authors, silent = self.imported, self.activity.authors, 0
@@ -181,11 +177,13 @@ class _Sorter:
             imported.unreviewed[task] = threads
             author = self.accounts.of(authors[task]) if task in authors else None
             for arm in sorted(arm for arm in active if reviewers[arm] != author):
-                visit = self.visits.get((task, arm), _Visit())
-                if visit.has_declined and not visit.has_reviewed:
+                visit = self.visits.get((task, arm))
+                if visit and not visit.is_measured:
                     imported.unfinished.add(ReviewKey(task, arm))
-                elif visit.has_reviewed or visit.has_summarised or imported.habits.silence_is_a_review:
-                    findings = (*visit.findings, *self._from_items(visit, threads))
+                    for post in (*visit.unsure, *visit.notes):
+                        self._leave_out(UNMEASURED, post)
+                elif visit or imported.habits.silence_is_a_review:
+                    findings = self._findings_of(visit or Visit(), threads)
                     imported.reviews.append(ImportedReview(task, Row(arm, UNSPECIFIED), 1, threads, findings))
                     imported.unreviewed.pop(task, None)
                 else:
@@ -194,18 +192,15 @@ class _Sorter:
         imported.habits = replace(imported.habits, on_the_code=imported.habits.on_the_code | on_the_code)
         bystanders = [self.accounts.logins(account)[0] for account in self.accounts.bots - self.accounts.reviewers]
         self.arms.explain(imported)
-        imported.doubts += remarks.possible_bots(self.threads)
+        imported.doubts += [*remarks.possible_bots(self.threads), *shared_login_doubts(self.posts, list(active))]
         imported.notes += [
             *remarks.about_bots(imported, sorted(bystanders), silent),
             *remarks.about_people(self.threads, authors.keys(), imported.reviews),
         ]
 
 
-def _declines(post: Posted) -> bool:
+def _declines(text: str) -> bool:
     """On the code, only the plainest notice is taken for one."""
-    text = post.comment.message
-    if post.venue is not Venue.CODE:
-        return sign_in(text, post.user.login) is Sign.NOTICE
     return ("limit" in text.lower() or "quota" in text.lower()) and dressing.declines_to_review(clean(text))
 
 
@@ -223,11 +218,3 @@ def _without_strikes(text: str) -> str:
         _SETTLED.sub("", "".join(match.groups())) if len(line) < 1000 and (match := _STRUCK_OUT.match(line)) else line
         for line in lines
     )
-
-
-def _repeats(item: Comment, first_line: int, other: Comment) -> bool:
-    lines: Sequence[int] = [span.last for span in other.spans] or [other.line or 0]
-    if not any(first_line - 2 <= line <= (item.line or 0) + 2 for line in lines):
-        return False
-    ours, theirs = (set(dressing.words_of(comment.message[:4000]).split()) for comment in (item, other))
-    return 3 * len(ours & theirs) >= 2 * min(len(ours), len(theirs))

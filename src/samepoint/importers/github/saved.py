@@ -1,8 +1,6 @@
 """Pull requests on disk: as gh saves them, and as a fetch does."""
 
-import json
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -52,29 +50,11 @@ def take_in(saved: SavedPull, path: Path, activity: Activity) -> list[Posted]:
 
 def read_files(paths: Sequence[Path], activity: Activity) -> None:
     for path in paths:
-        for number, document in enumerate(_documents(path, read_text(path, activity.imported.reading)), 1):
+        text = read_text(path, activity.imported.reading)
+        if not text.strip():  # a pull request with no comment gives [], so the export failed
+            raise Refusal(f"{path}: is empty. Give {EXPECTED}.")
+        for number, document in enumerate(files.json_values(path, text), 1):
             if isinstance(document, dict) and "schema_version" in document:
                 take_in(stored.read(SavedPull, path), path, activity)
             else:
                 activity.add(document, f"{path}, record {number}", path.stem)
-
-
-def _documents(path: Path, text: str) -> Iterator[object]:
-    """gh writes its pages one after another, or with --slurp inside one more list."""
-    if not files.check_depth(path, text).strip():  # a pull request with no comment gives [], so the export failed
-        raise Refusal(f"{path}: is empty. Give {EXPECTED}.")
-    decoder, next_value, position = json.JSONDecoder(), re.compile(r"\S"), 0
-    while start := next_value.search(text, position):
-        try:
-            page, position = decoder.raw_decode(text, start.start())
-        except ValueError as error:
-            raise Refusal(f"{path}: is not valid JSON ({error}). Give {EXPECTED}.") from None
-        yield from _flatten(page)
-
-
-def _flatten(value: object) -> Iterator[object]:
-    if isinstance(value, list):
-        for item in value:
-            yield from _flatten(item)
-    else:
-        yield value

@@ -1,0 +1,87 @@
+"""What one bot posted on one pull request, and whether that amounts to a review."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from posixpath import basename
+
+from samepoint.importers.dressing import words_of
+from samepoint.importers.github.bodies import PlacedItem, place_of
+from samepoint.importers.github.records import Place, Posted, Venue
+from samepoint.importers.imported import Comment
+from samepoint.importers.outcomes import counts_findings, is_all_clear
+from samepoint.records import Details, Span, Thread
+
+_NEAR = 2  # lines, within which an item can repeat a finding
+_MOST_COMPARED = 10  # earlier findings on one line; beyond them only an exact repeat is known
+
+
+@dataclass
+class Visit:
+    findings: list[Comment] = field(default_factory=list)
+    items: list[tuple[PlacedItem, Posted]] = field(default_factory=list)
+    notes: list[Posted] = field(default_factory=list)  # the posts that gave no finding
+    unsure: list[Posted] = field(default_factory=list)  # texts that could be a finding, or a notice
+
+    @property
+    def is_measured(self) -> bool:
+        """With no finding, it takes plain evidence that there was none."""
+        if self.findings or self.items:
+            return True
+        if self.unsure or any(post.state == "CHANGES_REQUESTED" for post in self.notes):
+            return False
+        return any(map(_is_clean, self.notes)) and not any(counts_findings(post.comment.message) for post in self.notes)
+
+    def item_findings(
+        self, threads: Sequence[Thread], later_diffs: Mapping[tuple[str, Place], str | None]
+    ) -> Iterator[tuple[Comment, Posted, bool]]:
+        """Each with whether it is a repeat: a body often lists again what stands on the code, or in an earlier body."""
+        said = _Said()
+        for finding in self.findings if self.items else ():
+            said.add(finding)
+        # The conversation names no commit, so its lines are taken to be those that people saw.
+        theirs = sorted({span.frame for thread in threads for span in thread.spans if span.frame.endswith(":RIGHT")})
+        for item, post in self.items:
+            named, place = item.named, place_of(item, post)
+            spans = tuple(
+                Span(frame, named.first, named.last) for frame in ([f"{place.commit}:RIGHT"] if place else theirs)
+            )
+            details = Details(later_diff=later_diffs.get((post.task, place)) if place else None)
+            finding = Comment(named.file, named.last, item.text, spans, details=details)
+            if not (is_a_repeat := said.has(finding, named.first)):
+                said.add(finding)
+            yield finding, post, is_a_repeat
+
+
+def _is_clean(post: Posted) -> bool:
+    text = post.comment.message
+    is_an_empty_review = post.venue is Venue.REVIEW and post.state == "COMMENTED" and not text
+    return is_an_empty_review or post.state == "APPROVED" or is_all_clear(text)
+
+
+class _Said:
+    """The words of a visit's findings, by file and line."""
+
+    def __init__(self) -> None:
+        self._files: dict[str, dict[int, dict[frozenset[str], None]]] = defaultdict(lambda: defaultdict(dict))
+
+    def add(self, finding: Comment) -> None:
+        for line in {span.last for span in finding.spans} or {finding.line or 0}:
+            self._files[basename(finding.file)][line][_words(finding)] = None
+
+    def has(self, item: Comment, first_line: int) -> bool:
+        lines, ours = self._files[basename(item.file)], _words(item)
+        reach = range(first_line - _NEAR, (item.line or 0) + _NEAR + 1)
+        near = [lines[line] for line in min(reach, lines, key=len) if line in reach and line in lines]
+        return any(
+            ours in said or any(_alike(ours, theirs) for theirs in islice(said, _MOST_COMPARED)) for said in near
+        )
+
+
+def _words(comment: Comment) -> frozenset[str]:
+    return frozenset(words_of(comment.message[:4000]).split())
+
+
+def _alike(ours: frozenset[str], theirs: frozenset[str]) -> bool:
+    return 3 * len(ours & theirs) >= 2 * min(len(ours), len(theirs))

@@ -1,0 +1,152 @@
+"""What may score 0, and that nothing a bot posted goes in silence. Every text here is invented."""
+
+import random
+import re
+
+import pytest
+from github import PullRequest
+
+from samepoint.batch.marker import Habits
+from samepoint.importers.github.records import Activity
+from samepoint.importers.github.reviews import sort_into_reviews
+from samepoint.importers.imported import Imported
+from samepoint.importers.outcomes import is_all_clear
+from samepoint.storage.tabular import Reading
+
+NOTICES = [
+    "Helper was unable to review this pull request because its requester has no quota left.",
+    "Helper wasn't able to review any files in this change.",
+    "Helper encountered an error. You can ask for a new review.",
+    "> [!WARNING]\n> ## Review limit reached\n>\n> `@dana` has used this hour's reviews. The next is in 12 minutes.",
+    "> [!IMPORTANT]\n> ## Review skipped\n>\n> Drafts are off. Change that in `.helper.yaml`.",
+    "You've used all of your usage limits for code reviews. See your [dashboard](https://example.org).",
+    "Helper Review: Something went wrong. Try again later by commenting `@helper review`.",
+    "To use Helper here, [make an account](https://example.org).",
+    "<h3>Lintbot couldn't run - usage limit reached</h3>",
+    "This PR is too large for Helper to review.",
+    "Too many files changed for review (412 files, 100 file limit).",
+    "Your trial has ended. Reactivate it to go on.",
+    "**Reviews are paused for this user.**",
+    "Sorry @dana, your pull request is larger than the review limit of 90,000 characters",
+    "**Helper skipped reviewing this pull request.** It would cost too much.",
+    "The review did not run because the chosen model is gone.",
+    "I don't review pull requests that bots have opened.",
+    "No reviewable files.",
+    "Helper is reviewing your PR.",
+    "The analysis timed out after 10 minutes.",
+    "We are over capacity, so there is no review this time.",
+    "This workspace is out of credits.",
+    "Helper could not generate any comments, because of an outage.",
+    "Daily quota exhausted.",
+    "## Overview\n\nHelper reviewed 0 out of 9 files and generated no comments.",
+    "Too many files changed. (`412 files found`, `100 file limit`)",
+    "Preparing review...",
+    "Prompt is too long",
+]
+ALMOST_CLEAR = [
+    "<!-- generated: rate limited by helper -->\n\n## Walkthrough\n\nA cart is added to `cart.py`.",
+    "No issues found, because nothing could be checked out.",
+    "The review crashed.\n\nIssues found: 0",
+    "Our owls are asleep today. No issues found.",
+    "No issues found. The model timed out.",
+    "No issues found so far.",
+    "No comments were posted.",
+    "LGTM, but the lock leaks.",
+    "Looks good.\n\nYou should free the lock.",
+    "No security issues found.",
+    "> LGTM\n\nThanks!",
+    "| Review | Running |\n|--|--|\n\nNo issues found.",
+    "- [x] Read the diff\n- [ ] Post the review\n\nNo issues found.",
+    "## Overview\n\nA cart is added.",
+]
+ALL_CLEARS = [
+    "LGTM",
+    "No issues found.",
+    "**Actionable comments posted: 0**",
+    "✅ Helper reviewed your changes and found no bugs!",
+    "Helper Review: Didn't find any major issues. Keep it up!",
+    "**No issues found** across 3 files",
+    "3 files reviewed, no comments",
+    "### Code review\n\nNo issues found. Checked for bugs and style.",
+    "Hey @dana - I've reviewed your changes and they look great!",
+    "## Code Review\n\nThis pull request adds error handling. I have no feedback to provide.",
+    "## Overview\n\nRetries fail less.\n\nHelper reviewed 3 out of 3 changed files and generated no new comments.",
+    "No actionable comments were generated in the recent review. 🎉\n\n<details>\n\n- [ ] Retry\n\n</details>",
+    "> [!TIP]\n> Looks good to me! 👍",
+]
+BANNER = "> [!NOTE]\n> ## Reviews paused\n>\n> The branch is too busy, so new commits wait.\n\n"
+
+
+@pytest.mark.parametrize("text", NOTICES + ALMOST_CLEAR + ALL_CLEARS)
+def test_only_an_explicit_all_clear_is_one_and_a_banner_changes_nothing(text):
+    assert is_all_clear(text) == is_all_clear(BANNER + text) == (text in ALL_CLEARS)
+
+
+def sorted_out(pulls, tmp_path, **habits):
+    activity = Activity(Imported("github", Reading(), tmp_path, Habits(**habits), {}, adds=False))
+    for record in (record for pull in pulls for record in pull.records):
+        activity.add(record, "records", "task")
+    sort_into_reviews(activity)
+    return activity.imported
+
+
+@pytest.mark.parametrize("is_on_the_code", [True, False])
+def test_no_notice_scores_0(tmp_path, is_on_the_code):
+    pulls = [PullRequest(number) for number in range(len(NOTICES) + 1)]
+    (pulls[0].comment if is_on_the_code else pulls[0].review)("helper[bot]", "`total()` drifts.")
+    for pull, notice in zip(pulls[1:], NOTICES, strict=True):
+        pull.review("helper[bot]", notice)
+    imported = sorted_out(pulls, tmp_path, silence_is_a_review=True)
+    assert [review.task[-2:] for review in imported.reviews] == ["#0"] and len(imported.unfinished) == len(NOTICES)
+
+
+PARTS = [
+    "`a.py:{}`: Free it.",
+    "- `b.py:{}` Nice work, though it leaks.",
+    "- [ ] Read `c.py:{}`",
+    "`d.py:{}`",
+    "| File | Line | Change |\n|-|-|-|\n| e.py | {} | New |",
+    "<details>\n<summary>Duplicate comments (1)</summary>\n\n`f.py:{}`: Again.\n\n</details>",
+    "<details>\n<summary><s>The lock leaks here</s></summary>\n\n`g.py:{}`\n\nFree it now.\n\n</details>",
+    "## Overview",
+    "## Issues",
+    "No issues found.",
+]
+
+
+def random_pull(rng, number, lines):
+    """Each part of a body that names a place has a line of its own, from `lines`."""
+    pull = PullRequest(number)
+    if number == 0:
+        pull.comment("helper[bot]", "It drifts.")
+    for _ in range(rng.randrange(8)):
+        login = rng.choice(["helper[bot]", "helper[bot]", "prose[bot]", "dana", "eli"])
+        text = rng.choice(["", "@helper review", "`total()` drifts.", *rng.sample(NOTICES + ALL_CLEARS, 2)])
+        earlier = {"pull_request_review_id": rng.choice([None, *(one["id"] for one in pull.lists["pulls/reviews"])])}
+        state = rng.choice(["COMMENTED", "APPROVED", "CHANGES_REQUESTED", "PENDING"])
+        match rng.randrange(5):
+            case 0 if login != "prose[bot]":
+                pull.comment(login, text, **earlier)
+            case 1:
+                pull.reply({"id": 1}, login, text, **earlier)
+            case 2:
+                pull.review(login, text, state=state)
+            case 3:
+                pull.remark("build[bot]" if login == "prose[bot]" else login, text)
+            case _:
+                parts = [part.format(next(lines)) if "{}" in part else part for part in rng.choices(PARTS, k=4)]
+                pull.review("helper[bot]", "\n\n---\n\n".join(parts))
+    return pull
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_each_record_and_each_placed_part_is_a_finding_a_thread_or_a_named_omission(tmp_path, seed):
+    rng, lines = random.Random(seed), iter(range(1000, 9000, 10))
+    pulls = [random_pull(rng, number, lines) for number in range(6)]
+    records = [record for pull in pulls for record in pull.records[1:]]
+    parts = sum(len(re.findall(r"\b[1-8]\d\d0\b", record["body"])) for record in records)
+    imported = sorted_out(pulls, tmp_path)
+    findings = sum(len(review.findings) for review in imported.reviews)
+    threads = sum(map(len, imported.threads_by_task().values()))
+    assert findings + threads + imported.left_out.total() == len(records) + parts
+    assert imported.examples.keys() == (+imported.left_out).keys()
