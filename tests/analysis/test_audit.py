@@ -278,7 +278,7 @@ def test_a_figure_that_falls_back_on_the_opinions_says_what_people_had_rated(jud
     judge(imported(batch.root, None, rows + tagged({"b": 0.5}, tasks=40, opinion=truly)))
     assert "do not count yet. They differ from these on" in (batch.out / "summary.md").read_text()
     judge(imported(batch.root, None, [row | {"message": row["message"] + "."} for row in rows]))
-    assert "30 findings that the batch no longer has" in (batch.out / "summary.md").read_text()
+    assert "lost_ratings" in (batch.out / "summary.md").read_text()
 
 
 @pytest.mark.parametrize(

@@ -177,6 +177,21 @@ def test_a_review_with_no_finding_left_scores_zero_only_on_an_all_clear(judge, t
     assert ("not measured: 1 review: new (m)/a" in load.said) == (recall is None)
 
 
+@pytest.mark.parametrize(
+    "more, recall",
+    [
+        ({"status": "ok"}, 0),
+        ({"status": "failed"}, None),
+        ({"body": "It drifts"}, None),
+        ({"message": "Error 429"}, None),
+    ],
+)
+def test_a_row_with_no_finding_that_says_more_is_unfinished(judge, tables, more, recall):
+    found = [FINDING | {"task": task, "status": "ok", "body": ""} for task in "bc"]
+    rows = [dict.fromkeys(found[0], "") | {"task": "a", "arm": "new", "model": "m"} | more, *found]
+    assert recalls(judge(tables([THREAD], [*rows, found[0] | {"task": "a", "arm": "old"}]))).get("new") == recall
+
+
 def test_an_outdated_row_has_its_original_lines(judge, tables):
     outdated = FINDING | {"line": "", "originalLine": 30, "original_start_line": 12}
     assert recalls(judge(tables([THREAD], [outdated]))) == {"new": 1}

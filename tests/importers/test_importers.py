@@ -88,7 +88,7 @@ def test_texts_under_another_heading_do_not_pass_for_silence(judge, tables, load
     with pytest.raises(Refusal, match=r"whose message is blank.*--column message=NAME"):
         tables([THREAD], unread)
     (warning,) = judge(tables([THREAD], [unread[0] | {"file": "", "line": ""}, FINDING | {"arm": "old"}]))["warnings"]
-    assert "No review by new has any finding" in warning and warning in load.said
+    assert "The export of new gives no review" in warning and warning in load.said
 
 
 def test_a_review_that_is_joined_from_two_files_is_pointed_out(tables, load, tmp_path):

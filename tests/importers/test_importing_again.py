@@ -298,3 +298,16 @@ def test_comments_that_lost_their_lines_are_a_doubt_where_lines_are_needed(table
         ["unplaced"],
         [],
     ]
+
+
+def test_a_call_of_martians_judge_that_failed_is_no_miss(load, judge, tmp_path):
+    def decided(errors):
+        tool = {"false_negatives": [{"golden_comment": "It leaks"}], "errors": errors}
+        put(tmp_path / "golden/a.json", [{"url": "u", "comments": [{"comment": "It leaks"}]}])
+        put(tmp_path / "c.json", {"u": {"lint": [{"text": "Free it"}]}})
+        put(tmp_path / "e.json", {"u": {"lint": tool}})
+        files = ["--candidates", tmp_path / "c.json", "--evaluations", tmp_path / "e.json"]
+        batch = load("martian", "--golden", tmp_path / "golden", *files)
+        return judge(batch, scope="all", judge="recorded/martian", base_url=None)["unjudged_cells"] == []
+
+    assert decided([]) and not decided([{"error": "Timed out"}])

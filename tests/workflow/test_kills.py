@@ -68,7 +68,7 @@ def test_ctrl_c_says_what_a_submitted_batch_will_cost(run, small, provider):
     with run.started(small, delivery="batch") as process:
         wait_until(lambda: provider.batches)
         os.killpg(process.pid, signal.SIGINT)
-        assert "holds 4 requests in a batch, and will bill at most $0.0" in process.communicate(timeout=30)[1]
+        assert "holds 4 requests in a batch, and will bill at most $0.1" in process.communicate(timeout=30)[1]
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("KILL_ROUNDS", "2"))))

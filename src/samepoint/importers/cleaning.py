@@ -25,7 +25,7 @@ _LINE_START = re.compile(r"^[ \t>#*_-]*+", re.MULTILINE)
 _PICTURE = re.compile(r"http|data:|//|\S*\.(svg|png|gif|jpe?g)\b")
 _AVATAR = re.compile(r"avatar|logo(?![a-z])", re.IGNORECASE)
 _NAME_TO_THE_LINES_END = re.compile(
-    r"(?:&\w+;|<b>|<strong>|[^\w\n])*+[\w\[\]-]+(?: [A-Z][\w-]*){0,2}(?:</\w+>|[^\w\n.])*+(?=\n)"
+    r"(?:&\w+;|<b>|<strong>|[^\w\n])*+[\w\[\]-]+(?: (?:AI|Bot|Code|Review|Reviewer)){0,2}(?:</\w+>|[^\w\n.])*+(?=\n)"
 )
 _BLANK_LINES = re.compile(r"\n\s*\n")
 _FILLER = re.compile(r"[\s>]*+(#+|([-*_] *){3,}|([*_|·• \u200b]|&nbsp;|&#8203;)*+)\s*")

@@ -102,7 +102,7 @@ def _decisions(
     document: object, threads: tuple[Thread, ...], findings: tuple[Comment, ...], where: str, imported: Imported
 ) -> dict[str, dict[str, str]]:
     evaluation = checked(_Evaluation, document, where, _AS_PUBLISHED)
-    imported.left_out["pairs on which Martian's judge failed, which it counts as no match"] += len(evaluation.errors)
+    imported.left_out["pairs on which Martian's judge failed"] += len(evaluation.errors)
     comments, texts = {one.comment for one in threads}, {one.message for one in findings}
     decisions: dict[str, dict[str, str]] = {one.golden_comment: {} for one in evaluation.false_negatives}
     for hit in evaluation.true_positives:
@@ -113,7 +113,10 @@ def _decisions(
         decisions.setdefault(hit.golden_comment, {})[hit.matched_candidate] = hit.reasoning
     if decisions.keys() - comments:
         raise Refusal(f"{where}: names a golden comment that is not in --golden. Give files of one release.")
-    return {} if evaluation.skipped else decisions
+    # Martian counts a failed call as no match. Beside one, no miss is known to be a miss.
+    return (
+        {} if evaluation.skipped else {text: hits for text, hits in decisions.items() if hits or not evaluation.errors}
+    )
 
 
 def _golden(folder: Path, imported: Imported) -> dict[str, tuple[list[str], tuple[Thread, ...]]]:

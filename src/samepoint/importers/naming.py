@@ -1,5 +1,6 @@
 """Names and numbers for what was read. Pair ids are made of them, so whatever a batch has already is kept."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
@@ -41,6 +42,10 @@ def _place_and_text(file: str, line: object, text: str | None) -> Keys:
 
 
 def name_threads(threads: tuple[Thread, ...], earlier: Sequence[Thread]) -> tuple[Thread, ...]:
+    """One that was named here keeps that name, even once its source gives it an id."""
+    named_here = {one.comment for one in earlier if re.fullmatch(r"t[\da-f]{6}(-\d+)?", str(one.id))}
+    had = {one.id for one in earlier}
+    threads = tuple(replace(one, id="") if one.comment in named_here and one.id not in had else one for one in threads)
     taken = {one.id for one in threads}
     old = [(_place_and_text(one.file, one.line, one.comment), one.id) for one in earlier if one.id not in taken]
     unnamed = [one for one in threads if one.id == ""]

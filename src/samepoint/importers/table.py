@@ -15,6 +15,7 @@ from samepoint.importers import rdjson, sarif
 from samepoint.importers.details import BLANKS, DETAIL_COLUMNS, DetailReader
 from samepoint.importers.doubles import Occurrence, check_repeats, refuse_given_twice
 from samepoint.importers.imported import Comment, Imported, ImportedReview, plain_text, span_between
+from samepoint.importers.outcomes import is_all_clear, may_be_a_notice
 from samepoint.records import UNSPECIFIED, Span, Thread
 from samepoint.storage.tabular import TableRow, TableSource, read_table
 from samepoint.wording import count, did_you_mean
@@ -214,7 +215,21 @@ def _take_damaged(lines: Sequence[TableRow], reviews: Sequence[ReviewKey], impor
     """A review that found nothing has one bare row. Any other row with no message is a finding that lost its text."""
     blank = [(line, review) for line, review in zip(lines, reviews, strict=True) if not line["message"]]
     blanks = Counter(review for _, review in blank)
-    damaged = {review: line for line, review in blank if blanks[review] > 1 or _has_any(line, _OF_A_FINDING)}
+    others = imported.reading.columns_in_use - {"", *FINDING_COLUMNS, *DETAIL_COLUMNS} if blank else set()
+    written = [line for line in lines if line["message"]]
+    unused = {name for name in others if written and not any(_has_any(line, [name]) for line in written)}
+
+    def says_more(line: TableRow) -> bool:
+        """Such as a text under another name, or a status of `failed`."""
+        values = {name: line.values[name] for name in others if _has_any(line, [name])}
+        return any(
+            (name in unused or (len(value) < 20 and may_be_a_notice(value))) and not is_all_clear(value)
+            for name, value in values.items()
+        )
+
+    damaged = {
+        review: line for line, review in blank if blanks[review] > 1 or _has_any(line, _OF_A_FINDING) or says_more(line)
+    }
     if damaged:
         imported.unfinished.update(damaged)
         imported.notes.append(

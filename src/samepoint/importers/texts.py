@@ -12,7 +12,7 @@ from samepoint.doubts import Doubt, DoubtKind, is_common
 from samepoint.importers.cleaning import clean
 from samepoint.importers.dressing import raises_nothing
 from samepoint.importers.imported import UNMEASURED, Comment, Imported, ImportedReview
-from samepoint.importers.outcomes import is_a_notice, is_all_clear
+from samepoint.importers.outcomes import is_a_notice, is_all_clear, may_be_a_notice
 from samepoint.importers.processes import map_in_processes
 from samepoint.importers.replies import with_masked_replies
 from samepoint.importers.splitting import split
@@ -49,6 +49,9 @@ class _Editor:
         self.edits = dict(zip(texts, map_in_processes(edit, texts, processes), strict=True))
         self.seen: Counter[str] = Counter()
         self.written, self.lists = Counter[str](), Counter[str]()  # comments, by arm
+        self.placed = Counter[str]()  # by arm: its comments with a file, less those without
+        for review in imported.reviews:
+            self.placed[review.row.arm] += sum(1 if comment.file else -1 for comment in review.findings)
         self._threads: dict[int, tuple[Thread, ...]] = {}  # a task's reviews share one tuple
 
     def _measured(self, original: str) -> _Edit:
@@ -94,17 +97,21 @@ class _Editor:
             for thread, why in review.decided.items()
         }
         findings = tuple(one for _, parts in made for one in parts)
-        if made and not (review.listed or self.imported.habits.raw) and _shows_no_review(review, findings):
+        if made and not (review.listed or self.imported.habits.raw) and self._shows_no_review(review, findings):
             self.imported.unfinished.add(review.key)
             for finding in findings:
                 self.imported.leave_out(UNMEASURED, f"{review.row.arm} on {review.task}", finding.message)
         return replace(review, threads=self.threads(review.threads), findings=findings, decided=decided)
 
-
-def _shows_no_review(review: ImportedReview, findings: Sequence[Comment]) -> bool:
-    """Cleaning has left at most notices of it, and it held no all-clear."""
-    has_only_notices = all(not finding.line and is_a_notice(finding.message) for finding in findings)
-    return has_only_notices and not any(is_all_clear(comment.message) for comment in review.findings)
+    def _shows_no_review(self, review: ImportedReview, findings: Sequence[Comment]) -> bool:
+        """It held no all-clear, and cleaning left at most notices. Where a row gives places, less makes a notice."""
+        is_notice = (
+            may_be_a_notice
+            if self.placed[review.row.arm] > 0 and not any(one.file for one in findings)
+            else is_a_notice
+        )
+        has_only_notices = all(not finding.line and is_notice(finding.message) for finding in findings)
+        return has_only_notices and not any(is_all_clear(comment.message) for comment in review.findings)
 
 
 def _bounded(text: str) -> str:

@@ -1,7 +1,8 @@
 """Files of answers: a person's sheet as they saved it, and the files that the pages write."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -10,9 +11,12 @@ from samepoint.errors import Refusal
 from samepoint.labelling.answers import Answer, Origin, Role, Seen, Voice
 from samepoint.labelling.names import voice_of
 from samepoint.model_marks import marks_a_model, with_marks
+from samepoint.records import LABELS, NOT_SAME, RATINGS
 from samepoint.storage import tabular
 
 TABLE_SUFFIXES = (".tsv", ".txt", ".csv", ".xlsx")
+_WORDS = frozenset((*LABELS, NOT_SAME, *RATINGS))
+_FEWEST_MISPLACED = 4  # a note or two may well say only `unsure`
 
 
 @dataclass(frozen=True)
@@ -75,13 +79,28 @@ def read_file(path: Path, form: Form, is_sheet: bool = False) -> list[Answer]:
 
 
 def _from_table(path: Path, form: Form) -> Iterator[FileRow]:
-    for row in tabular.read_table(path, ("id", form.column)):
+    rows = tabular.read_table(path, ("id", form.column))
+    _refuse_another_column(path, rows, form)
+    for row in rows:
         seen = None
         if seen_at := read_time(row["sheet_time"]):
             seen = Seen(form.parse(row[f"sheet_{form.column}"], row.where), seen_at)
         value = form.parse(row[form.column], row.where)
         note = with_marks(tabular.unguard(row["note"] or row["notes"]), row.values)
-        yield FileRow(row.where, row["id"], row["id"].lower(), value, note, row["time"], seen, row["text"])
+        yield FileRow(
+            row.where, row["id"], row["id"].lower(), value, note, row["time"], seen, row["text"] or row["finding_text"]
+        )
+
+
+def _refuse_another_column(path: Path, rows: Sequence[tabular.TableRow], form: Form) -> None:
+    if not rows or "note" not in rows[0].values or any(row[form.column] for row in rows):
+        return
+    answers = Counter(name for row in rows for name, text in row.values.items() if text.strip().lower() in _WORDS)
+    for name, times in answers.most_common(1):
+        if times >= _FEWEST_MISPLACED and name != f"sheet_{form.column}":
+            raise Refusal(
+                f"{path}: its {form.column}s stand in the column {name}. Move them to the column {form.column}."
+            )
 
 
 def read_time(text: str) -> datetime | None:

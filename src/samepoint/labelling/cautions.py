@@ -1,16 +1,21 @@
 """The doubts that arise wherever a run had to choose among people's answers, or could not."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from samepoint.batch.scan import Batch
 from samepoint.doubts import Doubt, DoubtKind
-from samepoint.labelling.answers import Answers, Decided, Role
+from samepoint.errors import Refusal
+from samepoint.labelling.answers import Answer, Answers, Decided, Role
 from samepoint.labelling.names import possible_copies, voice_of
 from samepoint.labelling.store import Store
 from samepoint.model_marks import mentions_a_model
+from samepoint.records import SAME, USEFUL
+from samepoint.storage.tabular import unguard
 from samepoint.wording import count, listed
 
 MOST_TOLD = 3  # of each kind
+_FEWEST_FOR_A_HABIT = 5
 
 
 def cautions(answers: Answers, decided: Decided) -> list[Doubt]:
@@ -35,7 +40,33 @@ def cautions(answers: Answers, decided: Decided) -> list[Doubt]:
         *_first_few(DoubtKind.SAME_PERSON, list(possible_copies(answers))),
         *_first_few(DoubtKind.CONFLICTING_ANSWERS, ties),
         *_first_few(DoubtKind.MODEL_ANSWERS, mentions),
+        *_first_few(DoubtKind.UNCOUNTED_ANSWERS, list(_only_the_good_marked(answers))),
     ]
+
+
+def _only_the_good_marked(answers: Answers) -> Iterator[str]:
+    for own in (list(answers.of(voice).values()) for voice in answers.rows):
+        marked = [row for row, answer in enumerate(own) if answer.value]
+        skipped = marked[-1] + 1 - len(marked) if marked else 0
+        if min(len(marked), skipped) >= _FEWEST_FOR_A_HABIT and all(own[row].value in (SAME, USEFUL) for row in marked):
+            first = own[marked[0]]
+            yield f"{first.origin.path}: marks only what is {first.value}. Fill in the other rows too."
+
+
+def refuse_crossed_rows(answers: Sequence[Answer], texts: Mapping[str, str], batch: Batch) -> None:
+    """As after sorting one column of a sheet. A text that was edited or mangled is no other finding's, and passes."""
+    every_text = {_words(finding.text) for cell in batch.cells for finding in cell.findings or ()}
+    for answer in answers:
+        beside_it = _words(unguard(answer.origin.text))
+        if beside_it in every_text and beside_it != _words(texts.get(answer.item, beside_it)):
+            raise Refusal(
+                f"{answer.origin.where}: its text is another finding's than {answer.origin.item}, as when one column "
+                "was sorted alone. Restore the rows."
+            )
+
+
+def _words(text: str) -> str:
+    return " ".join(text.split())
 
 
 def _first_few(kind: DoubtKind, sentences: list[str]) -> list[Doubt]:

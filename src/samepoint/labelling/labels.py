@@ -12,7 +12,7 @@ from samepoint.doubts import Doubt
 from samepoint.errors import Refusal
 from samepoint.labelling.answer_files import FileRow, Form
 from samepoint.labelling.answers import Decided
-from samepoint.labelling.cautions import about_a_stand_in, cautions
+from samepoint.labelling.cautions import about_a_stand_in, cautions, refuse_crossed_rows
 from samepoint.labelling.store import Store
 from samepoint.records import NOT_SAME, SAME, Cell, Pair, parse_label
 from samepoint.settings import Settings
@@ -93,6 +93,8 @@ def read_labels(paths: Sequence[Path], batch: Batch) -> Labels:
                 f"{answer.origin.where}: {answer.origin.item} is not in the batch, or its text has changed since it "
                 "was labelled. Run the resheet target to keep the labels that still apply, or run with labels=none."
             )
+    if with_texts := [answer for answer in labelled if answer.origin.text]:
+        refuse_crossed_rows(with_texts, {name: pair.finding_text or "" for name, (_, pair) in found.items()}, batch)
     decided = answers.decide(majority)
     doubts = [*cautions(answers, decided), *about_a_stand_in(store, paths, answers)]
     return Labels(decided, answers.people, paths, doubts)

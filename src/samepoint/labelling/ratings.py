@@ -8,13 +8,11 @@ from pathlib import Path
 from samepoint.batch.layout import RATINGS_FOLDER
 from samepoint.batch.scan import Batch
 from samepoint.doubts import Doubt
-from samepoint.errors import Refusal
 from samepoint.labelling.answer_files import Form
-from samepoint.labelling.answers import Answer, Decided
-from samepoint.labelling.cautions import cautions
+from samepoint.labelling.answers import Decided
+from samepoint.labelling.cautions import cautions, refuse_crossed_rows
 from samepoint.labelling.store import Store
 from samepoint.records import parse_rating
-from samepoint.storage.tabular import unguard
 
 ENOUGH_RATINGS = 20
 ASKED_BY_DEFAULT = 30
@@ -38,29 +36,12 @@ def read_ratings(batch: Batch) -> Ratings:
     store = rating_store(batch.root)
     paths = store.files()
     answers = store.read(paths)
-    _refuse_crossed_rows(batch, [answer for answer in answers.standing if answer.origin.text])
+    if with_texts := [answer for answer in answers.standing if answer.origin.text]:
+        texts = {name: finding.text for own in batch.identified.values() for name, finding in own}
+        refuse_crossed_rows(with_texts, texts, batch)
     votes: dict[str, dict[str, str]] = defaultdict(dict)
     for person, own in answers.people.items():
         for finding, rating in own.items():
             votes[finding][person] = rating
     by_model = sum(answer.voice.by_model for answer in answers.standing)
     return Ratings(dict(votes), by_model, paths, cautions(answers, Decided()))
-
-
-def _refuse_crossed_rows(batch: Batch, answers: Sequence[Answer]) -> None:
-    """As after sorting one column of a sheet. A text that was edited or mangled is no other finding's, and passes."""
-    if not answers:
-        return
-    texts = {name: _words(finding.text) for own in batch.identified.values() for name, finding in own}
-    every_text = set(texts.values())
-    for answer in answers:
-        beside_it = _words(unguard(answer.origin.text))
-        if beside_it in every_text and beside_it != texts.get(answer.item, beside_it):
-            raise Refusal(
-                f"{answer.origin.where}: its text is another finding's than {answer.origin.item}, as when one column "
-                "was sorted alone. Restore the rows."
-            )
-
-
-def _words(text: str) -> str:
-    return " ".join(text.split())

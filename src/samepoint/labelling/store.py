@@ -13,7 +13,8 @@ from samepoint.storage import files
 
 
 def is_a_persons_file(path: Path) -> bool:
-    return path.is_file() and not path.name.startswith((".", "~$"))  # and no editor's lock
+    """A link that leads nowhere is one, so that it is refused and not passed over. An editor's lock is none."""
+    return (path.is_file() or not path.exists()) and not path.name.startswith((".", "~$"))
 
 
 @dataclass(frozen=True)

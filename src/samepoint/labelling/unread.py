@@ -1,10 +1,12 @@
 """Files of answers that a run does not read, and that their owner may well think it does."""
 
+import contextlib
 import os
-from collections.abc import Callable, Container, Iterator, Sequence, Set
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence, Set
 from pathlib import Path
 
-from samepoint.doubts import Doubt, DoubtKind
+from samepoint.doubts import Doubt, DoubtKind, is_common
 from samepoint.errors import Refusal
 from samepoint.labelling.answer_files import TABLE_SUFFIXES
 from samepoint.labelling.store import Store, is_a_persons_file
@@ -16,8 +18,9 @@ _OWN_FOLDERS = ("verdicts", "recorded", "run")
 Alive = Callable[[Set[str]], Set[str]]  # gives those of some items that the batch has today
 
 
-def unread_answers(store: Store, read: Sequence[Path], alive: Alive, own_tables: Container[str]) -> Iterator[Doubt]:
+def unread_answers(store: Store, read: Sequence[Path], alive: Alive, own_tables: Collection[str]) -> Iterator[Doubt]:
     """Such a file is known by what it holds. `own_tables` names the tables that a run writes beside the sheet."""
+    _refuse_to_write_over_a_sheet(store, own_tables)
     copies = store.copies()
     strays = [path for path in _tables_near(store, own_tables) if path not in (*read, *copies)]
     if not strays and not copies:
@@ -43,14 +46,22 @@ def unread_answers(store: Store, read: Sequence[Path], alive: Alive, own_tables:
     yield from _set_aside(store, copies[-COPIES_SEARCHED:], answered, alive)
 
 
+def _refuse_to_write_over_a_sheet(store: Store, own_tables: Collection[str]) -> None:
+    for path in filter(Path.is_file, (store.folder.parent / name for name in own_tables)):
+        with path.open(encoding="utf-8-sig", errors="replace") as table:
+            if re.findall(r"\w+", table.readline(200).lower())[:3] == ["id", store.form.column, "note"]:
+                raise Refusal(
+                    f"{path}: is a sheet, and a run writes a table of that name. Move it into {store.folder}."
+                )
+
+
 def _set_aside(store: Store, copies: Sequence[Path], answered: Set[str], alive: Alive) -> Iterator[Doubt]:
     """A copy is older than what replaced it, so only what has no answer now is missed."""
-    only_there = {}
+    held = {}
     for copy in copies:
-        try:
-            only_there[copy] = {item for item, _ in _answers_in(store, copy)} - answered
-        except Refusal:  # as when it was set aside for that very reason
-            continue
+        with contextlib.suppress(Refusal):  # as when it was set aside for that very reason
+            held[copy] = {item for item, _ in _answers_in(store, copy)}
+    only_there = {copy: items - answered for copy, items in held.items()}
     if usable := alive(set[str]().union(*only_there.values())):
         copy = max(only_there, key=lambda path: len(only_there[path] & usable))
         yield Doubt(
@@ -59,13 +70,20 @@ def _set_aside(store: Store, copies: Sequence[Path], answered: Set[str], alive: 
             f"{copy}: was set aside, and holds {count(len(only_there[copy] & usable), store.form.column)} for what "
             "has none now. To use them, press Load in the page; if they were taken back on purpose, delete the file.",
         )
+    elif fuller := [copy for copy, items in held.items() if is_common(len(items) - len(answered), len(items))]:
+        yield Doubt(
+            DoubtKind.LOST_RATINGS,
+            (),
+            f"{fuller[-1]}: holds {count(len(only_there[fuller[-1]]), store.form.column)} for what the batch no longer "
+            "has. If an import changed that, undo it. Else answer as many again, or move the file out of the batch.",
+        )
 
 
 def _answers_in(store: Store, path: Path) -> list[tuple[str, str]]:
     return [(row.item, row.value) for row in store.rows(path) if row.value]
 
 
-def _tables_near(store: Store, own_tables: Container[str]) -> Iterator[Path]:
+def _tables_near(store: Store, own_tables: Collection[str]) -> Iterator[Path]:
     """In the batch's top folder, and anywhere among its results."""
     results = store.folder.parent
     root = results.parent

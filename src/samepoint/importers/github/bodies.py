@@ -32,11 +32,11 @@ _LABEL = re.compile(
 )
 _NO_FINDINGS = re.compile(
     r"(\w+ )?(duplicate|resolved|outdated|addressed|fixed|previous|draft|drafted)"
-    r"( (since last )?review| \w+)?( summaries)?"
+    r"( (since last )?review| (?!code|logic)\w+)?( summaries)?"
     r"|skipped posting .*|(\w+ )?files? (\w+ )?(selected|reviewed|changed|ignored|skipped|with no).*|reviewed changes"
     r"|(\w+ )?(context( used| sources)?|walkthrough|overview|changes|commits|tools|logs?|learnings|evidence|strengths)"
     r"|code graph analysis|analysis chain|(show a )?summary (of changes|per file)|what (changed|was checked).*"
-    r"|what (\w+ ){1,2}(good|well|liked?|checked)|(positives?|good|highlights?|praise|kudos)( \w+)?"
+    r"|what (\w+ ){1,2}(good|well|liked?|checked|verified)|(positives?|good|highlights?|praise|kudos)( \w+)?"
     r"|autofix|verified|lgtm( \w+)?"
 )
 _STEP = re.compile(r"\s*(\d{1,3}[.)]|[-*+]) +\[[ xX]\]")
@@ -70,7 +70,10 @@ def placed_items(body: str) -> tuple[PlacedItem, ...]:
     if len(body) > LONGEST or not re.search(r"\d", body):
         return ()
     items = _Section(None, 0).read(with_places_joined(_unquoted(body)))
-    return tuple(item if bare(item.text) else item._replace(left_out_as="places with no text") for item in items)
+    return tuple(
+        item if re.search(r"[^\W\d]", bare(item.text)) else item._replace(left_out_as="places with no text")
+        for item in items
+    )
 
 
 def _set_aside(items: list[PlacedItem], why: str = _UNDER_ANOTHER_TITLE) -> list[PlacedItem]:

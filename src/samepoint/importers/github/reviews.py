@@ -123,9 +123,11 @@ class _Sorter:
 
     def _take_cover_note(self, post: Posted, visit: Visit) -> None:
         visit.notes.append(post)
-        for item in placed_items(post.comment.message):
-            if item.left_out_as:
-                self._leave_out(item.left_out_as, post, item.text)
+        items = placed_items(post.comment.message)
+        in_a_notice = "places in a notice" if items and outcomes.is_a_failure(post.comment.message) else None
+        for item in items:
+            if why := item.left_out_as or in_a_notice:
+                self._leave_out(why, post, item.text)
             else:
                 visit.items.append((item, post))
 
@@ -192,7 +194,10 @@ class _Sorter:
         imported.habits = replace(imported.habits, on_the_code=imported.habits.on_the_code | on_the_code)
         bystanders = [self.accounts.logins(account)[0] for account in self.accounts.bots - self.accounts.reviewers]
         self.arms.explain(imported)
-        imported.doubts += [*remarks.possible_bots(self.threads), *shared_login_doubts(self.posts, list(active))]
+        imported.doubts += [
+            *remarks.possible_bots(self.threads),
+            *shared_login_doubts(self.posts, imported.habits, active),
+        ]
         imported.notes += [
             *remarks.about_bots(imported, sorted(bystanders), silent),
             *remarks.about_people(self.threads, authors.keys(), imported.reviews),

@@ -1,7 +1,7 @@
 """Several reviewers can post under one login, as all do in GitHub Actions. Only their texts tell them apart."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 
 from samepoint.batch.marker import Habits
@@ -35,15 +35,16 @@ def _unit(post: Posted) -> tuple[str, Venue, RecordId]:
     return (post.task, Venue.REVIEW, post.review_id) if post.review_id else (post.task, post.venue, post.id)
 
 
-def shared_login_doubts(posts: Sequence[Posted], arms: Sequence[str]) -> Iterator[Doubt]:
-    """There is none if each of its comments on the code has the same hidden marks, or the same last line."""
-    own = [post for post in posts if post.user.login == ACTIONS and post.reply_to is None and post.comment.message]
-    texts = [post.comment.message for post in [post for post in own if post.venue is Venue.CODE] or own]
-    marks = {frozenset(re.findall(r"<!--\W*([^\d>]{1,60})", text)) or text.rpartition("\n")[2] for text in texts}
-    if ACTIONS in arms and len(marks) > 1:
+def shared_login_doubts(posts: Sequence[Posted], habits: Habits, arms: Set[str]) -> Iterator[Doubt]:
+    """There is none if each of its posts has the same hidden marks, or the same last line."""
+    texts = [post.comment.message for post in posts if post.user.login == ACTIONS and post.reply_to is None]
+    marks = {frozenset(re.findall(r"<!--\W*([^\d>]{1,60})", text)) or text.rpartition("\n")[2] for text in texts} - {""}
+    # A notice with no mark would leave its reviewer silent, and so at 0.
+    may_be_theirs = bool(marks and habits.reviewer and habits.silence_is_a_review)
+    if may_be_theirs or (ACTIONS in arms and len(marks) > 1):
         yield Doubt(
             DoubtKind.SHARED_LOGIN,
-            (ACTIONS,),
+            () if may_be_theirs else (ACTIONS,),
             f"Every workflow posts as {ACTIONS}, so this may be several reviewers. Import with --reviewer NAME=TEXT "
             "for each, where TEXT stands in its comments. --reviewer NAME= names all the rest.",
         )

@@ -10,7 +10,7 @@ from samepoint.importers.dressing import words_of
 from samepoint.importers.github.bodies import PlacedItem, place_of
 from samepoint.importers.github.records import Place, Posted, Venue
 from samepoint.importers.imported import Comment
-from samepoint.importers.outcomes import counts_findings, is_all_clear
+from samepoint.importers.outcomes import counts_findings, is_a_notice, is_all_clear
 from samepoint.records import Details, Span, Thread
 
 _NEAR = 2  # lines, within which an item can repeat a finding
@@ -31,13 +31,21 @@ class Visit:
             return True
         if self.unsure or any(post.state == "CHANGES_REQUESTED" for post in self.notes):
             return False
-        return any(map(_is_clean, self.notes)) and not any(counts_findings(post.comment.message) for post in self.notes)
+        if any(counts_findings(post.comment.message) for post in self.notes):
+            return False
+        if any(post.state == "APPROVED" and not is_a_notice(post.comment.message) for post in self.notes):
+            return True
+        unclear = [post for post in self.notes if not _is_clean(post)]
+        may_hold_findings = any(
+            post.venue is Venue.REVIEW and not is_a_notice(post.comment.message) for post in unclear
+        )
+        return len(unclear) < len(self.notes) and not may_hold_findings
 
     def item_findings(
         self, threads: Sequence[Thread], later_diffs: Mapping[tuple[str, Place], str | None]
     ) -> Iterator[tuple[Comment, Posted, bool]]:
         """Each with whether it is a repeat: a body often lists again what stands on the code, or in an earlier body."""
-        said = _Said()
+        said = _WordsByPlace()
         for finding in self.findings if self.items else ():
             said.add(finding)
         # The conversation names no commit, so its lines are taken to be those that people saw.
@@ -57,10 +65,10 @@ class Visit:
 def _is_clean(post: Posted) -> bool:
     text = post.comment.message
     is_an_empty_review = post.venue is Venue.REVIEW and post.state == "COMMENTED" and not text
-    return is_an_empty_review or post.state == "APPROVED" or is_all_clear(text)
+    return is_an_empty_review or is_all_clear(text)
 
 
-class _Said:
+class _WordsByPlace:
     """The words of a visit's findings, by file and line."""
 
     def __init__(self) -> None:
