@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from samepoint.analysis.by_location.conclusion import decide
 from samepoint.stats.correction import Credit, correct
 
 TASKS, REPS, LABELS = 26, 3, 25
@@ -47,11 +46,11 @@ def false_wins(runs):
     for _ in range(runs):
         (baseline, raw_baseline), (treatment, raw_treatment) = simulate(rng, JUDGES["one-sided"])
         difference, raw_lo = treatment - baseline, (raw_treatment - raw_baseline).estimate().interval()[0]
-        wins.append([decide(difference, difference, difference, 0.05)[0] == "better", raw_lo > 0])
-    return dict(zip(("conclusion", "raw"), np.mean(wins, axis=0).tolist(), strict=True))
+        wins.append([difference.estimate().interval()[0] > 0, raw_lo > 0])
+    return dict(zip(("corrected", "raw"), np.mean(wins, axis=0).tolist(), strict=True))
 
 
 if __name__ == "__main__":
     for name, rates in JUDGES.items():
         print(f"coverage, {name} judge: {coverage(rates, 4000)}")
-    print(f"`better` with no true effect: {false_wins(4000)}")
+    print(f"A gain is shown, with no true effect: {false_wins(4000)}")

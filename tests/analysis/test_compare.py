@@ -1,4 +1,4 @@
-"""Comparisons, conclusions, chance credit and wider scopes."""
+"""Comparisons, chance credit and wider scopes."""
 
 import pytest
 from batches import NEW, OLD, Batch, edit, finding, read_table, thread
@@ -19,46 +19,34 @@ def gain(batch, tasks, **more):
         batch.pattern(f"t{number}", NEW, "sss-" if number % 2 else "ss--", **more)
 
 
-def conclude(judge, batch, label=lambda pair: pair["verdict"], **config):
+def with_labels(judge, batch, label=lambda pair: pair["verdict"], **config):
     judge(batch, **config)
     batch.label(label)
-    return judge(batch, **config)["conclusions"][0]
+    return judge(batch, **config)["differences"][0]
 
 
 @pytest.mark.parametrize(
-    "tasks, label, config, conclusion, words",
+    "tasks, label, config, words",
     [
-        (
-            10,
-            lambda p: p["verdict"],
-            {},
-            "better",
-            "+0.375 (95% interval +0.281 to +0.469; 10 pull requests); the labels come from no",
-        ),
-        (10, lambda p: p["verdict"], {"baseline": NEW}, "worse", "catches fewer"),
-        (10, lambda p: "same point" if p["thread"] == "t0" else "related", {}, "not shown", "only 0 pull requests"),
-        (5, lambda p: p["verdict"], {}, "not shown", "only 5 pull requests"),
-        (10, lambda p: p["verdict"] if p["task"] != "t0" else None, {}, "uncalibrated", f"{OLD} has 9 of the 10"),
+        (10, lambda p: p["verdict"], {}, "above guidance:none in recall: +0.375 (95% interval +0.281 to +0.469"),
+        (10, lambda p: p["verdict"], {"baseline": NEW}, "is below"),
+        (10, lambda p: "same point" if p["thread"] == "t0" else "related", {}, "+0.000"),
+        (5, lambda p: p["verdict"], {}, "only 5 pull requests"),
+        (10, lambda p: p["verdict"] if p["task"] != "t0" else None, {}, "its labels do not count yet"),
     ],
 )
-def test_the_conclusion_follows_the_rule(judge, batch, tasks, label, config, conclusion, words):
+def test_the_difference_follows_the_labels(judge, batch, tasks, label, config, words):
     gain(batch, range(tasks))
-    entry = conclude(judge, batch, label, **config)
-    assert entry["conclusion"] == conclusion and words in entry["sentence"]
+    assert words in with_labels(judge, batch, label, **config)["sentence"]
 
 
-def test_several_conclusions_are_each_held_to_a_stricter_level(judge, batch):
+def test_holm_adjusts_for_several_comparisons(judge, batch):
     for number, (old, new) in enumerate([("s-", "ss")] * 7 + [("ss", "s-"), ("s-", "s-")]):
         for model in "xyz":
             batch.pattern(f"t{number}", OLD, old, model=model)
             batch.pattern(f"t{number}", NEW, new, model=model)
-    judge(batch)
-    batch.label(lambda pair: pair["verdict"])
-    assert [one["conclusion"] for one in judge(batch, models="x")["conclusions"]] == ["better"]
-    summary = judge(batch)
-    first = summary["comparisons"][0]
-    assert [one["conclusion"] for one in summary["conclusions"]] == ["not shown"] * 3
-    assert first["lo"] > 0 and first["p_holm"] == pytest.approx(3 * first["p"], abs=1e-5)
+    first = judge(batch)["comparisons"][0]
+    assert first["p_holm"] == pytest.approx(3 * first["p"], abs=1e-5)
 
 
 @pytest.mark.parametrize("name", ["recall", "recall_judged", "recall_matched"])
@@ -80,9 +68,9 @@ def test_unjudged_pairs_that_could_undo_a_gain_do(judge, batch, provider):
         batch.pattern(task, OLD, "ss", note=" odd")
         batch.pattern(task, NEW, "--")
     provider.script = lambda prompt, _: Says("?") if "odd" in prompt else None
-    entry = conclude(judge, batch)
+    entry = with_labels(judge, batch)
     judged = measure(judge(batch), "recall_judged")
-    assert entry["conclusion"] == "not shown" and "unjudged pairs" in entry["sentence"]
+    assert len(entry["unseen"]) == 3 and "is above" not in entry["sentence"]
     assert (judged["delta"], judged["delta_unjudged_for"], judged["delta_unjudged_against"]) == (0.375, 0.25, -0.0833)
     assert judged["unpaired_tasks"] == ["t1x", "t2x", "t3x"]
 
@@ -109,7 +97,7 @@ def test_cells_that_are_not_alike_get_a_warning(judge, batch, provider):
     batch.pattern("a", OLD, "s", harness_version="1", model_resolved="m1")
     edit(batch.pattern("a", NEW, "s", harness_version="2", model_resolved=["m2"]) / "task.json", "5", "9")
     provider.script = lambda _, number: Says(model=f"snapshot{number}")
-    warnings = judge(batch)["conclusions"][0]["warnings"]
+    warnings = [doubt["sentence"] for doubt in judge(batch)["doubts"] if doubt["kind"] == "unlike"]
     differing = [warning.partition(": ")[2].partition(". That")[0] for warning in warnings]
     assert differing == ["1, 2", "5, 9", "snapshot1, snapshot2", "m1, m2"]
 
@@ -133,8 +121,8 @@ def test_other_batches_are_read_never_written_and_need_their_own_labels(judge, b
     with pytest.raises(Refusal, match="has not been judged"):
         judge(batch, also=other.root)
     judge(other)
-    assert conclude(judge, batch)["conclusion"] == "better"
-    assert judge(batch, also=other.root)["conclusions"][0]["conclusion"] == "uncalibrated"
+    assert with_labels(judge, batch)["basis"] == "labels"
+    assert judge(batch, also=other.root)["differences"][0]["basis"] == "judge"
     other.label(lambda pair: "same point" if pair["thread"] == "t0" else "related")
     before = {path: path.stat().st_mtime_ns for path in other.root.rglob("*")}
     corrected = measure(judge(batch, also=other.root), "recall_corrected")

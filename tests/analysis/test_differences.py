@@ -61,7 +61,6 @@ def test_under_a_wider_scope_nothing_by_location_answers(judge, batch):
     screen = judge.screen(batch, rank_by="recall", **WIDE)
     assert "new is above old in recall: +0.625" in screen
     assert "-0.375" not in screen and "of the 10" not in screen and "--pairs" not in screen
-    assert batch.summary["conclusions"][0]["sentence"].startswith("By location")
 
 
 def test_among_many_bots_each_difference_has_its_figure(judge, tmp_path):

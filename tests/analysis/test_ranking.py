@@ -121,9 +121,9 @@ def test_a_release_with_another_model_meets_the_baselines_only_row(judge, batch)
     for task in "abc":
         batch.pattern(task, "v1", "s-", model="one")
         batch.pattern(task, "v2", "ss", model="two")
-    assert "model changed from one to two" in judge(batch, baseline="v1")["conclusions"][0]["sentence"]
+    assert "model changed from one to two" in judge(batch, baseline="v1")["differences"][0]["sentence"]
     batch.pattern("a", "v1", "s-", model="three")
-    assert judge(batch, baseline="v1")["conclusions"] == []
+    assert judge(batch, baseline="v1")["comparisons"] == []
 
 
 def test_what_only_one_arm_caught_follows_the_scope(judge, small):

@@ -33,7 +33,7 @@ def ranking_of(judge, batch, **more):
     return judge(batch, scope="all", ask="review", **more)["ranking"]
 
 
-def test_labelled_reviews_turn_the_ranking_and_the_conclusion(judge, flattering):
+def test_labelled_reviews_turn_the_ranking_and_the_difference(judge, flattering):
     assert ranking_of(judge, flattering)["rows"][0]["arm"] == "new"
     judge.target(draw_sheet, flattering, scope="all", reviews=25)
     fill(flattering)
@@ -43,7 +43,7 @@ def test_labelled_reviews_turn_the_ranking_and_the_conclusion(judge, flattering)
         "old",
         25,
     )
-    assert flattering.summary["conclusions"][0]["conclusion"] == "worse"
+    assert flattering.summary["differences"][0]["hi"] < 0
 
 
 def test_rows_take_turns_in_the_sheet(judge, flattering):

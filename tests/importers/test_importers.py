@@ -119,8 +119,8 @@ def test_martians_tools_are_arms_and_a_missing_entry_is_no_findings(judge, load)
         (2, None, 0.25),
         (2, None, 0.5),
     ]
-    assert "in F1: +0." in summary["conclusions"][0]["sentence"]
-    assert "on the judge alone" in summary["conclusions"][0]["sentence"]
+    assert "in F1: +0." in summary["differences"][0]["sentence"]
+    assert "on the judge alone" in summary["differences"][0]["sentence"]
 
 
 def test_github_leaves_out_replies_commands_and_the_author(judge, load, tmp_path):

@@ -68,5 +68,5 @@ def test_other_languages_are_noticed_and_terse_english_is_not():
 def test_in_the_example_the_wordier_arm_leads_only_on_location(judge, tmp_path):
     summary = judge(shutil.copytree(ROOT / "examples/batch", tmp_path / "demo"), judge="local/minilm")
     location, _, corrected = summary["comparisons"]
-    assert location["lo"] > 0 > corrected["lo"] and summary["conclusions"][0]["conclusion"] == "not shown"
+    assert location["lo"] > 0 > corrected["lo"] and summary["differences"][0]["lo"] < 0
     assert "model-labelled" in str(summary["notes"])

@@ -8,7 +8,7 @@ from simulate_location import JUDGES, coverage, false_wins
 
 from samepoint.stats.agreement import agreement, grouped_kappa, grouped_rate, kappa
 from samepoint.stats.assignment import largest_matching
-from samepoint.stats.correction import Credit, correct, outlook
+from samepoint.stats.correction import Credit, correct
 from samepoint.stats.paired import holm, mean_over_tasks, sign_flip_p, signs
 
 eighths = st.lists(st.integers(-8, 8).map(lambda n: n / 8), min_size=2, max_size=9)
@@ -103,12 +103,6 @@ def test_the_correction_is_unbiased_over_all_samples(pairs):
     assert sum(estimates) / len(samples) == pytest.approx(sum(y / (t + 8) for t, _, y in pairs) / 3)
 
 
-def test_more_evidence_never_widens_the_outlook():
-    plan = outlook(example())
-    assert plan.width_all_labels <= plan.width_twice_labels < plan.width > plan.width_twice_tasks
-    assert plan.width / 2 < plan.detectable_gain < plan.width
-
-
 @given(st.sets(st.tuples(st.integers(0, 3), st.integers(0, 3))))
 def test_the_matching_is_the_largest(edges):
     best = max(sum(edge in edges for edge in enumerate(order)) for order in itertools.permutations(range(4)))
@@ -121,6 +115,6 @@ def test_corrected_intervals_cover_the_truth(judge):
     assert rates["recall"] >= 0.93 and rates["difference"] >= 0.93
 
 
-def test_a_judge_that_favours_one_arm_wins_it_no_conclusion():
+def test_a_judge_that_favours_one_arm_wins_it_no_corrected_gain():
     rates = false_wins(runs=400)
-    assert rates["conclusion"] <= 0.05 < rates["raw"]
+    assert rates["corrected"] <= 0.05 < rates["raw"]

@@ -1,1 +1,1 @@
-"""From judged cells and labels to figures and conclusions. Nothing here reads or writes a file."""
+"""From judged cells and labels to figures. Nothing here reads or writes a file."""

@@ -6,16 +6,14 @@ from typing import Annotated
 
 from samepoint.analysis import listings, rows
 from samepoint.analysis.by_location import chance
-from samepoint.analysis.by_location.calibration import Calibration, calibrate, differ, unchecked_rows
+from samepoint.analysis.by_location.calibration import Calibration, Shortfall, calibrate, differ, unchecked_rows
 from samepoint.analysis.by_location.chance import ChanceCredit, EqualVolume
-from samepoint.analysis.by_location.comparison import Comparison, compare, matchups
-from samepoint.analysis.by_location.conclusion import Conclusion
+from samepoint.analysis.by_location.comparison import Comparison, compare, matchups, shortfalls
 from samepoint.analysis.by_matching.ranking import Ranking, rank
 from samepoint.analysis.by_matching.sample import ReviewLine, take_sample
 from samepoint.analysis.by_matching.slices import Slice, slice_recall
 from samepoint.analysis.by_rating.audit import Audit, take_audit
 from samepoint.analysis.by_rating.findings import Findings, list_findings
-from samepoint.analysis.difference.conclusion import conclude
 from samepoint.analysis.difference.criterion import Criterion
 from samepoint.analysis.difference.measuring import measure_differences, measure_worst_cases
 from samepoint.analysis.difference.record import Difference
@@ -23,6 +21,7 @@ from samepoint.analysis.doubts import doubts_about_ratings, doubts_about_verdict
 from samepoint.analysis.evidence import Evidence
 from samepoint.analysis.gate import Gate, check_gate
 from samepoint.analysis.labellers import Labellers, compare_labellers
+from samepoint.analysis.pairing import Sides
 from samepoint.analysis.quality import LabelledVerdict, Quality, measure_judge
 from samepoint.analysis.rows import Coverage, LeftOut, RowMeans
 from samepoint.doubts import Doubt
@@ -53,7 +52,7 @@ class Analysis:
     judge_quality_uncredited: Quality | None  # then on the others, which are drawn at another rate
     labellers: Labellers | None
     comparisons: list[Comparison]
-    conclusions: Annotated[list[Conclusion], HIDDEN]
+    shortfalls: Annotated[dict[Row, Shortfall], HIDDEN]  # why labels do not correct a row that is compared
     chance: list[ChanceCredit]
     equal_volume: list[EqualVolume]
     slices: Annotated[list[Slice], HIDDEN]
@@ -64,6 +63,10 @@ class Analysis:
     threads: Annotated[list[listings.ThreadLine], HIDDEN]
     every_thread: Annotated[list[listings.Catches], HIDDEN]
     tasks: Annotated[list[listings.TaskLine], HIDDEN]
+
+    @property
+    def compared(self) -> list[Sides]:
+        return list(dict.fromkeys(comparison.sides for comparison in self.comparisons))
 
     @property
     def audit_leads(self) -> bool:
@@ -119,7 +122,7 @@ def analyse(
         judge_quality_uncredited=on_others if on_credited else None,
         labellers=compare_labellers(evidence.sources[0].given, {pair.id: pair.verdict for pair in pairs}),
         comparisons=compare(compared),
-        conclusions=[conclude(matchup, 0.05 / len(compared), ranking) for matchup in compared],
+        shortfalls=shortfalls(compared),
         chance=[chance.chance_credit(row, cells, calibration.get(row)) for row, cells in evidence.by_row.items()],
         equal_volume=[chance.equal_volume(matchup, evidence.settings.seed) for matchup in compared],
         slices=slice_recall(evidence, ranking),

@@ -4,7 +4,6 @@ import shlex
 from dataclasses import replace
 
 from samepoint.analysis.by_location.calibration import Lack
-from samepoint.analysis.by_location.conclusion import Decision
 from samepoint.analysis.evidence import Basis
 from samepoint.analysis.results import Analysis
 from samepoint.analysis.rows import Fate
@@ -104,7 +103,10 @@ def _labelling_steps(run: Run, analysis: Analysis) -> list[NextStep]:
         return [NextStep("To check the judge, label whole reviews in the browser", f"{label} --reviews {depth}")]
     if analysis.lists_pairs and not analysis.by_a_person:
         return [NextStep("To measure the judge, label pairs in the browser", f"{label} --pairs")]
-    is_short = any(conclusion.decision is Decision.UNCALIBRATED for conclusion in analysis.conclusions)
-    if (analysis.uncalibrated_rows or is_short or not analysis.by_a_person) and analysis.located and not analysis.wide:
+    if (
+        (analysis.uncalibrated_rows or analysis.shortfalls or not analysis.by_a_person)
+        and analysis.located
+        and not analysis.wide
+    ):
         return [NextStep("To check the judge, label pairs in the browser", f"{label} --pairs")]
     return []

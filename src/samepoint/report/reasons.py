@@ -3,10 +3,9 @@
 from collections.abc import Callable, Iterable
 
 from samepoint.analysis.by_location.calibration import Calibration, Lack, Shortfall
-from samepoint.analysis.by_location.conclusion import Conclusion, Decision, Ground
 from samepoint.analysis.pairing import Sides
 from samepoint.records import UNSPECIFIED, Row
-from samepoint.stats.paired import UNTIED_TASKS, Estimate
+from samepoint.stats.paired import Estimate
 from samepoint.wording import count, figure
 
 Namer = Callable[[tuple[str, str]], str]
@@ -60,47 +59,3 @@ def amount(difference: Estimate, alpha: float = 0.05) -> str:
     if lo is not None and not difference.has_spread:  # a width of 0 would read as certainty
         span = "the same in every pull request, so no interval"
     return f"{figure(difference.value, True)} ({span}; {count(difference.n_tasks, 'pull request')})"
-
-
-def located_conclusion(entry: Conclusion) -> str:
-    finding = _open_question(entry) if entry.decision is Decision.UNCALIBRATED else _answer(entry)
-    return ", ".join(filter(None, ["By location", about_models(entry.sides), f"{finding}."]))
-
-
-def _open_question(entry: Conclusion) -> str:
-    question = f"{entry.sides.treatment} against {entry.sides.baseline} is uncalibrated"
-    if entry.ground is Ground.NO_CREDITED_PAIRS:
-        return f"{question}: no pair is credited, so see the differences"
-    lacks = "no label checks that judge" if entry.ground is Ground.NO_LABELS else shortfalls(entry)
-    if entry.difference:
-        return f"{question}: the judge alone puts the difference in recall at {amount(entry.difference)}, but {lacks}"
-    return f"{question}: {lacks}"
-
-
-def shortfalls(entry: Conclusion) -> str:
-    return " and ".join(f"{arm} {shortfall(short)}" for arm, short in entry.shortfalls)
-
-
-def _answer(entry: Conclusion) -> str:
-    treatment, baseline = entry.sides.treatment, entry.sides.baseline
-    not_shown = f"the labels do not show that {treatment} catches more or fewer comments than {baseline}"
-    if entry.difference is None:
-        lacking = "labelled pair" if entry.ground is Ground.NO_SHARED_LABELS else "judged review"
-        return f"{not_shown}: the pull requests that both reviewers ran have no {lacking} in one of them"
-    measured = f"{entry.measure.in_prose} differs by {amount(entry.difference)}"
-    caveat = "; the labels come from no recorded draw and are taken as random" if entry.taken_as_random else ""
-    if entry.decision is Decision.NOT_SHOWN:
-        return f"{not_shown}: {measured}, and {_why_not_shown(entry)}{caveat}"
-    more = "more" if entry.decision is Decision.BETTER else "fewer"
-    return f"{treatment} catches {more} of people's comments than {baseline}: {measured}{caveat}"
-
-
-def _why_not_shown(entry: Conclusion) -> str:
-    interval = f"{level(entry.alpha)} interval, which allows for the other comparisons,"
-    return {
-        Ground.FEW_DIFFER: f"the reviewers differ in only {count(entry.differing_tasks, 'pull request')}, "
-        f"and {UNTIED_TASKS} are needed",
-        Ground.INCLUDES_ZERO: f"the {interval if entry.alpha < 0.05 else 'interval'} includes 0",
-        Ground.NO_INTERVAL: "there is no interval",
-        Ground.UNJUDGED_COULD_UNDO: "the unjudged pairs could undo it",
-    }[entry.ground]

@@ -11,6 +11,7 @@ from samepoint.analysis.by_matching.ranking import Ranking
 from samepoint.analysis.by_matching.slices import Slice
 from samepoint.analysis.by_rating.audit import Audit
 from samepoint.analysis.listings import TaskLine
+from samepoint.analysis.pairing import Sides
 from samepoint.analysis.results import Analysis
 from samepoint.measures import PRECISION, RANKED_RECALL, RECALL, RECALL_FOUND, RECALL_JUDGED
 from samepoint.records import Row
@@ -19,7 +20,7 @@ from samepoint.report.pages import template
 from samepoint.report.reasons import Namer, namer
 from samepoint.report.report_data import changes, payload
 from samepoint.report.scatter import Point, Scatter, reach_of
-from samepoint.report.summary import Summary, WordedConclusion
+from samepoint.report.summary import Summary
 from samepoint.storage.stored import Bounded
 from samepoint.wording import count, printable, shortened, text_width
 
@@ -32,7 +33,7 @@ MOST_VALUES = 12  # of one attribute
 class LocatedComparison:
     """A treatment against its baseline, by location."""
 
-    worded: WordedConclusion
+    sides: Sides
     comparisons: list[Comparison]
     shown: Comparison | None  # the one that is plotted
     tasks: list[TaskLine]  # those with a difference, from the largest gain down
@@ -68,7 +69,7 @@ def report_page(summary: Summary) -> str:
         beats=_beats(ranking) if ranking else {},
         slices=_slices(figures.slices),
         recalls=_recalls(figures),
-        contrasts=[_contrast(entry, figures) for entry in summary.conclusions if has_contrasts],
+        contrasts=[_contrast(sides, figures) for sides in figures.compared if has_contrasts],
         payload=payload(figures),
         most=MOST_LISTED,
         most_values=MOST_VALUES,
@@ -167,11 +168,11 @@ def _recalls(figures: Analysis) -> list[tuple[Row, dict[str, Bounded]]]:
     return rows
 
 
-def _contrast(worded: WordedConclusion, figures: Analysis) -> LocatedComparison:
-    comparisons = [entry for entry in figures.comparisons if entry.sides == worded.sides and entry.n_tasks]
+def _contrast(sides: Sides, figures: Analysis) -> LocatedComparison:
+    comparisons = [entry for entry in figures.comparisons if entry.sides == sides and entry.n_tasks]
     measured = {entry.measure: entry for entry in comparisons}
     shown = next((measure for measure in (RECALL_JUDGED, RECALL_FOUND, RECALL) if measure in measured), RECALL)
-    tasks = [line for line in figures.tasks if line.sides == worded.sides and any(line.deltas.values())]
+    tasks = [line for line in figures.tasks if line.sides == sides and any(line.deltas.values())]
     tasks.sort(key=lambda line: -(line.deltas.get(shown) or 0))
     deltas = [delta for line in tasks if (delta := line.deltas.get(shown))]
-    return LocatedComparison(worded, comparisons, measured.get(shown), tasks, deltas)
+    return LocatedComparison(sides, comparisons, measured.get(shown), tasks, deltas)

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from samepoint.analysis.by_location.conclusion import Ground, Prospect
 from samepoint.analysis.quality import Quality
 from samepoint.analysis.results import Analysis
 from samepoint.analysis.rows import Coverage, Fate, RowMeans
@@ -11,7 +10,7 @@ from samepoint.judging.spend import Spend
 from samepoint.measures import RECALL, RECALL_FOUND, RECALL_JUDGED
 from samepoint.records import SAME
 from samepoint.report import audit, standings
-from samepoint.report.reasons import namer, shortfalls
+from samepoint.report.reasons import namer, shortfall
 from samepoint.report.summary import Shaping, Summary
 from samepoint.wording import count, figure, some, usd, with_interval
 
@@ -132,7 +131,7 @@ def volume(figures: Analysis) -> list[str]:
     written = {entry.row: entry.findings_per_review for entry in figures.chance}
     deltas = {(entry.sides, entry.measure): entry.delta for entry in figures.comparisons}
     lines = []
-    for sides in (entry.sides for entry in figures.conclusions):
+    for sides in figures.compared:
         located, judged = deltas[sides, RECALL], deltas[sides, RECALL_JUDGED]
         rows = [sides.treatment_row, sides.baseline_row]
         if located is None or judged is None:
@@ -167,9 +166,10 @@ def caveats(summary: Summary) -> list[str]:
     figures = summary.figures
     if figures.wide:
         return []
-    short = [entry for entry in figures.conclusions if entry.ground is Ground.SHORT_OF_LABELS]
-    lines = [f"Labels cannot correct this yet: {shortfalls(entry)}." for entry in short[:3]]
-    return list(dict.fromkeys([*lines, *volume(figures)]))
+    name = namer(entry.row for entry in figures.coverage)
+    lacks = [f"{name(row)} {shortfall(lack)}" for row, lack in figures.shortfalls.items()]
+    is_begun = figures.calibration is not None and lacks
+    return [*([f"Labels cannot correct this yet: {some(lacks, 4)}."] if is_begun else []), *volume(figures)]
 
 
 def _quality(quality: Quality, kind: str) -> str:
@@ -204,17 +204,3 @@ def agreement(figures: Analysis) -> list[str]:
 
 def splits_panel(votes: Sequence[str | None]) -> bool:
     return len({vote == SAME for vote in votes if vote}) > 1
-
-
-def outlook(prospect: Prospect) -> str:
-    ahead = prospect.outlook
-    now, tasks = figure(ahead.width), figure(ahead.width_twice_tasks)
-    reach = f"This batch would detect a gain of {figure(ahead.detectable_gain)} four times in five"
-    if prospect.measure is RECALL_JUDGED:
-        return f"If the judge is right, the interval is {now} wide, and {tasks} with twice the pull requests. {reach}."
-    helps = "labels" if ahead.width_twice_labels < ahead.width_twice_tasks else "pull requests"
-    return (
-        f"More {helps} would help most: the interval is {now} wide, and would be {figure(ahead.width_twice_labels)} "
-        f"with twice the labels, {figure(ahead.width_all_labels)} with every pair labelled, and {tasks} with twice "
-        f"the pull requests. {reach}."
-    )

@@ -1,12 +1,10 @@
 """What a run reports, as records: summary.json, the estimate, and the result of drawing a sheet."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
 from samepoint.analysis.by_location.calibration import Calibration
-from samepoint.analysis.by_location.conclusion import Conclusion, Decision, Ground, Prospect
 from samepoint.analysis.by_matching.ranking import Ranking
 from samepoint.analysis.by_rating.audit import Audit
 from samepoint.analysis.difference.losses import SliceLosses
@@ -15,7 +13,6 @@ from samepoint.analysis.evidence import Basis
 from samepoint.analysis.gate import Gate
 from samepoint.analysis.pairing import Sides
 from samepoint.analysis.results import Analysis
-from samepoint.doubts import DoubtKind
 from samepoint.judging.spend import Spend
 from samepoint.records import JudgeName, Row
 from samepoint.report import audit as audit_words
@@ -165,15 +162,6 @@ class WordedCalibration:
 
 
 @dataclass(frozen=True)
-class WordedConclusion:
-    sides: Annotated[Sides, SPLICED]
-    conclusion: Decision
-    sentence: str
-    warnings: list[str]  # its doubts of the kind `unlike`
-    outlook: Prospect | None
-
-
-@dataclass(frozen=True)
 class WordedDifference:
     """The treatment less the baseline, with a 95% interval. `lost` and `gained` count people's comments."""
 
@@ -252,7 +240,6 @@ class Summary:
     figures: Annotated[Analysis, SPLICED]
     calibration: list[WordedCalibration] | None
     differences: list[WordedDifference]
-    conclusions: list[WordedConclusion]
     ranking: WordedRanking | None
     audit: WordedAudit | None
     gate: WordedGate | None
@@ -281,20 +268,7 @@ class Summary:
             figures=figures,
             calibration=None if figures.calibration is None else calibration,
             differences=list(map(WordedDifference.of, figures.differences)),
-            conclusions=[_worded_conclusion(entry, figures.differences) for entry in figures.conclusions],
             ranking=ranking,
             audit=audit,
             gate=gate,
         )
-
-
-def _worded_conclusion(entry: Conclusion, measured: Sequence[Difference]) -> WordedConclusion:
-    """With no locations it has no figure of its own, and repeats the treatment's first difference."""
-    if entry.ground is Ground.NO_LOCATIONS:
-        own = (difference for difference in measured if difference.sides.treatment_row == entry.sides.treatment_row)
-        sentence = differences.sentence(next(own))
-    else:
-        sentence = reasons.located_conclusion(entry)
-    doubts = (doubt for difference in measured if difference.sides == entry.sides for doubt in difference.doubts)
-    unlike = list(dict.fromkeys(doubt.sentence for doubt in doubts if doubt.kind is DoubtKind.UNLIKE))
-    return WordedConclusion(entry.sides, entry.decision, sentence, unlike, entry.prospect)

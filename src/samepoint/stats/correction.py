@@ -3,7 +3,6 @@
 This is the difference estimator of survey sampling, or prediction-powered inference with lambda 1.
 """
 
-import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samepoint.stats.paired import Estimate, mean_over_tasks, t_quantile
+from samepoint.stats.paired import Estimate, mean_over_tasks
 
 
 class Credit(NamedTuple):
@@ -33,9 +32,9 @@ class Stratum:
     plain_spread: float
     padded_spread: float
 
-    def factor(self, labels: float = 1, tasks: int = 1) -> float:
-        """What turns a spread into a variance, with so many times the labels and the tasks."""
-        return self.population**2 * max(1 - labels * self.size / (tasks * self.population), 0) / (labels * self.size)
+    def factor(self, labels: float = 1) -> float:
+        """What turns a spread into a variance, with so many times the labels."""
+        return self.population**2 * max(1 - labels * self.size / self.population, 0) / (labels * self.size)
 
     def projected(self, size: int) -> float:
         """Its variance with so many labels, if errors stay as common as they are."""
@@ -86,41 +85,3 @@ def _sample(weights: Sequence[float], errors: Sequence[float]) -> Stratum:
     # As if there were one more disagreement each way: a sample that shows none does not prove a perfect judge.
     padded = (squares + 2 * float(np.mean(np.square(weights)))) / (size + 1)
     return Stratum(len(weights), size, plain, max(plain, padded))
-
-
-@dataclass(frozen=True)
-class Outlook:
-    """Widths of the 95% interval now and with more evidence, and the gain found 80% of the time."""
-
-    width: float
-    label_share: float
-    width_twice_labels: float
-    width_all_labels: float
-    width_twice_tasks: float
-    detectable_gain: float
-
-
-def outlook(difference: Corrected, alpha: float = 0.05) -> Outlook | None:
-    estimate = difference.estimate()
-    if estimate.variance is None or estimate.variance < 1e-12:
-        return None
-
-    def from_labels(labels: int = 1, tasks: int = 1) -> float:
-        return sum(sample.factor(labels, tasks) * sample.padded_spread for sample in difference.samples)
-
-    def width(variance: float, tasks: int = 1) -> float:
-        return 2 * t_quantile(0.975, tasks * estimate.n_tasks) * math.sqrt(variance)
-
-    # Noise can make the labels' part exceed the whole; the tasks' part is then 0 and not negative.
-    label_share = min(from_labels() / estimate.variance, 1.0)
-    scale = label_share * estimate.variance / from_labels() if label_share else 1.0
-    from_tasks = (1 - label_share) * estimate.variance
-    power = t_quantile(1 - alpha / 2, estimate.n_tasks) + t_quantile(0.8, estimate.n_tasks)
-    return Outlook(
-        width=width(estimate.variance),
-        label_share=label_share,
-        width_twice_labels=width(from_tasks + scale * from_labels(labels=2)),
-        width_all_labels=width(from_tasks),
-        width_twice_tasks=width(from_tasks / 2 + scale * from_labels(tasks=2), tasks=2),
-        detectable_gain=power * math.sqrt(estimate.variance),
-    )

@@ -100,7 +100,7 @@ def cannot_correct(cells: Sequence[Scored]) -> Shortfall | None:
 
 
 def shortfall(cells: Sequence[Scored]) -> Shortfall | None:
-    """Why a row is not calibrated well enough for a conclusion."""
+    """Why its labels cannot correct a row yet."""
     if outdated := cannot_correct(cells):
         return outdated
     for source, pairs in _by_source(cells).items():

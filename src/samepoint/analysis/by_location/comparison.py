@@ -6,7 +6,7 @@ from functools import cached_property
 from statistics import fmean
 from typing import Annotated
 
-from samepoint.analysis.by_location.calibration import cannot_correct, corrected
+from samepoint.analysis.by_location.calibration import Shortfall, cannot_correct, corrected, shortfall
 from samepoint.analysis.evidence import Evidence, Scored, by_task, task_means
 from samepoint.analysis.pairing import Sides, counterpart
 from samepoint.measures import RECALL, RECALL_CORRECTED, RECALL_JUDGED, CorrectedBy, Measure, Use, measures
@@ -107,6 +107,13 @@ def matchups(evidence: Evidence, baseline: str | None) -> list[Matchup]:
         for row in rows
         if row.arm != baseline and (other := counterpart(row, baseline, rows))
     ]
+
+
+def shortfalls(all_matchups: Sequence[Matchup]) -> dict[Row, Shortfall]:
+    cells = {
+        row: own for one in all_matchups for row, own in zip((one.baseline, one.treatment), one.cells, strict=True)
+    }
+    return {row: lack for row, own in cells.items() if (lack := shortfall(own))}
 
 
 def _compare(matchup: Matchup, measure: Measure) -> Comparison:
