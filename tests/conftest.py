@@ -17,7 +17,6 @@ from provider import Provider
 import samepoint
 from samepoint.cli import import_batch
 from samepoint.core.complete import run_to_the_end
-from samepoint.core.outputs import summary_of
 from samepoint.core.run import Run
 from samepoint.memory import collect_garbage_rarely
 from samepoint.report.screen import summary_lines
@@ -125,8 +124,7 @@ class Api:
     def screen(self, batch, **config):
         """Runs the batch, and returns what the command would show."""
         with self.target(lambda settings: Run(settings, "snakemake"), batch, **config) as run:
-            run_to_the_end(run)
-            return "\n".join(summary_lines(summary_of(run)))
+            return "\n".join(summary_lines(*run_to_the_end(run)))
 
     def target(self, step, batch, **config):
         return step(load_settings({"batch": batch.root, **self.defaults, **config}, Path.cwd()))

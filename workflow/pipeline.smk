@@ -9,7 +9,7 @@ CELL = RUN.in_batch("{cell}")
 
 # Both are made anew in every run, so only stale cells depend on them.
 PLAN = RUN.scratch("plan.json")
-STORED = RUN.scratch("verdicts.stored")
+VERDICTS = RUN.scratch("verdicts.json")
 
 # Given rule by rule, since a global constraint would also bind a parent workflow's `cell`.
 CELL_NAMES = r"[^/]+|_judged/run/[^/]+/cell-\d+"

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from samepoint import __version__
-from samepoint.errors import Refusal, describe
+from samepoint.errors import Refusal, Stopped, describe
 from samepoint.memory import collect_garbage_rarely
 from samepoint.schemas import PIPELINE
 from samepoint.wording import PROGRAM_VARIABLE, complain, program_name, show
@@ -22,6 +22,7 @@ Find which AI code reviewer makes the points that people made, and how sure that
   samepoint -j8 --config batch=DIR judge=PROVIDER/MODEL max_usd=5   judge, and write the report
   samepoint label DIR                                               check the judge, in the browser
   samepoint audit DIR                                               rate what the findings were worth, in the browser
+  samepoint report DIR                                              the figures again, with new answers; no call
   samepoint sheet -j1 --config batch=DIR                            draw a spreadsheet to label
   samepoint resheet -j1 --config batch=DIR                          draw again, and keep the labels
   samepoint judges -j1 --config batch=DIR                           compare the batch's judges on its labels
@@ -46,6 +47,9 @@ def main() -> None:
         except (Refusal, OSError) as error:
             complain(describe(error))
             raise SystemExit(2) from None
+        except Stopped as error:
+            complain(str(error))
+            raise SystemExit(1) from None
         except KeyboardInterrupt:
             complain("Stopped by SIGINT. Run the same command to go on.")
             raise SystemExit(1) from None
@@ -68,12 +72,12 @@ def import_batch(words: list[str]) -> list[str]:
     """Returns the lines to show."""
     from samepoint.importers import SOURCES
     from samepoint.importers.habits import REMEMBERED
-    from samepoint.importers.importing import Options, begin_import, make_batch
+    from samepoint.importers.importing import Options, begin_import
 
     collect_garbage_rarely()
     parser = _Parser(prog="samepoint import", description="Write a batch, graded by location, from other sources.")
     sources = parser.add_subparsers(dest="source", required=True)
-    for name, module in SOURCES.items():
+    for name, (module, _) in SOURCES.items():
         source = sources.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(source)
         source.add_argument("--out", type=Path, required=True, help="the batch directory to write")
@@ -94,7 +98,8 @@ def import_batch(words: list[str]) -> list[str]:
     given = {name: value for name in REMEMBERED if (value := getattr(args, name, None)) is not None}
     options = Options(args.source, args.out, given, args.forget, args.add, min(os.cpu_count() or 1, 8))
     imported = begin_import(options)
-    SOURCES[args.source].read(args, imported)
+    module, make_batch = SOURCES[args.source]
+    module.read(args, imported)
     return make_batch(imported, options, program_name())
 
 
@@ -129,13 +134,13 @@ def label(words: list[str]) -> list[str]:
         parser.error("--reviews must be 1 or more")
     notes = [TOO_FEW_REVIEWS] if (args.reviews or ENOUGH_REVIEWS) < ENOUGH_REVIEWS else []
     desk = Desk(Watch(args.batch), LabelAgenda(args.batch, args.reviews, args.pairs), args.name)
-    return serve(desk, args.port, not args.no_browser, notes)
+    return _after_a_sitting(args.batch, serve(desk, args.port, not args.no_browser, notes))
 
 
 def audit(words: list[str]) -> list[str]:
+    from samepoint.batch.last_run import last_run
     from samepoint.desk.audit_agenda import TOO_FEW_FINDINGS, AuditAgenda
     from samepoint.desk.desk import Desk
-    from samepoint.desk.last_run import last_run
     from samepoint.desk.server import serve
     from samepoint.desk.watch import Watch
     from samepoint.labelling.ratings import ASKED_BY_DEFAULT, ENOUGH_RATINGS
@@ -154,7 +159,35 @@ def audit(words: list[str]) -> list[str]:
     watch, agenda = Watch(args.batch), AuditAgenda(args.batch, args.findings)
     if args.sheet:
         return [*agenda.write_sheet(watch.batch(), args.sheet.expanduser().resolve()), *notes]
-    return serve(Desk(watch, agenda, args.name), args.port, not args.no_browser, notes)
+    return _after_a_sitting(args.batch, serve(Desk(watch, agenda, args.name), args.port, not args.no_browser, notes))
+
+
+def _after_a_sitting(batch: Path, lines: list[str]) -> list[str]:
+    """The answers are saved whatever becomes of the figures, so nothing here changes the exit code."""
+    from samepoint.core.again import report_again
+    from samepoint.report.screen import summary_lines
+
+    show(lines)
+    try:
+        figures, work = report_again(batch, program_name())
+    except (Refusal, Stopped, OSError) as error:
+        return [describe(error)]
+    return [*summary_lines(figures, work), *filter(None, [figures.closed_gate])]
+
+
+def report(words: list[str]) -> list[str]:
+    from samepoint.core.again import report_again
+    from samepoint.report.screen import summary_lines
+
+    collect_garbage_rarely()
+    parser = _Parser(prog="samepoint report", description="Run a batch as its last run did, and make no call.")
+    parser.add_argument("batch", type=lambda text: Path(text).expanduser().resolve(), metavar="DIR")
+    figures, work = report_again(parser.parse_args(words).batch, program_name())
+    show(summary_lines(figures, work))
+    if figures.closed_gate:
+        complain(figures.closed_gate)
+        raise SystemExit(3)
+    return []
 
 
 def demo(words: list[str]) -> list[str]:
@@ -165,4 +198,4 @@ def demo(words: list[str]) -> list[str]:
     return run_demo(parser.parse_args(words).out, program_name())
 
 
-COMMANDS = {"import": import_batch, "label": label, "audit": audit, "demo": demo}
+COMMANDS = {"import": import_batch, "label": label, "audit": audit, "report": report, "demo": demo}

@@ -1,6 +1,5 @@
 """`samepoint demo DIR`: the examples, written out, imported and judged with no key and no download."""
 
-import shlex
 import shutil
 from pathlib import Path
 
@@ -35,15 +34,11 @@ def run_demo(out: Path, program: str) -> list[str]:
 
     def judge(batch: Path, **settings: str) -> list[str]:
         with Run(load_settings({"batch": batch, "judge": JUDGE, **settings}, Path.cwd()), program) as run:
-            run_to_the_end(run)
-            return summary_lines(run.summary) if run.summary else []
+            return summary_lines(*run_to_the_end(run))
 
     judge(out)
-    again = shlex.join([program, "-j8", "--config", f"batch={bots}", f"judge={JUDGE}", "scope=all", "by=severity"])
     return [
         f"Wrote the examples to {examples}. Every review and rating in them is invented.",
         *judge(bots, scope="all", by="severity"),
-        "dogwood's F1 is low because it finds what people missed, which only the ratings show.",
-        f"After labelling or an audit, run: {again}",
         f"A second example compares two releases by location: {out / RESULTS / REPORT}",
     ]

@@ -12,7 +12,7 @@ from samepoint.analysis.quality import JudgeComparison
 from samepoint.batch.details import CellDetails
 from samepoint.batch.hits import Hits
 from samepoint.batch.marker import Marker
-from samepoint.core.cells import JudgedLine, Rebuild, StoredPair
+from samepoint.core.cells import JudgedLine, Rebuild, StoredPair, Verdicts
 from samepoint.core.last_rater import RaterChoice
 from samepoint.core.state import State
 from samepoint.importers.finding_history import EarlierFindings
@@ -24,7 +24,7 @@ from samepoint.judging.order import Order, Receipt
 from samepoint.labelling.draw import Draw
 from samepoint.labelling.sheet import DokimiEntry
 from samepoint.records import Json
-from samepoint.report.summary import CostEstimate, SheetResult, Summary
+from samepoint.report.summary import CostEstimate, SheetResult, SummaryFile, Tabulation, Work
 from samepoint.schemas import PIPELINE
 from samepoint.settings import Settings
 from samepoint.storage.stored import BOUNDS
@@ -35,6 +35,7 @@ FORMATS: dict[str, Any] = {
     "draw": Draw,
     "earlier_findings": EarlierFindings,
     "estimate": CostEstimate,
+    "figures": Tabulation,
     "head": Head,
     "hits_judged": Hits,
     "import": Marker,
@@ -51,7 +52,9 @@ FORMATS: dict[str, Any] = {
     "sheet": list[DokimiEntry],
     "sheet_result": SheetResult,
     "state": State,
-    "summary": Summary,
+    "summary": SummaryFile,
+    "verdicts": Verdicts,
+    "work": Work,
 }
 
 

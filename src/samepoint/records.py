@@ -1,13 +1,13 @@
 """The things that every stage speaks of."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field
 
 from samepoint.errors import Refusal
-from samepoint.storage.stored import HIDDEN, OPTIONAL
+from samepoint.storage.stored import HIDDEN, OPTIONAL, UNLESS_EMPTY
 
 Json = dict[str, Any]
 Line = int | float | None  # 7 must not become 7.0 when it is read back, since keys are made of it
@@ -144,8 +144,8 @@ class Pair:
     comment: str | None
     finding_text: str | None
     problem: str | None = None
-    code: Annotated[str | None, HIDDEN] = None  # under the thread
-    distance: Annotated[float | None, HIDDEN] = None  # in lines, if the two are on one file
+    code: Annotated[str | None, HIDDEN] = field(default=None, compare=False)  # under the thread
+    distance: Annotated[Line, OPTIONAL] = None  # in lines, if the two are on one file
 
 
 @dataclass(frozen=True, slots=True)
@@ -156,9 +156,9 @@ class Outcome:
     reason: str | None = None
     error: str | None = None
     model: str | None = None
-    awaits: Annotated[bool, HIDDEN] = False  # it has not been asked yet
-    votes: Annotated[tuple[str | None, ...], HIDDEN] = ()  # of a panel's members
-    is_two_way: Annotated[bool, HIDDEN] = False  # it was recorded as `not same`, so `unrelated` may be `related`
+    awaits: Annotated[bool, UNLESS_EMPTY] = False  # it has not been asked yet
+    votes: Annotated[tuple[str | None, ...], UNLESS_EMPTY] = ()  # of a panel's members
+    is_two_way: Annotated[bool, UNLESS_EMPTY] = False  # it was recorded as `not same`, so `unrelated` may be `related`
 
 
 @dataclass(frozen=True, slots=True)

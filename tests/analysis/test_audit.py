@@ -104,10 +104,20 @@ def test_an_audit_counts_from_the_twentieth_rating_of_each_row(judge, tmp_path, 
     assert judge(batch)["audit"]["basis"] == basis
 
 
+def test_ratings_past_a_gap_do_not_enter_the_estimate(judge, tmp_path):
+    def share(later):
+        batch = imported(tmp_path / later, None, tagged({"a": 0.5}))
+        rate(judge, batch, 40, lambda line: None if line["order"] == 21 else later if line["order"] > 21 else "useful")
+        return rows_of(judge(batch))["a"]["useful_share"]
+
+    assert share("wrong") == share("useful") == 1
+
+
 def test_a_gap_ends_the_sample_and_the_run_says_what_waits(judge, tmp_path):
     batch = imported(tmp_path / "b", None, tagged({"a": 0.5}))
     rate(judge, batch, 30, lambda line: None if line["order"] == 5 else "trivial")
-    assert "are rated: 25 ratings" in judge.screen(batch)
+    judge(batch)
+    assert "are rated: 25 ratings" in (batch.out / "report.html").read_text()
     assert [rows_of(batch.summary)["a"][key] for key in ("audited", "ratings_needed", "useful_share")] == [4, 1, None]
 
 

@@ -29,9 +29,9 @@ def test_plan_prices_the_work_and_writes_nothing(small, defaults, provider):
 
 def test_the_workflow_finds_nothing_stale_after_python(judge, run, small):
     judge(small)
-    before = {path: path.stat().st_mtime_ns for path in small.out.glob("*.tsv")}
+    before = {path: path.read_bytes() for path in small.out.glob("*.tsv")}
     run(small)
-    assert {path: path.stat().st_mtime_ns for path in before} == before and small.summary["stale_cells"] == 0
+    assert {path: path.read_bytes() for path in before} == before and small.summary["stale_cells"] == 0
 
 
 def test_a_run_in_a_thread_or_an_event_loop_leaves_the_process_as_it_was(judge, small):

@@ -36,7 +36,7 @@ WHERE = {
     "judge": "_judged/verdicts/*/judge.json",
     "journal": "_judged/verdicts/*/*.jsonl",
     "order": "_judged/run/*/orders.jsonl",
-    "plan": "_judged/run/plan.json",
+    **{name: f"_judged/run/{name}.json" for name in ("plan", "verdicts", "work", "figures")},
     "receipt": "_judged/run/*/receipt-*.json",
     **{name: f"_judged/{name}.json" for name in ("summary", "draw", "state", "judges", "rater", "sheet")},
 }

@@ -55,13 +55,14 @@ def test_rows_take_turns_in_the_sheet(judge, flattering):
     assert [order[name] for name in cells] == sorted(2 * list(range(1, 7)))
 
 
-def test_a_gap_ends_the_sample_and_the_screen_says_what_closes_it(judge, flattering):
+def test_a_gap_ends_the_sample_and_the_report_says_what_closes_it(judge, flattering):
     judge.target(draw_sheet, flattering, scope="all", reviews=12)
     ranking_of(judge, flattering)
     (fourth,) = (line["cell"] for line in judge.table("reviews") if (line["arm"], line["order"]) == ("new", 4))
     fill(flattering, leave=[next(pair["id"] for pair in judge.table("pairs") if pair["cell"] == fourth)])
-    screen = judge.screen(flattering, scope="all", ask="review")
-    assert "new has 8 labelled reviews past a gap" in screen and "Still to label: new 1." in screen
+    judge(flattering, scope="all", ask="review")
+    report = (flattering.out / "report.html").read_text()
+    assert "new has 8 labelled reviews past a gap" in report and "Still to label: new 1." in report
     assert flattering.summary["ranking"]["basis"] == "judge"
 
 

@@ -139,6 +139,11 @@ def test_a_bot_that_is_never_on_the_code_has_reviewed_only_where_its_text_is_abo
     assert reviews() == {("1", BOT): 1, ("1", "prose[bot]"): 1}
 
 
+def test_a_count_of_more_findings_than_were_read_is_a_doubt(reviews, pulls, load):
+    pulls[0].review(BOT, "Actionable comments posted: 3")
+    assert reviews() == {("1", BOT): 1} and "counts more findings than were read" in load.said
+
+
 def test_nothing_of_a_pending_review_is_read(reviews, pulls, judge, tmp_path):
     draft = {"pull_request_review_id": pulls[0].review("fay", state="PENDING")["id"]}
     pulls[0].comment("fay", "Half a thought", **draft)
@@ -297,7 +302,8 @@ def test_a_run_leads_with_the_audit_and_says_that_recall_reads_low(saved, judge,
     assert load.said.endswith("scope=all") and "samepoint audit" in load.said
     screen = judge.screen(batch, scope="all")
     assert " audit " in batch.summary["next"][0]["command"]
-    for text in (screen, *((batch.out / name).read_text() for name in ("summary.md", "report.html"))):
+    assert "recall reads low" in screen
+    for text in ((batch.out / name).read_text() for name in ("summary.md", "report.html")):
         assert "recall reads low" in text and text.index("Useful share") < text.index("F1 (95%")
 
 

@@ -311,3 +311,23 @@ def test_a_call_of_martians_judge_that_failed_is_no_miss(load, judge, tmp_path):
         return judge(batch, scope="all", judge="recorded/martian", base_url=None)["unjudged_cells"] == []
 
     assert decided([]) and not decided([{"error": "Timed out"}])
+
+
+@pytest.mark.parametrize(
+    "damage, kind",
+    [
+        (lambda n: {"message": "#NAME?"} if n % 3 == 0 else {}, "unread_texts"),
+        (lambda n: {"message": "-"} if n % 3 == 0 else {}, "unread_texts"),
+        (lambda n: {"rep": n + 1}, "joined"),
+        (lambda n: {"run": n % 2}, "joined"),
+        (lambda n: {"task": "1.0"} if n == 2 else {}, "lookalikes"),
+        (lambda n: {"rating": "TRUE"} if n % 2 else {}, "rating_values"),
+    ],
+)
+def test_what_a_spreadsheet_does_to_an_export_is_a_doubt(table, load, damage, kind):
+    plain = {"arm": "old", "file": "a.py", "rep": 1, "run": 1, "rating": "yes"}
+    rows = [plain | {"task": n // 2, "message": f"Leak {n}", "line": n + 1} for n in range(12)]
+    table(rows, "--useful", "yes")
+    assert "Warning" not in load.said
+    table([row | damage(n) for n, row in enumerate(rows)])
+    assert f"[{kind}]" in load.said

@@ -176,7 +176,7 @@ def test_the_sources_ratings_of_one_row_do_not_hide_what_the_rater_sees(judge, t
 def test_a_gate_watches_usefulness_with_no_person(run, tmp_path):
     batch = imported(tmp_path / "out", None, findings(12, OLD, 2, 1) + findings(12, NEW, 1, 2))
     assert "on the opinions alone" in run(batch, code=3, gate="worse", **RATER).text
-    assert "Rater: `anthropic/house-rater`. This run: 24 calls" in (batch.out / "summary.md").read_text()
+    assert "Rater: `anthropic/house-rater`.\n\nThis run: 24 calls" in (batch.out / "summary.md").read_text()
 
 
 def test_the_estimate_prices_the_two_apart_and_paid_verdicts_stay_free(run, judge, both, defaults):

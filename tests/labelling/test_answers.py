@@ -344,3 +344,11 @@ def test_after_any_sequence_of_acts_what_each_person_said_last_stands(judge, sma
         answers = store.read(store.files())
         assert {name.lower(): own for name, own in answers.people.items()} == office.expected()
         assert answers.conflicts == []
+
+
+def test_a_model_has_no_vote_beside_a_person(judge, small, ids):
+    give(small, "sam.tsv", ids[0], SAME)
+    for name in ("first", "second"):
+        give(small, f"{name}.tsv", ids[0], UNRELATED, note="model-labelled")
+    assert outcome(judge, small, ids[0]) == (SAME, [])
+    assert small.summary["model_labelled"] == 0

@@ -15,10 +15,9 @@ DATA = st.recursive(
 )
 
 
-@given(DATA, st.integers(1, 3), st.integers(0, 60))
-def test_data_comes_back_whole_wherever_it_is_cut(data, items, largest):
+@given(DATA, st.integers(0, 60))
+def test_data_comes_back_whole_compressed_or_not(data, largest):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(payload, "ITEMS_IN_A_PIECE", items)
         patch.setattr(payload, "LARGEST_PLAIN", largest)
         text, is_compressed = payload.as_payload(data)
     assert "<" not in text

@@ -229,11 +229,11 @@ module judging:
     snakefile: "{root}/workflow/pipeline.smk"
     config: config
 use rule * from judging as j_*
-use rule report from judging as j_report with:
+use rule tabulate from judging as j_tabulate with:
     threads: 1
 rule publish:
     default_target: True
-    input: rules.j_tabulate.output.summary, rules.j_report.output.page
+    input: rules.j_tabulate.output.summary, rules.j_tabulate.output.page
     output: "published"
     shell: "touch {{output}}; echo published >> events"
 onsuccess:
@@ -252,19 +252,47 @@ def test_a_parent_overrides_rules_keeps_its_own_ending_and_is_not_rerun_for_noth
     assert (tmp_path / "events").read_text().split() == ["error", "published", "success"]
 
 
+@pytest.mark.usefixtures("local")
+def test_a_rule_that_a_parent_cuts_off_from_the_judge_fails_and_gives_no_wrong_table(run, small, tmp_path):
+    (tmp_path / "Snakefile").write_text(PARENT.format(root=ROOT).replace("threads: 1", 'input: "Snakefile"'))
+    assert "before the verdicts" in execute(run.command(small), 1, cwd=tmp_path).text
+    assert not (small.out / "calibration.tsv").exists()
+
+
+BETWEEN = """
+module judging:
+    snakefile: "{root}/workflow/pipeline.smk"
+    config: config
+use rule * from judging
+use rule {rule} from judging with:
+    output: {key}=config["batch"] + "/{{cell}}/before"
+rule change:
+    input: config["batch"] + "/{{cell}}/before"
+    output: config["batch"] + "/{{cell}}/{file}"
+    shell: "sed '{edit}' {{input}} > {{output}}"
+rule everything:
+    default_target: True
+    input: rules.summarise.output.summary
+"""
+
+
 @pytest.mark.parametrize(
-    "inputs, message",
+    "rule, key, file, edit, recall",
     [
-        ('"Snakefile"', "before the verdicts"),
-        ('rules.j_tabulate.output.pairs, labels="Snakefile"', "do not choose the labels"),
+        ("extract_pairs", "pairs", "pairs.jsonl", "/.same /d", 0),
+        ("extract_pairs", "pairs", "pairs.jsonl", "s/.same /another text/", None),
+        ("collect_verdicts", "judged", "judged.jsonl", 's/\\"[a-z]*related/\\"same point/', 0.667),
+        ("score_cell", "hits", "hits_judged.json", "/label/s/[a-z]*related/same point/", 0.667),
     ],
 )
-@pytest.mark.usefixtures("local")
-def test_a_rule_whose_inputs_a_parent_overrides_fails_and_gives_no_wrong_table(run, small, tmp_path, inputs, message):
-    override = f"use rule calibrate from judging as j_calibrate with:\n    input: {inputs}\nrule publish:"
-    (tmp_path / "Snakefile").write_text(PARENT.format(root=ROOT).replace("rule publish:", override))
-    assert message in execute(run.command(small), 1, cwd=tmp_path).complaint
-    assert not (small.out / "calibration.tsv").exists()
+def test_a_parents_rule_between_ours_changes_all_that_follows_for_that_run(
+    run, judge, small, tmp_path, rule, key, file, edit, recall
+):
+    judge(small)
+    (tmp_path / "Snakefile").write_text(BETWEEN.format(root=ROOT, rule=rule, key=key, file=file, edit=edit))
+    execute(run.command(small), cwd=tmp_path)
+    assert [row["recall_judged"] for row in small.summary["rows"]] == [recall] * 2
+    assert [row["recall_judged"] for row in judge(small)["rows"]] == [0.333] * 2
 
 
 @pytest.mark.parametrize("words", [["--profile", "profiles/slurm"], ["--profile=profiles/slurm"]])

@@ -1,42 +1,24 @@
-# Needs every cell's result, the labels and the draw; makes the tables, the report and, last of all, summary.json.
-#
-# These inputs only set the order: the figures are computed once, from the plan, for all of the rules.
+# Needs every cell's files, and people's labels and ratings; makes the tables, the report and, last of all, summary.json.
 
 
+# The tables and the report are views of one set of figures, so one job makes them.
 rule tabulate:
     input:
-        hits=lambda wildcards: RUN.hits(),
+        pairs=lambda wildcards: RUN.of_every_cell("pairs.jsonl"),
+        judged=lambda wildcards: RUN.of_every_cell("judged.jsonl"),
+        hits=lambda wildcards: RUN.of_every_cell("hits_judged.json"),
         labels=lambda wildcards: RUN.labels(),
+        ratings=lambda wildcards: RUN.ratings(),
+        draw=lambda wildcards: RUN.draw(),
     output:
         summary=RUN.result("summary.tsv"),
         cells=RUN.result("cells.tsv"),
         pairs=RUN.result("pairs.tsv"),
         votes=RUN.result("votes.tsv"),
         findings=RUN.result("findings.tsv"),
-    localrule: True
-    run:
-        steps.write_files(RUN, input, output)
-
-
-rule calibrate:
-    input:
-        pairs=RUN.result("pairs.tsv"),
-        labels=lambda wildcards: RUN.labels(),
-        draw=lambda wildcards: RUN.draw(),
-    output:
         calibration=RUN.result("calibration.tsv"),
         disagreements=RUN.result("disagreements.tsv"),
         reviews=RUN.result("reviews.tsv"),
-    localrule: True
-    run:
-        steps.write_files(RUN, input, output)
-
-
-rule compare:
-    input:
-        cells=RUN.result("cells.tsv"),
-        calibration=RUN.result("calibration.tsv"),
-    output:
         comparisons=RUN.result("compare.tsv"),
         tasks=RUN.result("tasks.tsv"),
         caught=RUN.result("threads.tsv"),
@@ -46,29 +28,21 @@ rule compare:
         slices=RUN.result("slices.tsv"),
         audit=RUN.result("audit.tsv"),
         differences=RUN.result("differences.tsv"),
-    localrule: True
-    run:
-        steps.write_files(RUN, input, output)
-
-
-rule report:
-    input:
-        comparisons=RUN.result("compare.tsv"),
-    output:
         page=report(RUN.result("report.html"), category="samepoint"),
         plot=RUN.result("ranking.svg"),
+        figures=RUN.scratch("figures.json"),
     localrule: True
     run:
-        steps.write_files(RUN, input, output)
+        steps.tabulate(RUN, input, output)
 
 
 rule summarise:
     input:
-        page=RUN.result("report.html"),
-        verdicts=STORED,
+        figures=RUN.scratch("figures.json"),
+        work=RUN.scratch("work.json"),
     output:
         summary=RUN.result("summary.json"),
         brief=RUN.result("summary.md"),
     localrule: True
     run:
-        steps.summarise(RUN, output)
+        steps.summarise(RUN, input.figures, input.work, output)

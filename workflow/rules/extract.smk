@@ -14,7 +14,8 @@ rule plan_run:
 
 rule extract_pairs:
     input:
-        graded=lambda wildcards: RUN.graded_files(wildcards.cell),
+        grade=lambda wildcards: RUN.graded(wildcards.cell, "grade.json"),
+        answer=lambda wildcards: RUN.graded(wildcards.cell, "answer.txt"),
         plan=lambda wildcards: RUN.if_stale(wildcards.cell, PLAN),
     output:
         pairs=f"{CELL}/pairs.jsonl",
@@ -23,4 +24,4 @@ rule extract_pairs:
     localrule: True
     threads: 0
     run:
-        steps.extract_pairs(RUN, wildcards.cell, output.pairs)
+        steps.extract_pairs(RUN, wildcards.cell, input, output.pairs)

@@ -32,10 +32,12 @@ rule judge:
 
 rule store_verdicts:
     input:
+        plan=PLAN,
         receipts=lambda wildcards: RUN.receipts(),
         orders=RUN.scratch(f"{RUN.run.id}/orders.jsonl"),
     output:
-        done=STORED,
+        verdicts=VERDICTS,
+        work=RUN.scratch("work.json"),
     localrule: True
     run:
-        steps.store_verdicts(RUN, input.receipts, output.done)
+        steps.store_verdicts(RUN, input.plan, input.receipts, output.verdicts, output.work)

@@ -12,11 +12,12 @@ rule collect_verdicts:
     localrule: True
     threads: 0
     run:
-        steps.collect_verdicts(RUN, wildcards.cell, input.pairs, output.judged)
+        steps.collect_verdicts(RUN, wildcards.cell, input, output.judged)
 
 
 rule score_cell:
     input:
+        pairs=f"{CELL}/pairs.jsonl",
         judged=f"{CELL}/judged.jsonl",
     output:
         hits=f"{CELL}/hits_judged.json",
@@ -25,4 +26,4 @@ rule score_cell:
     localrule: True
     threads: 0
     run:
-        steps.score_cell(RUN, wildcards.cell, input.judged, output.hits)
+        steps.score_cell(RUN, wildcards.cell, input, output.hits)

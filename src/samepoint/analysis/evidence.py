@@ -252,7 +252,9 @@ def tally_of(judged: JudgedCell, scope: str) -> Tally:
     located = None if cell.recall is None else cell.recall * (threads or 1)
     if located is not None and threads and round(round(located) / threads, 3) == cell.recall:
         located = round(located)  # the count behind the grader's three places
-    confirmed = None if judged.recall_judged is None else located if cell.parse_error else judged.counts[SAME]
+    confirmed = None
+    if judged.recall_judged is not None:
+        confirmed = located if cell.parse_error else judged.counts[SAME]
     found = most = None
     if scope != "credited" and not scope_problem(cell, scope) and all(outcome.label for _, outcome in judged.pairs):
         edges = [(repr(pair.thread), pair.finding) for pair, outcome in judged.pairs if outcome.label == SAME]

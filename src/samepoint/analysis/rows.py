@@ -1,7 +1,8 @@
 """Each row's means, and an account of every cell that is not in them."""
 
+import math
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from typing import Annotated, Any
@@ -86,10 +87,19 @@ class LeftOut:
 
 
 def row_means(evidence: Evidence) -> list[RowMeans]:
-    return [_means(row, cells, evidence) for row, cells in evidence.by_row.items()]
+    import pandas as pd
+
+    measures, rows = evidence.cell_measures, list(evidence.by_row)
+    figures = [
+        [scored.figure(measure) for measure in measures] for cells in evidence.by_row.values() for scored in cells
+    ]
+    whose = [number for number, row in enumerate(rows) for _ in evidence.by_row[row]]
+    means = pd.DataFrame(figures, index=whose, dtype=float).groupby(level=0).mean().to_numpy().tolist()
+    return [_means(row, dict(zip(measures, own, strict=True)), evidence) for row, own in zip(rows, means, strict=True)]
 
 
-def _means(row: Row, cells: list[Scored], evidence: Evidence) -> RowMeans:
+def _means(row: Row, averages: Mapping[Measure, float], evidence: Evidence) -> RowMeans:
+    cells = evidence.by_row[row]
     counts = Counter(outcome.label or "unjudged" for scored in cells for _, outcome in scored.judged.credited)
     lacks_credited = counts.total() and counts.total() == counts["unjudged"]
     awaits, means = any(scored.awaited for scored in cells), {}
@@ -97,7 +107,7 @@ def _means(row: Row, cells: list[Scored], evidence: Evidence) -> RowMeans:
     for measure in evidence.cell_measures:
         # Cells with no pair are finished for free, so until the others are, a mean over the finished reads low.
         is_void = lacks_wide if measure.use is Use.WIDE else measure.needs_judge and lacks_credited
-        means[measure] = None if is_void else mean_or_none(scored.figure(measure) for scored in cells)
+        means[measure] = None if is_void or math.isnan(averages[measure]) else averages[measure]
     located = [s for s in cells if s.exact(RECALL) is not None and s.tally.threads] if awaits_credited(cells) else []
     reachable = [s for s in cells if s.tally.threads and not scope_problem(s.cell, evidence.settings.scope)]
     in_scope = reachable if awaits and evidence.wide else []

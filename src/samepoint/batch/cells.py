@@ -3,7 +3,7 @@
 import contextlib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from samepoint.batch.details import with_details
 from samepoint.batch.findings import cut, parse_findings
@@ -35,6 +35,15 @@ class Skipped(Review):
         return f"{self.kind}: {self.detail}" if self.detail else self.kind
 
 
+class Graded(NamedTuple):
+    grade: Path
+    answer: Path
+
+    @classmethod
+    def of(cls, folder: Path) -> "Graded":
+        return cls(folder / "grade.json", folder / "answer.txt")
+
+
 def read_result(folder: Path) -> Json:
     path = folder / "result.json"
     result = files.read_json(path)
@@ -57,11 +66,11 @@ def model_names(*documents: Json) -> set[str]:
     return {name for name in names if isinstance(name, str)}
 
 
-def read_cell(folder: Path, result: Json, meta: Json, shelf: GoldShelf) -> Cell | Skipped:
+def read_cell(folder: Path, result: Json, meta: Json, shelf: GoldShelf, graded: Graded) -> Cell | Skipped:
     who = (folder, result["task"], result["arm"], result["model"], result["rep"])
     failed = _object(result.get("grade")).get("status") == "grader_failure"
     try:
-        grade_bytes, grade = _read_grade(folder / "grade.json")
+        grade_bytes, grade = _read_grade(graded.grade)
     except files.Unreadable as error:
         return Skipped(*who, GRADER_FAILURE if failed else UNREADABLE_GRADE, error.cause, replay=False)
     if grade.get("grader") not in (DOKIMI_GRADER, IMPORT_GRADER):
@@ -80,7 +89,7 @@ def read_cell(folder: Path, result: Json, meta: Json, shelf: GoldShelf) -> Cell 
         return Skipped(*who, UNREADABLE_GRADE, "grade.json: its recall is not between 0 and 1", replay=True)
 
     spec, gold = _read_task(folder, result["task"], shelf)
-    answer, findings = _read_answer(folder / "answer.txt", imported=grade["grader"] == IMPORT_GRADER)
+    answer, findings = _read_answer(graded.answer, imported=grade["grader"] == IMPORT_GRADER)
     if grade["grader"] == IMPORT_GRADER and not isinstance(findings, str):
         findings = with_details(findings, folder)
     threads = by_id(gold.threads) if gold.threads is not None else str(gold.problem)
@@ -106,7 +115,7 @@ def read_cell(folder: Path, result: Json, meta: Json, shelf: GoldShelf) -> Cell 
         model_resolved=" + ".join(sorted(model_names({"model": resolved}))) or None,
         harness_version=str(harness) if harness else None,
         digest=files.digest(grade_bytes, answer, [who[1:], gold.digest, gold.problem]),
-        graded_at=_graded_at(folder),
+        graded_at=_graded_at(graded),
         cost_usd=_amount(_object(result.get("agent")).get("cost_usd")),
         seconds=_amount(_object(result.get("agent")).get("seconds")),
     )
@@ -155,8 +164,8 @@ def _read_answer(path: Path, imported: bool) -> tuple[bytes, tuple[Finding, ...]
     return data, "answer.txt: holds no findings" if findings is None else findings
 
 
-def _graded_at(folder: Path) -> int:
-    times = [(folder / "grade.json").stat().st_mtime_ns]
+def _graded_at(graded: Graded) -> int:
+    times = [graded.grade.stat().st_mtime_ns]
     with contextlib.suppress(OSError):
-        times.append((folder / "answer.txt").stat().st_mtime_ns)
+        times.append(graded.answer.stat().st_mtime_ns)
     return max(times)

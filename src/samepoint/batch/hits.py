@@ -18,7 +18,7 @@ class Hit:
     message: str
     label: Verdict | None
     reason: str | None
-    error: Annotated[str | None, OPTIONAL]
+    error: Annotated[str | None, OPTIONAL] = None
 
 
 @with_config(ConfigDict(extra="forbid"))

@@ -12,7 +12,8 @@ SAVED_PULLS = "_eval/github"
 RESULTS = "_judged"
 PAIRS, JUDGED, HITS = CELL_OUTPUTS = ("pairs.jsonl", "judged.jsonl", "hits_judged.json")
 SUMMARY, BRIEF, REPORT = "summary.json", "summary.md", "report.html"
-SCRATCH, PLAN, STORED = f"{RESULTS}/run", "plan.json", "verdicts.stored"
+SCRATCH = f"{RESULTS}/run"
+PLAN, VERDICTS, WORK, FIGURES = "plan.json", "verdicts.json", "work.json", "figures.json"  # in SCRATCH
 LABELS_FILE = f"{RESULTS}/labels.tsv"
 LABELLERS = f"{RESULTS}/labels"
 RATINGS_FOLDER = f"{RESULTS}/ratings"

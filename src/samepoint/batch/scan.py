@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 
-from samepoint.batch.cells import Skipped, model_names, read_cell, read_optional, read_result
+from samepoint.batch.cells import Graded, Skipped, model_names, read_cell, read_optional, read_result
 from samepoint.batch.finding_ids import Identified, identify, without_ending
 from samepoint.batch.gold import GoldShelf
 from samepoint.batch.layout import arm_slug, check_batch, row_slug, slug
@@ -75,7 +75,7 @@ def scan_batch(root: Path) -> Batch:
     for folder in sorted(root.iterdir(), key=str):  # paths compare several times slower than texts
         if (folder / "result.json").exists():
             result, meta = read_result(folder), read_optional(folder / "meta.json")
-            finished.append(read_cell(folder, result, meta, shelf))
+            finished.append(read_cell(folder, result, meta, shelf, Graded.of(folder)))
             for name in model_names(result, meta):
                 answer_models.setdefault(name, folder.name)
         elif (folder / "unsupported.json").exists():

@@ -6,24 +6,37 @@ from samepoint import __version__
 from samepoint.analysis.evidence import Basis
 from samepoint.analysis.results import Analysis
 from samepoint.analysis.rows import Fate
+from samepoint.core.inputs import Checks
 from samepoint.core.next_steps import next_steps
 from samepoint.core.pending import Pending
 from samepoint.core.run import Run
-from samepoint.judging.asked import Asked
 from samepoint.judging.judges.base import RESULTS_GONE
 from samepoint.judging.limits import TOKENS_FOR_A_PAIR
 from samepoint.judging.replies import advice
 from samepoint.judging.spend import Spend
 from samepoint.report.sentences import RECALL_READS_LOW
-from samepoint.report.summary import Account, RaterAccount, Shaping
+from samepoint.report.summary import Account, RaterAccount, Shaping, Work
 from samepoint.wording import count
 
 
-def give_account(run: Run, analysis: Analysis) -> Account:
+def account_for_the_work(run: Run) -> Work:
+    plan, rater = run.plan, run.plan.inputs.rater
+    return Work(
+        stale_cells=len(plan.stale),
+        stale_removed=sorted({path.parent.name for path in plan.leftovers}),
+        spend=Spend.of(entry for member in plan.inputs.asked for entry in member.history.entries(run.id)),
+        raters_spend=Spend.of(rater.history.entries(run.id)) if rater else None,
+    )
+
+
+def total_spend(run: Run) -> Spend:
+    return Spend.of(entry for history in run.plan.inputs.histories.values() for entry in history.entries())
+
+
+def give_account(run: Run, analysis: Analysis, answers: Checks) -> Account:
     plan, inputs, settings = run.plan, run.plan.inputs, run.settings
     panel, capped = plan.panel, run.stop is not None and run.stop.kind == "cap"
-    entries = [entry for member in inputs.asked for entry in member.history.entries(run.id)]
-    total = Spend.of(entry for history in inputs.histories.values() for entry in history.entries())
+    total = total_spend(run)
     first = max(panel.judges, key=lambda judge: judge.hosted)  # hosted members are all asked alike
     reached = first if first.hosted or not inputs.rater else inputs.rater.judge
     warnings = [doubt.warning for doubt in analysis.doubts]
@@ -34,7 +47,7 @@ def give_account(run: Run, analysis: Analysis) -> Account:
         judges=[str(judge.name) for judge in panel.judges],
         prompt_version=panel.prompt_version,
         screening_judge=any(judge.embedded for judge in panel.judges),
-        rater=_rater_account(inputs.rater, run.id) if inputs.rater else None,
+        rater=RaterAccount(inputs.rater.judge.name, inputs.rater.judge.prompt_version) if inputs.rater else None,
         settings=Shaping(
             base_url=reached.address,
             effort=reached.effort,
@@ -43,9 +56,9 @@ def give_account(run: Run, analysis: Analysis) -> Account:
             context=first.context or "none",
             max_tokens=settings.max_tokens or TOKENS_FOR_A_PAIR,
             scope=settings.scope,
-            labels=inputs.labels.files[0] if inputs.labels.final else None,
-            label_files=list(inputs.labels.files),
-            rating_files=list(inputs.ratings.files),
+            labels=answers.labels.files[0] if answers.labels.final else None,
+            label_files=list(answers.labels.files),
+            rating_files=list(answers.ratings.files),
             rank_by=settings.rank_by,
             by=settings.by or (),
             gate=settings.gate,
@@ -62,23 +75,18 @@ def give_account(run: Run, analysis: Analysis) -> Account:
         ),
         command=settings.command(run.program, judge=panel.setting, retry=None),
         written=len(inputs.batch.cells),
-        stale_cells=len(plan.stale),
-        stale_removed=sorted({path.parent.name for path in plan.leftovers}),
-        spend=Spend.of(entries),
         spent_usd_total=total.spent_usd,
         unpriced_calls_total=total.unpriced_calls,
         budget_stop=capped,
         budget_stopped=_unasked_cells(run) if capped else [],
         stop=run.stop.message if run.stop else None,
-        model_labelled=sum(len(batch.labels.decided.by_model) for batch in (inputs, *plan.also)),
+        model_labelled=sum(
+            len(given.labels.decided.by_model) for given in (answers, *(one.answers for one in plan.also))
+        ),
         warnings=warnings,
         notes=_notes(run, analysis) + warnings,
         next=next_steps(run, analysis),
     )
-
-
-def _rater_account(rater: Asked, run: str) -> RaterAccount:
-    return RaterAccount(rater.judge.name, rater.judge.prompt_version, Spend.of(rater.history.entries(run)))
 
 
 def _unasked_cells(run: Run) -> list[str]:
@@ -103,7 +111,7 @@ def _no_answers(pending: Pending) -> list[str]:
     ]
 
 
-def _notes(run: Run, analysis: Analysis) -> list[str]:
+def notes_before_the_figures(run: Run) -> list[str]:
     plan = run.plan
     trouble = [note for one in plan.pending for note in (*one.member.history.damage, *sorted(one.cache.notes))]
     notes = list(dict.fromkeys([*plan.notes, *trouble, *(note for one in plan.pending for note in _no_answers(one))]))
@@ -117,6 +125,11 @@ def _notes(run: Run, analysis: Analysis) -> list[str]:
         for member in (pending.member for pending in plan.pending)
         if any(RESULTS_GONE in (entry.error or "") for entry in member.history.entries(run.id))
     ]
+    return notes
+
+
+def _notes(run: Run, analysis: Analysis) -> list[str]:
+    plan, notes = run.plan, notes_before_the_figures(run)
     unlocated = sum(one.fates[Fate.NO_LOCATIONS] for one in analysis.coverage)
     if unlocated and run.settings.scope != "all" and not analysis.lists_pairs:
         notes.append(
@@ -128,7 +141,7 @@ def _notes(run: Run, analysis: Analysis) -> list[str]:
         notes.append(
             f"The ratings name {count(gone, 'finding')} that the batch no longer has. They stay in their files."
         )
-    if by_model := sum(inputs.ratings.by_model for inputs in (plan.inputs, *plan.also)):
+    if by_model := sum(inputs.answers.ratings.by_model for inputs in (plan.inputs, *plan.also)):
         notes.append(
             f"The notes mark {count(by_model, 'rating')} as model-labelled. An audit is people's, so none is used."
         )

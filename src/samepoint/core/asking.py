@@ -50,8 +50,6 @@ def store_verdicts(run: Run, receipts: Sequence[Receipt]) -> None:
         if one.member.history.journals:
             one.cache.store(one.member.history)
     run.has_verdicts = True
-    if receipts:
-        run.summary = None
     stops = [receipt.stop for receipt in receipts if receipt.stop]
     if refusals := [stop.message for stop in stops if stop.kind == "refusal"]:
         raise Refusal(" ".join(refusals))

@@ -1,15 +1,22 @@
-"""The steps that touch a cell."""
+"""The steps that touch a cell. Each makes its file from those that it is given."""
 
 import shutil
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
+from samepoint.batch.cells import Graded, read_cell, read_optional, read_result
+from samepoint.batch.findings import cut
 from samepoint.batch.hits import Hits
+from samepoint.batch.layout import CELL_OUTPUTS
+from samepoint.batch.pairs import pair_id, pairs_in_scope
 from samepoint.core.run import Run
+from samepoint.errors import Refusal
 from samepoint.records import Cell, JudgedCell, JudgeName, Outcome, Pair
 from samepoint.storage import stored
+
+_NOT_ASKED = Outcome(error="not judged: the judge was not asked about these two texts")
 
 
 @dataclass(frozen=True)
@@ -18,6 +25,16 @@ class Rebuild:
 
     stale: dict[str, str]
     schema_version: Literal["samepoint_plan.v1"] = "samepoint_plan.v1"
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    """run/verdicts.json: what the judge says of each pair of those cells, by its id."""
+
+    outcomes: dict[str, Outcome]
+    judge: JudgeName
+    prompt_version: str
+    schema_version: Literal["samepoint_verdicts.v1"] = "samepoint_verdicts.v1"
 
 
 @dataclass(frozen=True)
@@ -42,6 +59,16 @@ class JudgedLine:
     schema_version: Literal["samepoint_judged.v1"] = "samepoint_judged.v1"
 
 
+class CellFiles(NamedTuple):
+    pairs: Path
+    judged: Path
+    hits: Path
+
+    @classmethod
+    def of(cls, cell: Cell) -> "CellFiles":
+        return cls(*(cell.path / name for name in CELL_OUTPUTS))
+
+
 def begin(run: Run, path: Path, cells: Collection[str]) -> Rebuild:
     """Clear away what earlier runs left, and record which of the stale cells this one is to rebuild."""
     for earlier in run.scratch.glob("*/"):
@@ -54,29 +81,83 @@ def begin(run: Run, path: Path, cells: Collection[str]) -> Rebuild:
     return work
 
 
-def write_pairs(run: Run, cell: Cell, path: Path) -> Sequence[Pair]:
-    pairs = run.plan.inputs.pairs[cell.name]
-    stored.write_lines(path, map(StoredPair, pairs))
-    return pairs
+def extract_pairs(run: Run, folder: Path, graded: Graded, path: Path) -> None:
+    cell = read_cell(folder, read_result(folder), read_optional(folder / "meta.json"), run.shelf, graded)
+    if not isinstance(cell, Cell):
+        raise Refusal(f"{graded.grade}: can no longer be judged ({cell.reason}). Run again.")
+    stored.write_lines(path, map(StoredPair, pairs_in_scope(cell, run.settings.scope)))
 
 
-def write_verdicts(run: Run, pairs: Iterable[Pair], path: Path) -> list[Outcome]:
-    panel = run.plan.panel
-    lines = [
-        JudgedLine(
-            pair.id, pair.thread, pair.finding, pair.credited, panel.outcome(pair), panel.name, panel.prompt_version
+def list_verdicts(run: Run, cells: Collection[str], path: Path) -> None:
+    panel, pairs = run.plan.panel, run.plan.inputs.pairs
+    outcomes = {pair.id: panel.outcome(pair) for name in cells for pair in pairs[name]}
+    stored.write_lines(path, [Verdicts(outcomes, panel.name, panel.prompt_version)])
+
+
+def collect_verdicts(cell: str, pairs: Path, verdicts: Verdicts, path: Path) -> None:
+    def line(pair: Pair) -> JudgedLine:
+        # By its texts and not by the id beside them, so that no verdict passes to a text that was edited.
+        asked = pair_id(cell, pair.thread, pair.finding, pair.comment, pair.finding_text)
+        outcome = verdicts.outcomes.get(pair.id if pair.problem else asked, _NOT_ASKED)
+        return JudgedLine(
+            pair.id, pair.thread, pair.finding, pair.credited, outcome, verdicts.judge, verdicts.prompt_version
         )
-        for pair in pairs
-    ]
-    stored.write_lines(path, lines)
-    return [line.outcome for line in lines]
+
+    stored.write_lines(path, map(line, stored.read_lines(Pair, pairs)))
 
 
-def write_hits(run: Run, cell: Cell, outcomes: Iterable[Outcome], path: Path) -> None:
-    plan = run.plan
-    judged = JudgedCell(cell, tuple(zip(plan.inputs.pairs[cell.name], outcomes, strict=True)))
-    stored.write(path, Hits.of(judged, plan.panel.name))
-    plan.inputs.state.record(judged, plan.panel.digest)
+def score_cell(run: Run, cell: Cell, paths: CellFiles) -> None:
+    plan, judged = run.plan, _read_judged(run, cell, paths)
+    stored.write(paths.hits, Hits.of(judged, plan.panel.name))
+    # What a parent's rule has changed holds for this run only.
+    if judged == plan.inputs.judged(cell):
+        plan.inputs.state.record(judged, plan.panel.digest)
+    else:
+        plan.inputs.state.cells.pop(cell.name, None)
+
+
+def read_scored(run: Run, cell: Cell, paths: CellFiles) -> JudgedCell:
+    """A credited pair's verdict is the one in hits_judged.json, and any other's that in judged.jsonl."""
+    judged = _read_judged(run, cell, paths)
+    hits = {repr((hit.thread, hit.finding)): hit for hit in stored.read(Hits, paths.hits).pairs}
+    credited = []
+    for pair, outcome in judged.credited:
+        hit = hits.get(repr((pair.thread, pair.finding)))
+        if hit is None or (hit.label, hit.reason) != (outcome.label, outcome.reason):
+            outcome = Outcome(hit.label, hit.reason, hit.error) if hit else _NOT_ASKED
+        credited.append((pair, outcome))
+    return JudgedCell(judged.cell, (*credited, *judged.pairs[len(credited) :]))
+
+
+def _read_judged(run: Run, cell: Cell, paths: CellFiles) -> JudgedCell:
+    # An equal pair that is in memory already takes the place of the one read: a large batch's texts are held once.
+    held = {pair.id: pair for pair in run.plan.inputs.pairs[cell.name]}
+    pairs = [held[pair.id] if held.get(pair.id) == pair else pair for pair in stored.read_lines(Pair, paths.pairs)]
+    pairs.sort(key=lambda pair: not pair.credited)
+    outcomes = _read_outcomes(paths.judged)
+    return JudgedCell(_crediting(cell, pairs), tuple((pair, outcomes.get(pair.id, _NOT_ASKED)) for pair in pairs))
+
+
+@dataclass(frozen=True)
+class _NamedOutcome(Outcome):
+    id: str = ""
+
+
+def _read_outcomes(path: Path) -> Mapping[str, Outcome]:
+    lines = stored.read_lines(_NamedOutcome, path)
+    return {
+        one.id: Outcome(one.label, one.reason, one.error, one.model, one.awaits, one.votes, one.is_two_way)
+        for one in lines
+    }
+
+
+def _crediting(cell: Cell, pairs: Sequence[Pair]) -> Cell:
+    credited = tuple(pair for pair in pairs if pair.credited)
+    if credited == cell.credited:
+        return cell
+    return replace(
+        cell, credited=credited, cuts=tuple((cut(pair.comment), cut(pair.finding_text)) for pair in credited)
+    )
 
 
 def save_state(run: Run) -> None:

@@ -25,8 +25,8 @@ def doubts_before_judging(settings: Settings, everything: Sequence[Inputs]) -> l
     for inputs in everything:
         doubts += [
             *inputs.batch.doubts,
-            *inputs.labels.doubts,
-            *inputs.ratings.doubts,
+            *inputs.answers.labels.doubts,
+            *inputs.answers.ratings.doubts,
             *_unread_files(settings, inputs),
         ]
     if any(member.judge.embedded for member in judges):
@@ -76,8 +76,8 @@ def _unread_files(settings: Settings, inputs: Inputs) -> Iterator[Doubt]:
     batch = inputs.batch
     if not settings.without_labels:
         store = label_store(batch.root)
-        yield from unread_answers(store, inputs.labels.files, lambda ids: find_pairs(batch, ids).keys(), TABLES)
-    yield from unread_answers(rating_store(batch.root), inputs.ratings.files, batch.known_findings, TABLES)
+        yield from unread_answers(store, inputs.answers.labels.files, lambda ids: find_pairs(batch, ids).keys(), TABLES)
+    yield from unread_answers(rating_store(batch.root), inputs.answers.ratings.files, batch.known_findings, TABLES)
 
 
 def _other_language(cells: Sequence[Cell], everything: Sequence[Inputs]) -> Iterator[Doubt]:

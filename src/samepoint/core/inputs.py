@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from samepoint.batch.layout import DRAW_FILE
 from samepoint.batch.pairs import pairs_in_scope
 from samepoint.batch.scan import Batch, scan_batch
 from samepoint.core.last_rater import read_choice
@@ -15,20 +16,36 @@ from samepoint.judging.history import History, read_histories
 from samepoint.judging.identity import JudgeId, Models
 from samepoint.judging.panel import Panel
 from samepoint.judging.requests import Subject
-from samepoint.labelling.draw import Draw, read_draw
+from samepoint.labelling.draw import Draw
 from samepoint.labelling.labels import Labels, find_pairs, label_store, read_labels
-from samepoint.labelling.ratings import Ratings, read_ratings
+from samepoint.labelling.ratings import Ratings, rating_store, read_ratings
 from samepoint.records import Cell, JudgedCell, Outcome, Pair
 from samepoint.settings import Settings
+from samepoint.storage import stored
+
+
+@dataclass(frozen=True)
+class Checks:
+    """What people have answered, and the draw that chose the labels."""
+
+    labels: Labels
+    ratings: Ratings
+    draw: Draw | None
+
+    @classmethod
+    def read(cls, batch: Batch, labels: Sequence[Path], ratings: Sequence[Path], draw: Path, scope: str) -> "Checks":
+        given = read_labels(labels, batch)
+        has_a_use = given.final or scope != "credited"
+        return cls(
+            given, read_ratings(ratings, batch), stored.read(Draw, draw) if has_a_use and draw.exists() else None
+        )
 
 
 @dataclass(frozen=True)
 class Inputs:
     batch: Batch
     pairs: dict[str, tuple[Pair, ...]]  # in scope, by cell name
-    labels: Labels
-    ratings: Ratings
-    draw: Draw | None
+    answers: Checks
     histories: dict[str, History]
     panel: Panel
     rater: Asked | None
@@ -73,13 +90,12 @@ class Inputs:
 
 def read_inputs(root: Path, label_files: Sequence[Path], models: Models, scope: str) -> Inputs:
     batch = scan_batch(root)
-    labels = read_labels(label_files, batch)
+    answers = Checks.read(batch, label_files, rating_store(root).files(), root / DRAW_FILE, scope)
     histories = read_histories(root)
     pairs = {cell.name: pairs_in_scope(cell, scope) for cell in batch.cells}
-    draw = read_draw(root) if labels.final or scope != "credited" else None
     material = Material(root, batch.cells, pairs, histories)
     panel, rater = Panel.of(models.judges, material), Asked(models.rater, material) if models.rater else None
-    return Inputs(batch, pairs, labels, read_ratings(batch), draw, histories, panel, rater, State.read(root))
+    return Inputs(batch, pairs, answers, histories, panel, rater, State.read(root))
 
 
 def read_also(settings: Settings, models: Models) -> list[Inputs]:

@@ -93,7 +93,7 @@ def _audit_steps(run: Run, analysis: Analysis) -> list[NextStep]:
 def _labelling_steps(run: Run, analysis: Analysis) -> list[NextStep]:
     ranking = analysis.ranking
     label = shlex.join([beside(run.program, "samepoint"), "label", str(run.settings.batch)])
-    if ties := run.plan.inputs.labels.decided.ties:
+    if ties := run.plan.inputs.answers.labels.decided.ties:
         why = f"To settle {count(len(ties), 'tie')}, say in the page who you are"
         if (sheet := run.settings.labels) and sheet not in label_store(run.settings.batch).files():
             why = f"To settle {count(len(ties), 'tie')}, move {sheet} into {LABELLERS}/, where the page reads it"

@@ -43,7 +43,7 @@ def notes_on(settings: Settings, everything: Sequence[Inputs], order: Order, sha
         notes.append("gate_on only chooses the differences. Without gate=, none of them can fail the run.")
     if settings.accept and settings.gate is None:
         notes.append("accept only opens a gate. Without gate=, it changes nothing.")
-    if by_model := sum(len(inputs.labels.decided.by_model) for inputs in everything):
+    if by_model := sum(len(inputs.answers.labels.decided.by_model) for inputs in everything):
         notes.append(f"The notes mark {count(by_model, 'label')} as model-labelled, and not a person's.")
     notes += dict.fromkeys(note for one in own.asked if (note := guards.vendor_note(one.judge, own.batch)))
     if 0 < shards < settings.shards:

@@ -1,75 +1,70 @@
-"""The tables, the report and the summary. Content decides whether one is out of date, never a timestamp."""
+"""The steps that touch the whole batch: the tables and the report from the cells' files, and the summary from those."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from samepoint.analysis.evidence import Evidence, Source
 from samepoint.analysis.results import analyse
 from samepoint.batch.layout import RANKING_PLOT, REPORT
 from samepoint.core.account import give_account
+from samepoint.core.cells import CellFiles, read_scored
+from samepoint.core.freshness import fingerprint
+from samepoint.core.inputs import Checks, Inputs
 from samepoint.core.run import Run
-from samepoint.report.brief import markdown
-from samepoint.report.summary import Summary
+from samepoint.records import JudgedCell
+from samepoint.report import brief, screen
+from samepoint.report.summary import Summary, Tabulation, Work, whole_summary
 from samepoint.report.tables import TABLES
 from samepoint.storage import files, stored
 
-PAGES = (REPORT, RANKING_PLOT)
-FILES = (*TABLES, *PAGES)
+FILES = (*TABLES, REPORT, RANKING_PLOT)
 
 
-def summary_of(run: Run) -> Summary:
-    if run.summary is None:
-        plan = run.plan
-        sources = [
-            Source(
-                inputs.batch,
-                list(map(inputs.judged, inputs.batch.cells)),
-                inputs.labels,
-                inputs.draw,
-                prefix,
-                inputs.ratings,
-                inputs.rated(),
-            )
-            for inputs, prefix in [(plan.inputs, ""), *((other, f"{other.batch.root}/") for other in plan.also)]
-        ]
-        evidence = Evidence(sources, run.settings, run.stop is not None)
-        analysis = analyse(evidence, plan.baseline, plan.criteria, plan.panel.usd_per_1000(), plan.doubts)
-        run.summary = Summary.of(give_account(run, analysis), analysis)
-    return run.summary
-
-
-def _render(run: Run, name: str) -> Iterable[str]:
-    if name in TABLES:
-        return TABLES[name].render(summary_of(run))
-
+def tabulate(
+    run: Run, moved: Mapping[str, CellFiles], answers: Checks, paths: Mapping[str, Path], figures: Path
+) -> Tabulation:
+    """`moved` has the cells whose files are not in their usual places. `paths` says where each of FILES goes."""
     from samepoint.report.report import ranking_plot, report_page
 
-    return [(report_page if name == REPORT else ranking_plot)(summary_of(run))]
+    summary = _summary(run, moved, answers)
+    for name, table in TABLES.items():
+        files.write(paths[name], table.render(summary))
+    files.write(paths[REPORT], report_page(summary))
+    files.write(paths[RANKING_PLOT], ranking_plot(summary))
+    made = Tabulation(
+        fingerprint=fingerprint(run, answers),
+        files={name: files.digest_of(path) for name, path in paths.items()},
+        summary=stored.plain(summary),
+        subject=screen.subject(summary),
+        screen=screen.answer_lines(summary),
+        brief=brief.markdown(summary),
+        closed_gate=summary.gate.sentence if summary.gate and not summary.gate.passed else None,
+    )
+    stored.write_lines(figures, [made])
+    return made
 
 
-def outdated(run: Run) -> tuple[str, ...]:
-    """The files to write: all of them, only the report and its plot, or none."""
+def _summary(run: Run, moved: Mapping[str, CellFiles], answers: Checks) -> Summary:
+    def source(inputs: Inputs, judged: list[JudgedCell], given: Checks, prefix: str) -> Source:
+        return Source(inputs.batch, judged, given.labels, given.draw, prefix, given.ratings, inputs.rated())
 
-    def is_current(name: str) -> bool:
-        return (run.results / name).is_file() and files.holds(run.results / name, _render(run, name))
-
-    if run.plan.stale or not all(map(is_current, TABLES)):
-        return FILES
-    return () if all(map(is_current, PAGES)) else PAGES
-
-
-def write_files(run: Run, paths: Mapping[str, Path]) -> None:
-    """`paths` says where each of the named files goes."""
-    for name, path in paths.items():
-        files.write(path, _render(run, name))
-
-
-def write_summary(run: Run, path: Path, brief: Path) -> None:
-    files.write(brief, markdown(summary_of(run)))
-    stored.write(path, summary_of(run))
+    plan = run.plan
+    own = [read_scored(run, cell, moved.get(cell.name) or CellFiles.of(cell)) for cell in plan.inputs.batch.cells]
+    sources = [source(plan.inputs, own, answers, "")]
+    # Another batch's files may be of another scope, and it is never written. So its journals give its verdicts.
+    sources += [
+        source(other, list(map(other.judged, other.batch.cells)), other.answers, f"{other.batch.root}/")
+        for other in plan.also
+    ]
+    evidence = Evidence(sources, run.settings, run.stop is not None)
+    doubts = [*plan.doubts, *answers.labels.doubts, *answers.ratings.doubts]
+    analysis = analyse(evidence, plan.baseline, plan.criteria, plan.panel.usd_per_1000(), list(dict.fromkeys(doubts)))
+    return Summary.of(give_account(run, analysis, answers), analysis)
 
 
-def closed_gate(run: Run) -> str | None:
-    """The gate's sentence, if there is one and it fails."""
-    gate = summary_of(run).gate if run.settings.gate is not None else None
-    return gate.sentence if gate and not gate.passed else None
+def summarise(figures: Path, work: Path, summary: Path, markdown: Path) -> tuple[Tabulation, Work]:
+    """The figures may be an earlier run's, and the work is this one's."""
+    made, done = stored.read(Tabulation, figures), stored.read(Work, work)
+    files.write(markdown, brief.with_the_spend(made, done))
+    files.write_json(summary, whole_summary(made, done))
+    return made, done

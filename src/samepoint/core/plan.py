@@ -55,13 +55,15 @@ class Plan:
     def count(self, keys: Sequence[Collection[str]]) -> Counter[Duty]:
         return count_subjects(self.pending, keys)
 
-    def check_can_run(self) -> None:
+    def check_can_write(self) -> None:
         root = self.inputs.batch.root
         paths = [root / name / output for name in self.stale for output in CELL_OUTPUTS]
         paths += [root / RESULTS / name for name in (SUMMARY, BRIEF, REPORT, RANKING_PLOT, *TABLES)]
         paths += [one.assignment.journals / JUDGE_FILE for one in self.pending]
         for path in (*paths, *self.leftovers, root / STATE_FILE, root / RATER_FILE):
             files.check_writable(path)
+
+    def check_can_call(self) -> None:
         for one in self.pending:
             if one.assignment.requests or one.assignment.collect:
                 one.cache.check_writable()

@@ -7,6 +7,7 @@ def preload(matches_reviews: bool) -> None:
     from samepoint.report import pages
 
     importlib.import_module("samepoint.report.report")
+    importlib.import_module("pandas")
     importlib.import_module("scipy.special")
     if matches_reviews:
         importlib.import_module("scipy.sparse.csgraph")

@@ -6,12 +6,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO, Self
 
+from samepoint.batch.gold import GoldShelf
 from samepoint.batch.layout import RESULTS, SCRATCH, check_batch
 from samepoint.batch.lock import lock_batch
 from samepoint.core.plan import Plan, make_plan
 from samepoint.judging.journal import refuse_live_jobs
 from samepoint.judging.order import Stop
-from samepoint.report.summary import Summary
 from samepoint.settings import Settings
 
 
@@ -24,7 +24,7 @@ class Run:
         self.program = program  # how suggested commands begin
         self.id = f"{datetime.now(UTC):%Y%m%dT%H%M%S%f}-{secrets.token_hex(3)}"
         self.stop: Stop | None = None
-        self.summary: Summary | None = None
+        self.shelf = GoldShelf(settings.batch)
         self.held = contextlib.ExitStack()
         self.has_begun = False  # whether orders were given
         self.has_verdicts = False  # whether the judge jobs' replies were taken in
@@ -54,13 +54,15 @@ class Run:
                 return Path(f"/proc/self/fd/{self._lock.fileno()}").readlink().parents[1]
         return self.settings.batch
 
-    def make_plan(self, writes: bool, force_all: bool = False) -> Plan:
+    def make_plan(self, writes: bool, force_all: bool = False, calls: bool = True) -> Plan:
         """Every refusal that can come before a call comes here."""
         if writes:
             self.lock()
             refuse_live_jobs(self.settings.batch)
         plan = make_plan(self.settings, self.id, force_all)
         if writes:
-            plan.check_can_run()
+            plan.check_can_write()
+        if writes and calls:
+            plan.check_can_call()
         self.plan = plan
         return plan

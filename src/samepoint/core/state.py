@@ -56,5 +56,8 @@ def _outputs(judged: JudgedCell) -> list[Path]:
 
 def _digest(judged: JudgedCell, judge: str, outputs: Iterable[Path]) -> str:
     """The outputs are in it, so files that a killed run left half replaced cannot pass under the old digest."""
-    pairs = [(pair.id, pair.problem, outcome.label, outcome.reason, outcome.error) for pair, outcome in judged.pairs]
+    pairs = [
+        (pair.id, pair.problem, outcome.label, outcome.reason, outcome.error, outcome.votes)
+        for pair, outcome in judged.pairs
+    ]
     return files.digest([judged.cell.digest, judge, pairs], *map(files.read_own, outputs))[:32]

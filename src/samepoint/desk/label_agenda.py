@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence, Set
 from dataclasses import replace
 from pathlib import Path
 
+from samepoint.batch.last_run import last_run
 from samepoint.batch.layout import DRAW_FILE
 from samepoint.batch.scan import Batch
 from samepoint.desk import sheets
 from samepoint.desk.drawing import Drawn, extend_draw
-from samepoint.desk.last_run import last_run
 from samepoint.errors import Refusal
 from samepoint.labelling.answers import Answers, Role, Voice
 from samepoint.labelling.draw import NO_DRAW, Draw, read_draw
@@ -90,7 +90,8 @@ class LabelAgenda:
 
     def _what_to_draw(self, draw: Draw, labelled: Set[str]) -> Settings:
         """The sheet that is there, unless it is of pairs, has none open, and the last run made a ranking."""
-        scope, labels, _ = last_run(self._root)
+        last = last_run(self._root)
+        scope, labels = last.scope, last.labels_needed
         is_wide, reviews = scope in ("file", "all"), self._reviews
         if not self._pairs and not reviews and is_wide and (labels or draw.pairs <= labelled):
             reviews = max(draw.reviews.per_row if draw.reviews else ENOUGH_REVIEWS, labels)

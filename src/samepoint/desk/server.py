@@ -118,7 +118,7 @@ def serve(desk: Desk, port: int, opens_browser: bool, notes: Sequence[str]) -> l
     destination = desk.store.file_of(voice) if voice else desk.store.folder
     lines = [
         f"Open {address}",
-        f"Each answer is saved to {destination} at once. Stop with Ctrl-C, then run the batch again.",
+        f"Each answer is saved to {destination} at once. Stop with Ctrl-C to see the new figures.",
         *notes,
         desk.about_changes(None),
     ]

@@ -1,5 +1,21 @@
 """Reviews from outside dokimi. Each source is one module, with `add_arguments` and `read`, and one entry here."""
 
-from samepoint.importers import github, martian, pairs, table
+from collections.abc import Callable
+from types import ModuleType
+from typing import NamedTuple
 
-SOURCES = {"table": table, "martian": martian, "github": github, "pairs": pairs}
+from samepoint.importers import github, importing, martian, pairs, table
+from samepoint.importers.imported import Imported
+
+
+class Importer(NamedTuple):
+    module: ModuleType
+    make_batch: Callable[[Imported, importing.Options, str], list[str]] = importing.make_batch
+
+
+SOURCES = {
+    "table": Importer(table),
+    "martian": Importer(martian),
+    "github": Importer(github),
+    "pairs": Importer(pairs, pairs.make_batch),
+}

@@ -1,9 +1,10 @@
 """What an import tells a person: what it read, what it left out, what it doubts, and what to do next."""
 
 import shlex
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from samepoint.batch.export_faults import export_doubts
+from samepoint.batch.last_run import last_run
 from samepoint.importers.imported import Comment, Imported, ImportedReview
 from samepoint.importers.writer import Written
 from samepoint.records import Thread
@@ -40,34 +41,32 @@ def _about_unfinished(imported: Imported) -> Iterator[str]:
         yield f"Unfinished, and so not measured: {count(len(names), 'review')}: {some(names, 10)}."
 
 
-def _what_was_read(reviews: Sequence[ImportedReview]) -> str:
-    tasks = len({review.task for review in reviews})
-    if reviews[0].listed:
-        amounts = {"pair": len(reviews), "group": tasks, "label": sum(bool(review.label) for review in reviews)}
-    else:
-        amounts = {
-            "pull request": tasks,
-            "thread": len({(task, one.id) for task, threads in _threads_once(reviews) for one in threads}),
-            "reviewer": len({review.row.arm for review in reviews}),
-            "finding": sum(len(review.findings) for review in reviews),
-        }
-    whose = {"thread": " of people's comments"}
-    read = (count(number, noun) + whose.get(noun, "") for noun, number in amounts.items() if number)
-    return f"Read {', '.join(read)}."
-
-
 def _threads_once(reviews: Sequence[ImportedReview]) -> Iterable[tuple[str, tuple[Thread, ...]]]:
     """A task's reviews mostly share one tuple of threads."""
     return {id(review.threads): (review.task, review.threads) for review in reviews}.values()
 
 
-def what_was_done(imported: Imported, written: Written) -> list[str]:
-    reviews, out = written.own, imported.out
-    held = count(len(written.cells), "pair" if reviews[0].listed else "review")
+def about_reviews(imported: Imported, written: Written) -> list[str]:
+    reviews = written.own
+    amounts = {
+        "pull request": len({review.task for review in reviews}),
+        "thread": len({(task, one.id) for task, threads in _threads_once(reviews) for one in threads}),
+        "reviewer": len({review.row.arm for review in reviews}),
+        "finding": sum(len(review.findings) for review in reviews),
+    }
+    lines = what_was_done(
+        imported, written, amounts, "review", [*_about_findings(reviews), *_about_unfinished(imported)]
+    )
+    return [*lines, *(doubt.warning for doubt in export_doubts(list(written.cells.values())))]
+
+
+def what_was_done(
+    imported: Imported, written: Written, amounts: Mapping[str, int], unit: str, notes: Sequence[str]
+) -> list[str]:
+    out, held, whose = imported.out, count(len(written.cells), unit), {"thread": " of people's comments"}
     doubts = [doubt for made in written.marker.imports for doubt in made.doubts]
-    doubts += export_doubts(list(written.cells.values()))
     return [
-        _what_was_read(reviews),
+        f"Read {', '.join(count(number, noun) + whose.get(noun, '') for noun, number in amounts.items() if number)}.",
         left_out(imported),
         *(f"  One of the {kind}: {example}" for kind, example in imported.examples.items()),
         f"{out} has {held}: {written.changed:,} new or changed, {written.removed:,} removed.",
@@ -75,38 +74,40 @@ def what_was_done(imported: Imported, written: Written) -> list[str]:
             f"{path} is not Unicode, and was read as {name}. If it is in another encoding, give that with --encoding."
             for path, name in imported.reading.assumed.items()
         ),
-        *_about_findings(reviews),
-        *_about_unfinished(imported),
+        *notes,
         *imported.notes,
         *(doubt.warning for doubt in doubts),
     ]
 
 
 def advice(imported: Imported, written: Written, program: str) -> list[str]:
+    """Its last line is a command that gives a figure for this batch."""
     reviews, out = list(written.cells.values()), imported.out
-    arms = sorted({review.row.arm for review in reviews})
-    run = [program, "-j8", "--config", f"batch={out}"]
     audit = shlex.join([beside(program, "samepoint"), "audit", str(out)])
+    is_rated = all(finding.details.rating for review in reviews for finding in review.findings)
+    settings, lines = last_run(out).given, []  # a batch that has been judged goes on with its judge
     if not any(review.threads for review in reviews):
-        return [f"Next: {audit}"]
-    if reviews[0].listed:
-        return [f"Next: {shlex.join(run)}"]
-    if written.marker.people_saw_bots:
-        rate = f"To learn what the findings were worth, rate some in the browser: {audit}"
-        return [rate, f"Next: {shlex.join([*run, 'scope=all'])}"]
+        if not (is_rated or "rater" in settings):
+            return [f"Next: {audit}"]
+    elif written.marker.people_saw_bots:
+        lines.append(f"To learn what the findings were worth, rate some in the browser: {audit}")
+        settings.setdefault("scope", "all")
+    elif reason := _why_every_pair(reviews, written):
+        lines.append(reason)
+        settings.setdefault("scope", "all")
+    if imported.recorded_judge:
+        settings["judge"] = f"recorded/{imported.recorded_judge}"
+    words = [f"{key}={value}" for key, value in {"batch": out, **settings}.items()]
+    return [*lines, f"Next: {shlex.join([program, '-j8', '--config', *words])}"]
 
-    lines = []
+
+def _why_every_pair(reviews: Sequence[ImportedReview], written: Written) -> str | None:
     placed: list[Thread | Comment] = [one for _, threads in _threads_once(reviews) for one in threads]
     placed += [finding for review in reviews for finding in review.findings]
     if written.unlocated:
-        unlocated = count(written.unlocated, "review")
-        lines.append(f"{unlocated} without locations: location recall is not measured, so use scope=all.")
-        run.append("scope=all")
-    elif vague := sum(not (one.file and one.line) for one in placed):
-        lines.append(f"{count(vague, 'comment')} with no file or line can earn credit only under scope=all.")
-    if imported.recorded_judge:
-        run.append(f"judge=recorded/{imported.recorded_judge}")
-    if len(arms) > 1 and not written.unlocated:
-        names = some(arms, MOST_NAMED)
-        lines.append(f"To rank the reviewers, add scope=all. To compare them, add baseline= and one of: {names}.")
-    return [*lines, f"Next: {shlex.join(run)}"]
+        return f"{count(written.unlocated, 'review')} without locations: only scope=all measures them."
+    if vague := sum(not (one.file and one.line) for one in placed):
+        return f"{count(vague, 'comment')} with no file or line can earn credit only under scope=all."
+    if len(arms := sorted({review.row.arm for review in reviews})) > 1:
+        return f"scope=all ranks the reviewers. To compare them, add baseline= and one of: {some(arms, MOST_NAMED)}."
+    return None

@@ -20,7 +20,7 @@ from samepoint.wording import did_you_mean, some, way_to_name
 
 SPENT_COLUMNS = ("cost_usd", "seconds")
 DETAIL_COLUMNS = ("rating", "diff_hunk", "replies", "later_diff", *SPENT_COLUMNS)
-BLANKS = ("", "-", "na", "n/a", "nan", "null", "none")
+BLANKS = ("", "-", "na", "n/a", "nan", "null", "none", "#n/a")
 
 MAX_CODE, MAX_REPLY, MAX_REPLIES, MAX_ATTRIBUTE = 4000, 2000, 10, 1000
 CUT = "[cut]"
@@ -39,6 +39,11 @@ def attributes_of(values: Mapping[str, str]) -> Attributes:
 
 def _text(row: TableRow, column: str) -> str:
     return row.values.get(column, "").strip()
+
+
+def _written_rating(row: TableRow) -> str:
+    text = _text(row, "rating")
+    return "" if text.lower() in ("#n/a", "n/a", "nan", "null") else text
 
 
 def _folded(value: str) -> str:
@@ -95,7 +100,7 @@ class DetailReader:
         """For each row of one table. `reviews` says whose each is, and `others` are the columns with no meaning yet."""
         columns = set(others).difference(DETAIL_COLUMNS)
         for row, review in zip(rows, reviews, strict=True):
-            if written := _text(row, "rating"):
+            if written := _written_rating(row):
                 self._ratings[review.arm].add(written)
         if not self._are_ratings(source, rows, {review.arm for review in reviews}):
             columns.add("rating")
@@ -117,7 +122,7 @@ class DetailReader:
         return sorted(value[:40] for value in unknown)
 
     def _are_ratings(self, source: object, rows: Sequence[TableRow], arms: Set[str]) -> bool:
-        values = {_text(row, "rating") for row in rows} - {""}
+        values = {_written_rating(row) for row in rows} - {""}
         if not (strange := self._strange(values)):
             return True
         if self._useful:
@@ -139,7 +144,7 @@ class DetailReader:
         return USEFUL if _folded(written) in self._useful else NOT_USEFUL
 
     def _details(self, row: TableRow, attributes: Sequence[str]) -> Details:
-        written = _text(row, "rating")
+        written = _written_rating(row)
         rating = self._rating(written) if written and "rating" not in attributes else None
         return Details(
             rating=rating,
@@ -163,7 +168,8 @@ class DetailReader:
         for arm, own in sorted(self._ratings.items()) if self._useful else ():
             strange = self._strange(own)
             has_none = USEFUL not in map(self._rating, own)
-            if strange and (has_none or any(did_you_mean(name, strange) for name in absent)):
+            says_yes = any(_folded(value) in ("y", "yes", "true") for value in strange)
+            if strange and (has_none or says_yes or any(did_you_mean(name, strange) for name in absent)):
                 sentence = f"Of the ratings of {arm}, these are taken as not useful: {some(strange, 10)}."
                 way_out = "If one means useful, add it to --useful."
                 self._imported.doubts.append(Doubt(DoubtKind.RATING_VALUES, (arm,), f"{sentence} {way_out}"))

@@ -1,9 +1,10 @@
 """Files, rows and names that a source holds twice. Unnoticed, each changes every figure."""
 
 import itertools
+import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence, Set
 from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
@@ -63,8 +64,18 @@ def lookalike_doubts(reviews: Sequence[ImportedReview], unreviewed: Iterable[str
         yield _about_lookalikes("reviewers", alike, alike)
     for alike in _lookalikes({row.model for row in rows}):
         yield _about_lookalikes("models", alike, {row.arm for row in rows if row.model in alike})
-    for alike in _lookalikes(tasks)[:MOST_TOLD]:
-        yield _about_lookalikes("groups" if reviews[0].listed else "pull requests", alike, ())
+    yield from task_lookalikes("pull requests", tasks)
+
+
+def task_lookalikes(noun: str, tasks: Set[str]) -> Iterator[Doubt]:
+    """Also a bare number beside a name that ends in it, as 7 or 7.0 beside pr-7."""
+    numbered = defaultdict(list)
+    for task in sorted(tasks):
+        if ending := re.search(r"(\d+)(\.0)?$", task[-20:]):
+            numbered[ending[1]].append(task)
+    respelt = [alike for number, alike in numbered.items() if len(alike) > 1 and {number, f"{number}.0"} & set(alike)]
+    for alike in [*_lookalikes(tasks), *respelt][:MOST_TOLD]:
+        yield _about_lookalikes(noun, alike, ())
 
 
 def _lookalikes(names: Iterable[str]) -> list[list[str]]:

@@ -4,17 +4,15 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 
 from samepoint.batch.details import DETAILS, CellDetails
-from samepoint.batch.findings import NO_LINE, cut, graders_cut, normalise_path, parse_findings
+from samepoint.batch.findings import NO_LINE, cut, normalise_path
 from samepoint.batch.gold import MAX_CODE, THREAD_KEYS
 from samepoint.batch.layout import IMPORT_GRADER
 from samepoint.batch.matching import MAX_ON_ONE_FILE, accept, candidates, is_too_large_to_match
 from samepoint.errors import Refusal
-from samepoint.importers.imported import Comment, ImportedReview
-from samepoint.records import BARE, Json, Row, Thread
+from samepoint.importers.imported import GOLD, Comment, ImportedReview
+from samepoint.records import BARE, Finding, Json, Row, Thread
 from samepoint.storage import stored
-from samepoint.storage.files import digest
 
-GOLD = "gold.json"
 LOCATIONS = ("none", "files", "lines")
 
 TaskAttributes = Mapping[str, str] | None
@@ -36,10 +34,6 @@ def locations(review: ImportedReview, by_row: dict[Row, int]) -> str:
     if not review.threads:
         return "none"
     return LOCATIONS[min(_precision(review.threads), by_row[review.row])]
-
-
-def gold_name(review: ImportedReview) -> str:
-    return f"gold-{digest(review.threads[0].comment)[:12]}.json" if review.listed else GOLD
 
 
 def check_size(review: ImportedReview) -> None:
@@ -83,8 +77,7 @@ def _answer(findings: Sequence[Comment]) -> str:
 
 def cell_files(review: ImportedReview, located: str, window: int, attributes: TaskAttributes) -> dict[str, str | None]:
     """In the order of writing: result.json last, since it marks the cell as finished. None is not to be there."""
-    answer = _answer(review.findings)
-    matches = _matches(review, answer, window)
+    matches = _matches(review, window)
     recall = round(len(matches) / len(review.threads), 3) if located == "lines" else None
     who = {"task": review.task, "arm": review.row.arm, "model": review.row.model, "rep": review.rep}
     grade: Json = {
@@ -100,18 +93,22 @@ def cell_files(review: ImportedReview, located: str, window: int, attributes: Ta
     result = {**who, "family": "review", "score_task": True, **_given(agent=review.spent)}
     result["grade"] = {"status": "graded", "success": None, "score": recall, "score_only": True}
     return {
-        "task.json": task_file(review.task, window, attributes, gold_name(review)),
+        "task.json": task_file(review.task, window, attributes, review.gold),
         "meta.json": _dump(who),
-        "answer.txt": answer,
+        "answer.txt": _answer(review.findings),
         DETAILS: stored.as_line(CellDetails(details)) if details else None,
         "grade.json": _dump(grade),
         "result.json": _dump(result),
     }
 
 
-def _matches(review: ImportedReview, answer: str, window: int) -> list[Json]:
-    findings = parse_findings(answer, imported=True) or ()
-    credited = [(c.thread, c.finding, c.distance) for c in accept(candidates(review.threads, findings, window))]
+def _matches(review: ImportedReview, window: int) -> list[Json]:
+    findings = [
+        Finding(normalise_path(one.file), one.line or None, None, one.message, one.number, one.spans)
+        for one in review.findings
+    ]
+    nearest = [(one.thread, one.finding, one.distance) for one in accept(candidates(review.threads, findings, window))]
+    credited = nearest if review.credited is None else [(*pair, None) for pair in review.credited]
     return [
         {
             "thread": review.threads[position].id,
@@ -122,10 +119,10 @@ def _matches(review: ImportedReview, answer: str, window: int) -> list[Json]:
             "file": findings[index].file,
             "line": findings[index].line or NO_LINE,
             "severity": "",
-            "message": graders_cut(findings[index]),
+            "message": cut(findings[index].text),
             "distance": distance,
         }
-        for position, index, distance in ([(0, 0, None)] if review.listed else credited)
+        for position, index, distance in credited
     ]
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from samepoint.doubts import Doubt
 from samepoint.records import BARE, Details, Row, Span, Thread
 from samepoint.storage.tabular import Reading
 
+GOLD = "gold.json"
 UNMEASURED = "posts that show neither a finding nor a clean review"
 _SHOWN = 100  # characters of an example
 
@@ -39,9 +40,8 @@ class ImportedReview:
     rep: int
     threads: tuple[Thread, ...]  # one with the id "" is named later
     findings: tuple[Comment, ...]
-    listed: bool = False  # one thread and one finding that the source itself paired
-    label: str | None = None
-    note: str = ""  # on the label
+    gold: str = GOLD  # the file of its threads
+    credited: tuple[tuple[int, int], ...] | None = None  # threads and findings by position, if the source pairs them
     # Another judge's decisions: for each thread's text, the findings' texts that make its point, with the reason.
     decided: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     spent: Mapping[str, float] = field(default_factory=dict)  # cost_usd and seconds
@@ -49,11 +49,6 @@ class ImportedReview:
     @property
     def key(self) -> ReviewKey:
         return ReviewKey(self.task, *self.row, self.rep)
-
-    @property
-    def identity(self) -> Hashable:
-        """By which a later import knows it again. A listed pair's rep only numbers it."""
-        return (self.task, self.threads[0].comment, self.findings[0].message) if self.listed else self.key
 
 
 Cells = Mapping[str, ImportedReview]  # by cell name
@@ -86,7 +81,7 @@ class Imported:
         self.unreviewed |= {review.task: review.threads for review in reviews if review.key in self.unfinished}
 
     def threads_by_task(self) -> dict[str, tuple[Thread, ...]]:
-        return self.unreviewed | {review.task: review.threads for review in self.reviews if not review.listed}
+        return self.unreviewed | {review.task: review.threads for review in self.reviews}
 
     @property
     def empty_arms(self) -> frozenset[str]:

@@ -1,7 +1,8 @@
 """From what a source read to a batch."""
 
 import contextlib
-from collections.abc import Mapping, Sequence
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,9 @@ from samepoint.importers.habits import choose_habits, earlier_habits, recalled_o
 from samepoint.importers.imported import Imported, ImportedReview
 from samepoint.importers.joining import Earlier, join, refuse_another_kind, with_its_source_known
 from samepoint.importers.mismatches import doubts_in_the_batch
+from samepoint.importers.naming import name_cells
 from samepoint.importers.paths import map_paths, take_off_roots
+from samepoint.importers.source_verdicts import write_verdicts
 from samepoint.importers.texts import edit_texts
 from samepoint.importers.writer import write_batch
 from samepoint.storage.tabular import Reading
@@ -55,29 +58,40 @@ def _marker_of(options: Options) -> Marker:
 
 def make_batch(imported: Imported, options: Options, program: str) -> list[str]:
     """Returns the lines to show. Every refusal comes before the first write."""
-    out = options.out
     edit_texts(imported, options.processes)
+    take_off_roots(imported)
+    with opened_batch(imported, options) as earlier:
+        staying = _settle_reviews(imported, earlier)
+        cells = name_cells([*imported.reviews, *staying.values()], earlier.cells, earlier.threads)
+
+        def write_answers() -> str | None:
+            write_verdicts(imported, {name: review for name, review in cells.items() if name not in staying}, staying)
+            return earlier.marker.labels
+
+        written = write_batch(imported, earlier, cells, staying.keys(), write_answers, options.processes)
+    return [*account.about_reviews(imported, written), *account.advice(imported, written, program)]
+
+
+@contextlib.contextmanager
+def opened_batch(imported: Imported, options: Options) -> Iterator[Earlier]:
+    """Under its lock. A new batch in which nothing was written is removed again."""
     if not imported.reviews:
         raise Refusal(f"There is no review to import. Check the source. {account.left_out(imported)}")
-    take_off_roots(imported)
-    with contextlib.ExitStack() as held:
-        earlier = Earlier()
-        if (out / MARKER).exists():
-            held.enter_context(lock_batch(out))
-            earlier = Earlier.read(out, _marker_of(options))
-        staying = _settle_reviews(imported, earlier)
-        if not earlier.marker.imports:
-            out.mkdir(parents=True, exist_ok=True)
-            held.enter_context(lock_batch(out))
-        written = write_batch(imported, earlier, staying, options.processes)
-    return account.what_was_done(imported, written) + account.advice(imported, written, program)
+    out, is_new = options.out, not options.out.exists()
+    out.mkdir(parents=True, exist_ok=True)
+    with lock_batch(out):
+        try:
+            yield Earlier.read(out, _marker_of(options)) if (out / MARKER).exists() else Earlier()
+        finally:
+            if is_new and not (out / MARKER).exists():
+                shutil.rmtree(out)
 
 
 def _settle_reviews(imported: Imported, earlier: Earlier) -> dict[str, ImportedReview]:
     """Returns the batch's reviews that stay, by cell name."""
     staying = join(imported, earlier)
     threads = imported.threads_by_task()
-    kept = [old if old.listed else replace(old, threads=threads.get(old.task, old.threads)) for old in staying.values()]
+    kept = [replace(old, threads=threads.get(old.task, old.threads)) for old in staying.values()]
     # Apart, since the paths of those that stay may have been mapped already.
     imported.reviews, kept = map_paths(imported.reviews, imported.notes), map_paths(kept, imported.notes)
     reviews = [*imported.reviews, *kept]

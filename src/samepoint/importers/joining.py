@@ -31,7 +31,7 @@ class Earlier:
     def read(cls, out: Path, marker: Marker) -> "Earlier":
         imported = marker.cells
         cells = [cell for cell in scan_batch(out).cells if cell.name in imported]
-        threads = {cell.task: cell.threads or () for cell in cells if not cell.is_listed}
+        threads = {cell.task: cell.threads or () for cell in cells}
         if marker.unreviewed:
             shelf = GoldShelf(out)
             threads |= {task: shelf.get(task, "gold.json").threads or () for task in marker.unreviewed}
@@ -76,12 +76,12 @@ def join(imported: Imported, earlier: Earlier) -> dict[str, ImportedReview]:
     """Give the new reviews their comments. Returns the batch's reviews that stay, by cell name, as they are now."""
     if imported.adds:
         _meet_the_batch(imported, earlier)
-    new = {review.identity for review in imported.reviews} | imported.unfinished
+    new = {review.key for review in imported.reviews} | imported.unfinished
     replaced = {name for made in earlier.marker.imports if is_replaced(made, imported) for name in made.cells}
     others = {cell.name: _as_review(cell) for cell in earlier.cells if cell.name not in replaced}
     if imported.adds:
         _refuse_to_mix_runs(imported, others.values())
-    staying = {name: review for name, review in others.items() if review.identity not in new}
+    staying = {name: review for name, review in others.items() if review.key not in new}
     for cell in (cell for cell in earlier.cells if cell.name not in replaced):
         if cell.task not in imported.task_attributes:
             imported.task_attributes[cell.task] = read_optional(cell.path / "task.json").get("attributes", {})
@@ -112,7 +112,7 @@ def _meet_the_batch(imported: Imported, earlier: Earlier) -> None:
 
     def met(review: ImportedReview) -> ImportedReview:
         task = spelling.get(review.task, review.task)
-        return review if review.listed else replace(review, task=task, threads=known.get(task, ()))
+        return replace(review, task=task, threads=known.get(task, ()))
 
     imported.reviews = list(map(met, imported.reviews))
     imported.unfinished = {key._replace(task=spelling.get(key.task, key.task)) for key in imported.unfinished}
@@ -139,18 +139,18 @@ def _refuse_to_drop_comments(out: Path, task: str, old: Sequence[Thread], new: S
 
 def _refuse_to_mix_runs(imported: Imported, old: Iterable[ImportedReview]) -> None:
     """A row can be given again whole. Half of a new run beside half of an old one would be neither's figure."""
-    new = {review.identity: review for review in imported.reviews}
+    new = {review.key: review for review in imported.reviews}
     by_row = defaultdict(list)
-    for review in (review for review in old if not review.listed):
+    for review in old:
         by_row[review.row].append(review)
     for row, reviews in by_row.items():
-        is_whole = all(review.identity in new or review.identity in imported.unfinished for review in reviews)
+        is_whole = all(review.key in new or review.key in imported.unfinished for review in reviews)
         if is_whole:
             held = count(sum(len(review.findings) for review in reviews), "finding")
             imported.notes.append(f"Replaced all that {row.arm} had: {held}. Give the pages of one run as one file.")
         for review in () if is_whole else reviews:
-            again = new.get(review.identity)
-            if review.identity in imported.unfinished or (again and _said(again) != _said(review)):
+            again = new.get(review.key)
+            if review.key in imported.unfinished or (again and _said(again) != _said(review)):
                 raise Refusal(
                     f"{imported.out}: has another review of {review.task} by {review.row.arm}. To replace that "
                     "reviewer, give all its reviews again. To keep both, give the new one another name or rep."
@@ -170,12 +170,12 @@ def _as_review(cell: Cell) -> ImportedReview:
     )
     spent = {"cost_usd": cell.cost_usd, "seconds": cell.seconds}
     known = {name: amount for name, amount in spent.items() if amount is not None}
-    return ImportedReview(cell.task, cell.row, cell.rep, cell.threads, findings, cell.is_listed, spent=known)
+    return ImportedReview(cell.task, cell.row, cell.rep, cell.threads, findings, spent=known)
 
 
 def record_import(imported: Imported, earlier: Earlier, own: Set[str], staying: Set[str]) -> tuple[Import, ...]:
     """`own` are the names of this import's cells, and `staying` those of the batch's that were kept."""
-    settled = {review.identity for review in imported.reviews}
+    settled = {review.key for review in imported.reviews}
     present = {review.row.arm for review in imported.reviews}
     readable = {cell.name for cell in earlier.cells}
     given_whole = present - {cell.arm for cell in earlier.cells if cell.name in staying}

@@ -56,7 +56,7 @@ def _dropped(imported: Imported, earlier: Earlier, reviews: Sequence[ImportedRev
         yield Doubt(DoubtKind.DROPPED, (arm,), f"The last import took {arm} out of the batch. {way_out}")
     if any(earlier.threads.values()) and not any(review.threads for review in reviews):
         yield Doubt(DoubtKind.DROPPED, (), f"The last import took all of people's comments out of the batch. {way_out}")
-    before = {cell.task for cell in earlier.cells if not cell.is_listed}
+    before = {cell.task for cell in earlier.cells}
     gone = before - {review.task for review in reviews}
     if is_common(len(gone), len(before)) and not imported.people_saw_bots:  # GitHub's are chosen by their dates
         cause = f"The last import took {len(gone):,} of {count(len(before), 'pull request')} out of the batch."

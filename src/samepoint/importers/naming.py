@@ -17,7 +17,7 @@ Name = TypeVar("Name")
 Keys = Sequence[Hashable]  # by which a thing is known again, the closest first
 
 
-def _inherited(new: Sequence[Keys], old: Sequence[tuple[Keys, Name]]) -> list[Name | None]:
+def inherited_names(new: Sequence[Keys], old: Sequence[tuple[Keys, Name]]) -> list[Name | None]:
     """For each new thing, the name of an old one with the same key. No name is given twice."""
     names: list[Name | None] = [None] * len(new)
     for level in range(len(new[0]) if new and old else 0):
@@ -31,7 +31,7 @@ def _inherited(new: Sequence[Keys], old: Sequence[tuple[Keys, Name]]) -> list[Na
     return names
 
 
-def _numbers(inherited: Sequence[int | None], first: int) -> list[int]:
+def with_free_numbers(inherited: Sequence[int | None], first: int) -> list[int]:
     taken = set(inherited)
     free = (number for number in count(first) if number not in taken)
     return [next(free) if number is None else number for number in inherited]
@@ -49,7 +49,7 @@ def name_threads(threads: tuple[Thread, ...], earlier: Sequence[Thread]) -> tupl
     taken = {one.id for one in threads}
     old = [(_place_and_text(one.file, one.line, one.comment), one.id) for one in earlier if one.id not in taken]
     unnamed = [one for one in threads if one.id == ""]
-    inherited = _inherited([_place_and_text(one.file, one.line, one.comment) for one in unnamed], old)
+    inherited = inherited_names([_place_and_text(one.file, one.line, one.comment) for one in unnamed], old)
     taken.update(name for name in inherited if name is not None)
     names, uses = iter(inherited), Counter[str]()
 
@@ -66,46 +66,14 @@ def name_threads(threads: tuple[Thread, ...], earlier: Sequence[Thread]) -> tupl
 def _number_findings(findings: Sequence[Comment], earlier: Cell | None) -> tuple[Comment, ...]:
     old = [(_place_and_text(one.file, one.line, one.text), one.number) for one in (earlier and earlier.findings) or ()]
     new = [_place_and_text(one.file, one.line, one.message) for one in findings] if old else [()] * len(findings)
-    numbered = zip(_numbers(_inherited(new, old), 0), findings, strict=True)
+    numbered = zip(with_free_numbers(inherited_names(new, old), 0), findings, strict=True)
     return tuple(
         Comment(new.file, new.line, new.message, new.spans, number, new.details, new.kept_id, new.written_as)
         for number, new in sorted(numbered)
     )
 
 
-def _texts_of_cell(cell: Cell) -> Hashable:
-    return (cell.threads[0].comment, cell.findings[0].text) if cell.threads and cell.findings else None
-
-
-def _texts_of_pair(review: ImportedReview) -> Hashable:
-    return review.threads[0].comment, review.findings[0].message
-
-
-def _earlier_cells(reviews: Sequence[ImportedReview], earlier: Sequence[Cell]) -> list[Cell | None]:
-    """A listed pair is known by its two texts, even in another group. A source lists all its reviews or none."""
-    if not reviews[0].listed:
-        same = {(cell.task, cell.row, cell.rep): cell for cell in earlier}
-        return [same.get((review.task, review.row, review.rep)) for review in reviews]
-    by_name = {cell.name: cell for cell in earlier if cell.is_listed}
-    old = [([(cell.task, _texts_of_cell(cell)), _texts_of_cell(cell)], name) for name, cell in by_name.items()]
-    new = [[(review.task, _texts_of_pair(review)), _texts_of_pair(review)] for review in reviews]
-    return [by_name[name] if name else None for name in _inherited(new, old)]
-
-
-def _with_reps(reviews: Sequence[ImportedReview], before: Sequence[Cell | None]) -> list[ImportedReview]:
-    """A listed pair has no rep of its own: its rep only numbers it within its group."""
-    groups: dict[str, dict[int, int | None]] = defaultdict(dict)
-    for index, (review, cell) in enumerate(zip(reviews, before, strict=True)):
-        if review.listed:
-            groups[review.task][index] = cell.rep if cell and cell.task == review.task else None
-    result = list(reviews)
-    for kept in groups.values():
-        for index, rep in zip(kept, _numbers(list(kept.values()), 1), strict=True):
-            result[index] = replace(reviews[index], rep=rep)
-    return result
-
-
-def _cell_namer(reviews: Sequence[ImportedReview], kept: Sequence[str]) -> Callable[[ImportedReview], str]:
+def cell_namer(reviews: Sequence[ImportedReview], kept: Sequence[str]) -> Callable[[ImportedReview], str]:
     """dokimi's names, with a hash wherever two would be alike or one too long."""
 
     def plain(review: ImportedReview) -> str:
@@ -117,7 +85,7 @@ def _cell_namer(reviews: Sequence[ImportedReview], kept: Sequence[str]) -> Calla
         if uses[(wanted := plain(review)).lower()] == 1 and len(wanted) <= 200:
             return wanted
         hashed = f"{wanted[:180]}-{digest([review.task, review.row, review.rep])[:8]}"
-        while uses[hashed.lower()]:  # a listed pair took this name with it into another group
+        while uses[hashed.lower()]:  # a cell can keep its name in another task
             hashed += "x"
         return hashed
 
@@ -128,17 +96,16 @@ def name_cells(
     reviews: Sequence[ImportedReview], earlier: Sequence[Cell], old_threads: Mapping[str, Sequence[Thread]]
 ) -> dict[str, ImportedReview]:
     """`earlier` and `old_threads` are what the batch has so far."""
-    before = _earlier_cells(reviews, earlier)
-    reviews = _with_reps(reviews, before)
-    new_name = _cell_namer(
+    same = {(cell.task, cell.row, cell.rep): cell for cell in earlier}
+    before = [same.get((review.task, review.row, review.rep)) for review in reviews]
+    new_name = cell_namer(
         [review for review, cell in zip(reviews, before, strict=True) if not cell], [one.name for one in before if one]
     )
     threads: dict[int, tuple[Thread, ...]] = {}  # a task's reviews share one tuple
     cells = {}
     for review, cell in zip(reviews, before, strict=True):
         if id(review.threads) not in threads:
-            known = () if review.listed else old_threads.get(review.task, ())
-            threads[id(review.threads)] = name_threads(review.threads, known)
+            threads[id(review.threads)] = name_threads(review.threads, old_threads.get(review.task, ()))
         named = replace(review, threads=threads[id(review.threads)], findings=_number_findings(review.findings, cell))
         cells[cell.name if cell else new_name(review)] = named
     return cells

@@ -39,7 +39,7 @@ _ALL_CLEAR = re.compile(
     rf"|no ({_FAULTS}|suggestions)|{_FAULTS} found (0|none)|{_WHO}(?=found|have|see|did|could){_NONE}( to provide)?"
     rf"|lgtm|((it|this|everything|the changes?) )?looks? good( to me)?|all clear|nothing to (flag|report)){_WHERE}"
 )
-_COUNT = re.compile(rf"\b(found|generated|posted) [1-9]\d*($| (\w+ )?{_REMARKS}?\b)")
+_COUNT = re.compile(rf"\b(found|generated|posted) (?P<number>[1-9]\d{{0,5}})($| (\w+ )?{_REMARKS}?\b)")
 _DESCRIBES = re.compile(r"(this|the) (pr|pull request|change|patch) (?!is|was|has|exceeds)\w+s .*")
 _PLEASANTRY = re.compile(
     r"((\w+ ){0,2}(reviewed|checked|analy[sz]ed)|nice|good|great|keep|thanks|ready|safe)\b.*|\S+( \S+){0,2}"
@@ -48,6 +48,7 @@ _FAILURE = re.compile(
     r"\b(unable|(\w*error|failure|outage)s?|failed|crash\w*|abort\w*|cancel\w*|interrupt\w*|overloaded|offline|denied|"
     r"unavailable|unreachable|time(d )?out|(could|did) not|incomplete|reviewed 0|0 (\w+ ){0,4}(files?|lines?))\b"
 )
+_NO_FILES = re.compile(r"\bfiles? (selected|scanned|reviewed|checked|analy[sz]ed)( \w+){0,2} 0\b")
 _TROUBLE = re.compile(
     rf"{_FAILURE.pattern}|\b(sorry|stopped|skip\w*|ignored|excluded|limits?|quota|credits?|budget|trial|seats?|billing|"
     r"expired|capacity|maintenance|disabled|unsupported|too|not|nothing|partial\w*|running|queued|pending|progress|"
@@ -62,7 +63,7 @@ def is_all_clear(text: str) -> bool:
     seen = _UNSEEN.sub("", text[:_LONGEST_READ])
     unfolded = _SMALL_PRINT.sub("", _without_folds(seen))
     banners, in_the_open = [quoted[0] for quoted in _QUOTATION.finditer(unfolded)], _QUOTATION.sub("\n", unfolded)
-    if "[ ]" in in_the_open or any(map(_tells_of_a_failure, banners)):
+    if "[ ]" in in_the_open or any(map(_tells_of_a_failure, banners)) or _NO_FILES.search(words_of(seen)):
         return False
     alerts = [banner for banner in banners if "[!" in banner][:3]  # an all-clear can be set off too
     return any(_clears(f"{alert}\n\n{in_the_open}", seen) for alert in ("", *alerts))
@@ -112,9 +113,9 @@ def _tells_of_a_failure(text: str) -> bool:
     return any(_is_trouble(words, _FAILURE) for words in _sentences(text))
 
 
-def counts_findings(text: str) -> bool:
-    """As in `found 2 issues`. If none of them was read, an all-clear beside it is of another commit."""
-    return any(map(_COUNT.search, _opening(text)))
+def stated_count(text: str) -> int:
+    """As in `found 2 issues`; 0 if it opens with none."""
+    return max((int(count["number"]) for words in _opening(text) if (count := _COUNT.search(words))), default=0)
 
 
 def may_be_a_notice(text: str) -> bool:

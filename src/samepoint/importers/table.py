@@ -26,6 +26,8 @@ FINDING_COLUMNS = ("task", "message", "arm", "model", "rep", *_PLACE)
 ONE_REVIEW = {".sarif": sarif.read, ".rdjson": rdjson.read, ".rdjsonl": rdjson.read_lines}
 
 _OF_A_FINDING = (*_PLACE, "rating", "diff_hunk")  # a review that found nothing has none of these
+_FAILED = ("failed", "failure", "error", "timeout", "timed out", "crashed", "aborted", "cancelled", "canceled")
+_NAMES_OF_A_RUN = ("run", "run_id", "attempt", "trial", "seed", "repeat")
 _NAME_THE_TEXTS = "If the texts are in another column, name it with --column message=NAME."
 _RANGE = re.compile(r"L?(\d{1,9})(?:\s*(?:[-\u2013\u2014]|\.\.|to)\s*L?(\d{1,9}))?", re.IGNORECASE)
 
@@ -85,6 +87,7 @@ def read_tables(threads_at: Sequence[TableSource], findings_at: Sequence[TableSo
     for key, findings in reviews.items():
         own, spent = threads.get(key.task, ()), tables.details.spent.get(key, {})
         imported.reviews.append(ImportedReview(key.task, key.row, key.rep, own, tuple(findings), spent=spent))
+    imported.doubts += _misnumbered_runs(reviews)
     imported.unreviewed = {task: own for task, own in threads.items() if task not in tasks}
     imported.did_not_use("pull requests with comments and no review", imported.unreviewed)
     if absent := len(tasks) * len(rows) - len({(key.task, key.row) for key in reviews}):
@@ -92,6 +95,20 @@ def read_tables(threads_at: Sequence[TableSource], findings_at: Sequence[TableSo
             f"In {count(absent, 'case')} a reviewer has no row for a pull request, and is not measured on it. "
             "If it reviewed that one and found nothing, add a row with no message, file or line."
         )
+
+
+def _misnumbered_runs(reviews: FindingsByReview) -> Iterator[Doubt]:
+    """Two runs that pass for one review, or one run whose findings pass for a review each."""
+    for arm in sorted({key.arm for key in reviews}):
+        own = {key: findings for key, findings in reviews.items() if key.arm == arm}
+        for name in _NAMES_OF_A_RUN:
+            if any(len({dict(one.details.attributes).get(name) for one in found}) > 1 for found in own.values()):
+                cause = f"The column {name} differs within a review of {arm}."
+                yield Doubt(DoubtKind.JOINED, (arm,), f"{cause} If it numbers runs, give --column rep={name}.")
+        tasks = {key.task for key in own}
+        if len({key.rep for key in own}) == len(own) > len(tasks) > 1 and max(map(len, own.values())) == 1:
+            cause = f"Each finding of {arm} has a rep of its own, and so counts as a review."
+            yield Doubt(DoubtKind.JOINED, (arm,), f"{cause} Give the rows of one run the same rep.")
 
 
 def _renaming(option: str) -> tuple[str, str]:
@@ -237,6 +254,8 @@ def _take_damaged(lines: Sequence[TableRow], reviews: Sequence[ReviewKey], impor
             f"{next(iter(damaged.values())).where}. {_NAME_THE_TEXTS} "
             "For a review that found nothing, give one row with no message, file, line or rating."
         )
+    statuses = (line.values.get("status", "").strip().lower() for line in lines)
+    imported.unfinished.update(review for review, status in zip(reviews, statuses, strict=True) if status in _FAILED)
     if damaged and len(blank) == len(lines):  # no text of this file was read, so its other rows prove nothing
         imported.unfinished.update(reviews)
 

@@ -12,28 +12,31 @@ from samepoint.doubts import Doubt, DoubtKind, is_common
 from samepoint.importers.cleaning import clean
 from samepoint.importers.dressing import raises_nothing
 from samepoint.importers.imported import UNMEASURED, Comment, Imported, ImportedReview
-from samepoint.importers.outcomes import is_a_notice, is_all_clear, may_be_a_notice
+from samepoint.importers.outcomes import is_a_failure, is_a_notice, is_all_clear, may_be_a_notice
 from samepoint.importers.processes import map_in_processes
 from samepoint.importers.replies import with_masked_replies
 from samepoint.importers.splitting import split
 from samepoint.records import USEFUL, Thread
 from samepoint.wording import count
 
+# What a spreadsheet or a program writes in place of a text.
+_STAND_IN = re.compile(r"(?i)#[a-z/0]+[?!]?|n/?a|nan|null|none|nil|undefined|\[object \w+\]|error: .*")
 
-class _Edit(NamedTuple):
+
+class Edit(NamedTuple):
     text: str
     is_review: bool
     issues: list[str]  # empty unless it lists several
 
 
-def _edit(original: str, raw: bool, edition: int) -> _Edit:
+def _edit(original: str, raw: bool, edition: int) -> Edit:
     tidy: Callable[[str], str] = str if raw else cache(partial(clean, edition=edition))
     text = tidy(original)
     is_wordless = edition > 2 and not re.search(r"[\w`]", text)
     if not raw and (not text or is_wordless or raises_nothing(text)):
-        return _Edit(text, False, [])
+        return Edit(text, False, [])
     issues = [one for one in split(original, tidy, edition) if one] if "\n" in text or "<" in original else []
-    return _Edit(text, True, issues if len(issues) > 1 else [])
+    return Edit(text, True, issues if len(issues) > 1 else [])
 
 
 def _texts_of(review: ImportedReview) -> list[str]:
@@ -52,9 +55,10 @@ class _Editor:
         self.placed = Counter[str]()  # by arm: its comments with a file, less those without
         for review in imported.reviews:
             self.placed[review.row.arm] += sum(1 if comment.file else -1 for comment in review.findings)
+        self.read, self.lost = Counter[str](), Counter[str]()  # texts with a place, by arm; people's under ""
         self._threads: dict[int, tuple[Thread, ...]] = {}  # a task's reviews share one tuple
 
-    def _measured(self, original: str) -> _Edit:
+    def _measured(self, original: str) -> Edit:
         edit = self.edits[original]
         self.seen["read"] += len(original)
         self.seen["removed"] += len(original) - len(edit.text)
@@ -62,8 +66,25 @@ class _Editor:
         self.seen["long"] += len(edit.text) > MAX_TEXT
         return edit
 
+    def _count(self, whose: str, original: str) -> None:
+        edit = self.edits[original]
+        is_a_stand_in = len(edit.text) < 40 and (_STAND_IN.fullmatch(edit.text) or not re.search(r"[\w`]", edit.text))
+        self.read[whose] += 1
+        self.lost[whose] += bool(is_a_stand_in) and not is_all_clear(original)
+
+    def lost_texts(self) -> Iterator[Doubt]:
+        for whose in sorted(whose for whose in self.lost if is_common(self.lost[whose], self.read[whose])):
+            yield Doubt(
+                DoubtKind.UNREAD_TEXTS,
+                (whose,) if whose else (),
+                f"{self.lost[whose]:,} of the {count(self.read[whose], 'comment')} of {whose or 'people'} have no "
+                "words, or only such as #NAME?, NULL or an error. If the export has lost their texts, restore them.",
+            )
+
     def threads(self, threads: tuple[Thread, ...]) -> tuple[Thread, ...]:
         if id(threads) not in self._threads:
+            for thread in threads:
+                self._count("", thread.comment or "")
             texts = [_bounded(self._measured(one.comment or "").text) for one in threads]
             self.imported.left_out["comments with nothing left after cleaning"] += texts.count("")
             self._threads[id(threads)] = tuple(
@@ -73,11 +94,13 @@ class _Editor:
 
     def findings(self, comment: Comment, review: ImportedReview) -> list[Comment]:
         edit = self._measured(comment.message)
+        if comment.file or edit.is_review:  # one off the code that is all dressing is a status line
+            self._count(review.row.arm, comment.message)
         if not edit.is_review:
             where = f"{review.row.arm} on {review.task}"
             self.imported.leave_out("reviewers' comments with no review in them", where, comment.message)
             return []
-        issues = [] if review.listed else edit.issues
+        issues = edit.issues
         self.written[review.row.arm] += 1
         if issues:
             self.lists[review.row.arm] += 1
@@ -97,7 +120,7 @@ class _Editor:
             for thread, why in review.decided.items()
         }
         findings = tuple(one for _, parts in made for one in parts)
-        if made and not (review.listed or self.imported.habits.raw) and self._shows_no_review(review, findings):
+        if made and not self.imported.habits.raw and self._shows_no_review(review, findings):
             self.imported.unfinished.add(review.key)
             for finding in findings:
                 self.imported.leave_out(UNMEASURED, f"{review.row.arm} on {review.task}", finding.message)
@@ -110,6 +133,10 @@ class _Editor:
             if self.placed[review.row.arm] > 0 and not any(one.file for one in findings)
             else is_a_notice
         )
+        if any(
+            not finding.file and is_a_failure(finding.message) and len(finding.message) < 100 for finding in findings
+        ):
+            return True
         has_only_notices = all(not finding.line and is_notice(finding.message) for finding in findings)
         return has_only_notices and not any(is_all_clear(comment.message) for comment in review.findings)
 
@@ -119,16 +146,19 @@ def _bounded(text: str) -> str:
     return text[: MAX_TEXT + 1]
 
 
+def cleaned_texts(imported: Imported, texts: Sequence[str]) -> dict[str, Edit]:
+    edits = {text: _edit(text, imported.habits.raw, imported.habits.edition) for text in dict.fromkeys(texts)}
+    if cleaned := sum(edits[text].text != text for text in texts):
+        imported.notes.append(f"Cleaned {count(cleaned, 'text')} of badges, footers and the like. --raw keeps all.")
+    return {text: edit._replace(text=_bounded(edit.text)) for text, edit in edits.items()}
+
+
 def edit_texts(imported: Imported, processes: int) -> None:
     editor = _Editor(imported, processes)
     edited = [editor.review(review) for review in imported.reviews]
     imported.unreviewed = {task: editor.threads(threads) for task, threads in list(imported.unreviewed.items())}
-    imported.set_aside_unfinished([one for one in edited if not one.listed or (one.threads and one.findings)])
-    unlisted = sum(bool(review.label) for review in edited) - sum(bool(review.label) for review in imported.reviews)
-    imported.left_out["labels of pairs that lost a text in cleaning, which --raw keeps"] += unlisted
-    imported.did_not_use(
-        "groups with no pair left", {r.task for r in edited if r.listed} - {r.task for r in imported.reviews}
-    )
+    imported.set_aside_unfinished(edited)
+    imported.doubts += editor.lost_texts()
     seen = editor.seen
     if seen["cleaned"]:
         imported.notes.append(

@@ -1,7 +1,7 @@
 """Write imported reviews as a batch, touching only what changed and only what an importer wrote."""
 
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -12,12 +12,10 @@ from samepoint.batch.marker import MARKER, Marker
 from samepoint.errors import Refusal
 from samepoint.importers import grading
 from samepoint.importers.finding_history import with_their_ids
-from samepoint.importers.imported import Cells, Imported, ImportedReview
+from samepoint.importers.imported import GOLD, Cells, Imported, ImportedReview
 from samepoint.importers.joining import Earlier, record_import
-from samepoint.importers.naming import name_cells, name_threads
+from samepoint.importers.naming import name_threads
 from samepoint.importers.processes import map_in_processes
-from samepoint.importers.source_labels import write_labels
-from samepoint.importers.source_verdicts import write_verdicts
 from samepoint.records import Thread
 from samepoint.storage import files, stored
 
@@ -41,10 +39,19 @@ class _CellJob(NamedTuple):
     attributes: grading.TaskAttributes
 
 
-def write_batch(imported: Imported, earlier: Earlier, staying: Cells, processes: int) -> Written:
-    """`staying` are the batch's reviews that this import keeps. The caller holds the batch's lock."""
+def write_batch(
+    imported: Imported,
+    earlier: Earlier,
+    named: Cells,
+    staying: Set[str],
+    write_answers: Callable[[], str | None],
+    processes: int,
+) -> Written:
+    """`named` are all the cells that the batch is to have, and `staying` those of them that it had and keeps.
+
+    `write_answers` writes the source's verdicts or labels, and gives the labels' digest. The caller holds the lock.
+    """
     out, window, before = imported.out, imported.habits.window, earlier.marker.cells
-    named = name_cells([*imported.reviews, *staying.values()], earlier.cells, earlier.threads)
     for name in named.keys() - before:
         if (out / name).exists():
             raise Refusal(f"{out / name}: was not written by samepoint import. Move it, or give another --out.")
@@ -55,7 +62,7 @@ def write_batch(imported: Imported, earlier: Earlier, staying: Cells, processes:
 
     def marker_with(labels: str | None) -> Marker:
         people_saw_bots = imported.people_saw_bots or earlier.marker.people_saw_bots
-        imports = record_import(imported, earlier, own.keys(), staying.keys())
+        imports = record_import(imported, earlier, own.keys(), staying)
         return Marker(imports, labels, people_saw_bots, frozenset(unreviewed))
 
     # Claimed before they are written, so that an interrupted import can be repeated.
@@ -72,8 +79,7 @@ def write_batch(imported: Imported, earlier: Earlier, staying: Cells, processes:
     changed = sum(map_in_processes(partial(_write_cell, out, window), jobs, processes))
     for path in gone:
         shutil.rmtree(path)
-    write_verdicts(imported, own, staying)
-    marker = marker_with(write_labels(imported, cells, claim.labels))
+    marker = marker_with(write_answers())
     stored.write(out / MARKER, marker)
     unlocated = sum(job.located != "lines" and bool(job.review.threads) for job in jobs)
     return Written(cells, list(own.values()), changed, len(gone), unlocated, marker)
@@ -110,8 +116,8 @@ def _write_tasks(
     attributes: Mapping[str, Mapping[str, str]],
 ) -> None:
     """The comments on a task that nobody has reviewed are kept too, for a reviewer that is added later."""
-    golds = {(review.task, grading.gold_name(review)): review.threads for review in cells.values()}
-    golds |= {(task, grading.GOLD): threads for task, threads in unreviewed.items() if threads}
+    golds = {(review.task, review.gold): review.threads for review in cells.values()}
+    golds |= {(task, GOLD): threads for task, threads in unreviewed.items() if threads}
     tasks: dict[str, dict[str, str]] = {}
     for (task, name), threads in golds.items():
         content = tasks.setdefault(

@@ -32,10 +32,8 @@ def rating_store(root: Path) -> Store:
     return Store(root / RATINGS_FOLDER, RATING_FORM)
 
 
-def read_ratings(batch: Batch) -> Ratings:
-    store = rating_store(batch.root)
-    paths = store.files()
-    answers = store.read(paths)
+def read_ratings(paths: Sequence[Path], batch: Batch) -> Ratings:
+    answers = rating_store(batch.root).read(paths)
     if with_texts := [answer for answer in answers.standing if answer.origin.text]:
         texts = {name: finding.text for own in batch.identified.values() for name, finding in own}
         refuse_crossed_rows(with_texts, texts, batch)

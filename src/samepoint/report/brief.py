@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from samepoint.doubts import Doubt
 from samepoint.report import audit, differences, listed_pairs, screen, sentences
 from samepoint.report.reasons import namer
-from samepoint.report.summary import Summary
+from samepoint.report.summary import Summary, Tabulation, Work
 from samepoint.report.worded_table import WordedTable
 from samepoint.wording import printable, shortened
 
 LIMIT = 3000
 _MOST_IN_A_SENTENCE = 1400  # room for all that the gate says
 _MOST_DOUBTS = 2
+_ROOM_FOR_THE_SPEND = 160
 _LEFT_OUT = "The report has more."
 
 
@@ -70,8 +71,11 @@ def _footer(summary: Summary) -> list[str]:
     judge = "Screening judge" if run.screening_judge else "Judge"
     models = [f"{judge}: {_code(str(run.judge), 120)}."] if summary.figures.has_threads else []
     models += [f"Rater: {_code(str(run.rater.name), 120)}."] if run.rater else []
-    spend = f"{' '.join(models)} This run: {sentences.spend(run.spend)}."
-    return [*_warnings(summary.figures.doubts), *(_code(line, 300) for line in basis), *([spend] if models else [])]
+    return [
+        *_warnings(summary.figures.doubts),
+        *(_code(line, 300) for line in basis),
+        *([" ".join(models)] if models else []),
+    ]
 
 
 def _warnings(doubts: Sequence[Doubt]) -> list[str]:
@@ -89,7 +93,7 @@ def markdown(summary: Summary) -> str:
         title += f": the gate {'passes' if summary.gate.passed else 'fails'}"
     blocks, footer = [title], _footer(summary)
     for part in filter(None, _parts(summary)):
-        room = LIMIT - sum(len(block) + 2 for block in (*blocks, *footer, _LEFT_OUT))
+        room = LIMIT - _ROOM_FOR_THE_SPEND - sum(len(block) + 2 for block in (*blocks, *footer, _LEFT_OUT))
         if room < 300:
             blocks.append(_LEFT_OUT)
             break
@@ -97,4 +101,8 @@ def markdown(summary: Summary) -> str:
             blocks.append(_code(part, min(room - 10, _MOST_IN_A_SENTENCE)))
         elif part.rows:
             blocks.append("\n".join(_table(part, room - 10)))
-    return "\n\n".join([*blocks, *footer]) + "\n"
+    return "\n\n".join([*blocks, *footer])
+
+
+def with_the_spend(figures: Tabulation, work: Work) -> str:
+    return f"{figures.brief}\n\nThis run: {sentences.spend(work.spend)}.\n"

@@ -1,6 +1,7 @@
 """What the report's lists are made of. Each text stands once, however many pairs it is in."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
+from typing import NamedTuple
 
 from samepoint.analysis.attributes import gravity
 from samepoint.analysis.by_location.calibration import differ
@@ -8,10 +9,11 @@ from samepoint.analysis.by_rating.findings import RatedFinding
 from samepoint.analysis.difference.record import Difference
 from samepoint.analysis.listings import Catches, PairLine
 from samepoint.analysis.results import Analysis
-from samepoint.records import SAME, Attributes, Json, Row
+from samepoint.records import SAME, Attributes, Json, Line, Row
 from samepoint.report.payload import Payload, as_payload
 from samepoint.report.reasons import namer
 from samepoint.report.sentences import splits_panel
+from samepoint.wording import shortened
 
 LONGEST_TEXT = 6000  # characters; the tables hold the rest
 
@@ -25,19 +27,59 @@ def _cut(text: str | None) -> str | None:
 
 
 def _described(attributes: Attributes) -> str:
-    return " · ".join(f"{name}: {value[:100]}{'…' * (len(value) > 100)}" for name, value in dict(attributes).items())
+    return " · ".join(f"{name}: {shortened(value, 100)}" for name, value in dict(attributes).items())
+
+
+# The fields of these three are in the order in which report/data.js names them. A text is its number in `texts`.
+class _ThreadRow(NamedTuple):
+    task: int
+    id: str
+    file: int
+    line: Line
+    text: int
+    attributes: int
+    caught: Sequence[int] = ()  # by these reviewers
+    missed: Sequence[int] = ()
+
+
+class _FindingRow(NamedTuple):
+    reviewer: int
+    task: int
+    rep: int | None
+    id: str
+    file: int
+    line: int | None
+    text: int
+    attributes: int
+    reason: int  # the rater's
+    same_point: bool | None = None
+    source_rating: str | None = None
+    rater_rating: str | None = None
+    votes: Sequence[tuple[str, str]] = ()
+
+
+class _PairRow(NamedTuple):
+    thread: int
+    finding: int
+    id: str
+    credited: int
+    distance: float | None
+    verdict: int
+    reason: int
+    label: str | None
+    votes: Sequence[str | None]
 
 
 class _Table:
-    """Rows of values, in the order in which report/data.js names them. Others refer to a row by its number."""
+    """Other rows refer to one of these by its number."""
 
     def __init__(self) -> None:
         self.rows: list[tuple[object, ...]] = []
         self.numbers: dict[Hashable, int] = {}
 
-    def add(self, key: Hashable, *values: object) -> int:
+    def add(self, key: Hashable, row: tuple[object, ...]) -> int:
         self.numbers[key] = len(self.rows)
-        self.rows.append(values)
+        self.rows.append(row)
         return self.numbers[key]
 
 
@@ -83,43 +125,76 @@ class _Packer:
     def _add_thread(self, entry: Catches) -> None:
         thread = entry.thread
         telling = tuple(pair for pair in entry.attributes if pair not in self.common and pair[0] != "id")
-        said = (
-            self._text(thread.file),
-            thread.line,
-            self._text(thread.comment),
-            self._text(_described(telling)),
+        row = _ThreadRow(
+            task=self._text(entry.task),
+            id=str(thread.id),
+            file=self._text(thread.file),
+            line=thread.line,
+            text=self._text(thread.comment),
+            attributes=self._text(_described(telling)),
+            caught=self._numbers(entry.caught),
+            missed=self._numbers(entry.missed),
         )
-        key, who = (entry.task, repr(thread.id)), (self._numbers(entry.caught), self._numbers(entry.missed))
-        self.threads.add(key, self._text(entry.task), str(thread.id), *said, *who)
+        self.threads.add((entry.task, repr(thread.id)), row)
 
     def _add_finding(self, rated: RatedFinding) -> None:
         finding, cell = rated.finding, rated.review.cell
-        self.findings.add(
-            (rated.review.name, repr(finding.number)),
-            *(self.reviewers[cell.row], self._text(cell.task), None if cell.is_listed else cell.rep, rated.id),
-            *(self._text(finding.file), finding.line, self._text(finding.text)),
-            self._text(_described(finding.details.attributes)),
-            *(rated.same_point, rated.source_rating, rated.rater_rating, self._text(rated.by_rater.reason)),
-            tuple(rated.votes.items()),
+        row = _FindingRow(
+            reviewer=self.reviewers[cell.row],
+            task=self._text(cell.task),
+            rep=None if cell.is_listed else cell.rep,
+            id=rated.id,
+            file=self._text(finding.file),
+            line=finding.line,
+            text=self._text(finding.text),
+            attributes=self._text(_described(finding.details.attributes)),
+            reason=self._text(rated.by_rater.reason),
+            same_point=rated.same_point,
+            source_rating=rated.source_rating,
+            rater_rating=rated.rater_rating,
+            votes=tuple(rated.votes.items()),
         )
+        self.findings.add((rated.review.name, repr(finding.number)), row)
 
     def _add_pair(self, pair: PairLine) -> None:
         """A pair that cannot be judged may name a text that is gone. It then brings what is known of it."""
-        if (thread := self.threads.numbers.get((pair.task, repr(pair.thread)))) is None:
-            said = self._text(pair.thread_file), pair.thread_line, self._text(pair.comment), self._text("")
-            thread = self.threads.add(
-                (pair.task, repr(pair.thread)), self._text(pair.task), str(pair.thread), *said, [], []
+        text, of_thread, of_finding = self._text, (pair.task, repr(pair.thread)), (pair.cell, repr(pair.finding))
+        if of_thread not in self.threads.numbers:
+            comment = _ThreadRow(
+                text(pair.task),
+                str(pair.thread),
+                text(pair.thread_file),
+                pair.thread_line,
+                text(pair.comment),
+                text(""),
             )
-        if (finding := self.findings.numbers.get((pair.cell, repr(pair.finding)))) is None:
-            whose = self.reviewers[Row(pair.arm, pair.model)], self._text(pair.task), pair.rep, pair.id
-            said = self._text(pair.file), pair.line, self._text(pair.finding_text), self._text("")
-            finding = self.findings.add(
-                (pair.cell, repr(pair.finding)), *whose, *said, None, None, None, self._text(None), []
+            self.threads.add(of_thread, comment)
+        if of_finding not in self.findings.numbers:
+            reviewer = self.reviewers[Row(pair.arm, pair.model)]
+            finding = _FindingRow(
+                reviewer,
+                text(pair.task),
+                pair.rep,
+                pair.id,
+                text(pair.file),
+                pair.line,
+                text(pair.finding_text),
+                text(""),
+                text(None),
             )
-        verdict = "not the recorded match" if pair.is_two_way else pair.verdict or "not judged"
-        reason = self._text(pair.reason or pair.error)
-        where = int(pair.credited), pair.distance
-        self.pairs.add(pair.id, thread, finding, pair.id, *where, self._text(verdict), reason, pair.label, pair.votes)
+            self.findings.add(of_finding, finding)
+        row = _PairRow(
+            thread=self.threads.numbers[of_thread],
+            finding=self.findings.numbers[of_finding],
+            id=pair.id,
+            credited=int(pair.credited),
+            distance=pair.distance,
+            verdict=text("not the recorded match" if pair.is_two_way else pair.verdict or "not judged"),
+            reason=text(pair.reason or pair.error),
+            label=pair.label,
+            votes=pair.votes,
+        )
+        self.pairs.add(pair.id, row)
 
     def _change(self, difference: Difference) -> Json:
         sides, losses, criterion = difference.sides, difference.losses, difference.criterion

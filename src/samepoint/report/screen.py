@@ -3,17 +3,19 @@
 from collections.abc import Sequence
 
 from samepoint.analysis.by_matching.ranking import Ranking
+from samepoint.analysis.evidence import Basis
 from samepoint.analysis.results import Analysis
 from samepoint.batch.layout import REPORT, RESULTS
-from samepoint.measures import RECALL, RECALL_FOUND, RECALL_JUDGED
+from samepoint.measures import RECALL, RECALL_CORRECTED, RECALL_FOUND, RECALL_JUDGED
 from samepoint.records import SAME
-from samepoint.report import audit, differences, listed_pairs, sentences, side_by_side, standings
+from samepoint.report import audit, differences, listed_pairs, sentences, standings
 from samepoint.report.reasons import Namer, namer
-from samepoint.report.summary import Summary
+from samepoint.report.summary import Summary, Tabulation, Work
 from samepoint.report.worded_table import WordedTable, as_lines
+from samepoint.storage.stored import Bounded
 from samepoint.wording import count, figure, some, usd, with_interval
 
-MOST_REASONS = 6
+MOST_REASONS = 3
 
 _Paragraph = Sequence[str | None]  # lines, of which None is left out
 
@@ -22,75 +24,69 @@ def p_value(p: float | None) -> str:
     return "< 0.001" if p is not None and p < 0.001 else figure(p)
 
 
-def summary_lines(summary: Summary) -> list[str]:
+def summary_lines(figures: Tabulation, work: Work) -> list[str]:
+    total, removed = figures.summary["spent_usd_total"], work.stale_removed
+    over_all_runs = "" if total == work.spend.spent_usd else f" ({usd(total)} over all runs)"
+    lines = ["", f"{figures.subject}, {work.stale_cells:,} rebuilt; {sentences.spend(work.spend)}{over_all_runs}."]
+    if removed:
+        lines.append(
+            f"Removed the results of {count(len(removed), 'review')} that can no longer be judged: {some(removed)}"
+        )
+    return [*lines, *figures.screen]
+
+
+def subject(summary: Summary) -> str:
+    run, has_threads = summary.run, summary.figures.has_threads
+    cells = count(run.written, sentences.unit(summary.figures))
+    if run.rater:
+        return (
+            f"{run.judge} and the rater {run.rater.name}: {cells}"
+            if has_threads
+            else f"The rater {run.rater.name}: {cells}"
+        )
+    return f"{run.judge}: {cells}" if has_threads else f"With no person's comment, nothing is judged: {cells}"
+
+
+def answer_lines(summary: Summary) -> list[str]:
+    """One table, the answer and its basis, what is left out or in doubt, and one next step. The report has the rest."""
     run, figures = summary.run, summary.figures
-    if figures.lists_pairs:
-        verdicts, about = as_lines(listed_pairs.verdicts(figures)), listed_pairs.about_the_judge(figures)
-        body: list[_Paragraph] = [verdicts, about, _left_out(summary), run.notes]
-    else:
-        body = _about_reviewers(summary)
+    name = namer(entry.row for entry in figures.coverage)
+    table, answer = _answer(summary, name)
+    unranked = standings.left_out(figures.ranking, name) if figures.ranking else []
     blocks: list[_Paragraph] = [
-        [_opening(summary), sentences.selection(run.settings)],
-        *body,
-        [f"Report: {run.batch / RESULTS / REPORT}", *(f"{step.why}: {step.command}" for step in run.next)],
+        [*as_lines(table), sentences.ranges(figures)],
+        [
+            summary.gate.sentence if summary.gate and summary.gate.passed else None,
+            *answer,
+        ],  # a failure is the last line
+        [sentences.selection(run.settings), *unranked, *_left_out(summary), *run.notes],
+        [f"Report: {run.batch / RESULTS / REPORT}", *(f"{step.why}: {step.command}" for step in run.next[:1])],
     ]
     filled = [[line for line in block if line] for block in blocks]
     return [line for block in filled if block for line in ["", *block]]
 
 
-def _about_reviewers(summary: Summary) -> list[_Paragraph]:
-    run, figures, ranking = summary.run, summary.figures, summary.figures.ranking
-    name = namer(entry.row for entry in figures.coverage)
-    worth = _audit(summary, name)
-    catches: list[_Paragraph] = [
-        [*as_lines(main_grid(summary)), sentences.ranges(figures)],
-        [
-            *sentences.about_ranking(summary),
-            side_by_side.best_two(ranking, name) if ranking and not summary.differences else None,
-        ],
-        _calibration(summary, name),
-    ]
-    return [
-        [summary.gate.sentence] if summary.gate and summary.gate.passed else [],  # a failure is the run's last line
-        *([] if run.stop else _differences(summary, name)),
-        *([*worth, *catches] if figures.people_saw_bots else [*catches, *worth]),
-        [*(standings.left_out(ranking, name) if ranking else ()), *_left_out(summary)],
-        [*(standings.labelling(ranking, name) if ranking else [sentences.uncalibrated(summary)]), *run.notes],
-    ]
-
-
-def _opening(summary: Summary) -> str:
-    run, has_threads = summary.run, summary.figures.has_threads
-    cells = f"{count(run.written, sentences.unit(summary.figures))}, {run.stale_cells:,} rebuilt"
-    if run.rater:
-        models = f"{run.judge} and the rater {run.rater.name}" if has_threads else f"The rater {run.rater.name}"
-    elif has_threads:
-        models = str(run.judge)
-    else:
-        return f"{cells}. With no person's comment, nothing is judged."
-    total = "" if run.spent_usd_total == run.spend.spent_usd else f" ({usd(run.spent_usd_total)} over all runs)"
-    return f"{models}: {cells}; {sentences.spend(run.spend)}{total}."
-
-
-def _differences(summary: Summary, name: Namer) -> list[list[str]]:
-    measured = summary.figures.differences
-    return [
-        differences.lead(measured),
-        as_lines(differences.table(measured, name)),
-        [*differences.slice_lines(measured, name), *sentences.caveats(summary)],
-    ]
-
-
-def _audit(summary: Summary, name: Namer) -> list[list[str]]:
-    figures = summary.figures.audit
-    if figures is None:
-        return [sentences.about_audit(summary)]
-    return [
-        as_lines(audit.table(figures, name)),
-        sentences.about_audit(summary),
-        as_lines(audit.rest_table(figures, name)),
-        audit.remarks(figures, name),
-    ]
+def _answer(summary: Summary, name: Namer) -> tuple[WordedTable, _Paragraph]:
+    figures, ranking = summary.figures, summary.ranking
+    if figures.lists_pairs:
+        return listed_pairs.verdicts(figures), listed_pairs.about_the_judge(figures)
+    has_worth = figures.audit is not None and figures.audit.basis is not Basis.NONE
+    by_ratings = figures.audit and (not figures.has_threads or (figures.audit_leads and has_worth))
+    table = audit.table(figures.audit, name) if figures.audit and by_ratings else main_grid(summary)
+    basis = [None if ranking or by_ratings else sentences.uncalibrated(summary)]
+    if (measured := figures.differences) and not summary.run.stop:
+        several = differences.table(measured, name)
+        lines = [*differences.lead(measured), *differences.slice_lines(measured, name), *sentences.caveats(summary)]
+        return several if several.rows else table, [
+            *lines,
+            *basis,
+            *([] if by_ratings else sentences.ranking_basis(summary)),
+        ]
+    # Beside a ranking, only people's own audit is worth a second answer.
+    is_audited = figures.audit is not None and figures.audit.basis is Basis.AUDIT
+    worth = sentences.about_audit(summary) if figures.audit_leads or is_audited else []
+    catches = [ranking.sentence, *sentences.ranking_basis(summary)] if ranking and not by_ratings else []
+    return table, [*worth, *catches, *basis] if figures.audit_leads else [*catches, *basis, *worth]
 
 
 def main_grid(summary: Summary) -> WordedTable:
@@ -135,37 +131,21 @@ def _ranking_grid(ranking: Ranking, name: Namer) -> WordedTable:
 
 def credited_grid(figures: Analysis) -> WordedTable:
     name = namer(entry.row for entry in figures.coverage)
+    corrected = {entry.row: entry.corrected for entry in figures.calibration or ()}
     rows = [
         [
             name(means.row),
             figure(means.means[RECALL]),
             sentences.judged_recall(means),
-            *(f"{means.cells_judged} of {means.cells}", str(means.pairs), str(means.counts[SAME])),
+            *([with_interval(*corrected.get(means.row, Bounded()))] if corrected else []),
+            f"{means.cells_judged} of {means.cells}",
+            str(means.pairs),
+            str(means.counts[SAME]),
         ]
         for means in figures.rows
     ]
-    return WordedTable(["Reviewer", RECALL.title, RECALL_JUDGED.title, "Reviews read", "Credited", "Same point"], rows)
-
-
-def _calibration(summary: Summary, name: Namer) -> list[str]:
-    entries = [entry for entry in summary.calibration or () if entry.figures.labelled]
-    if summary.ranking:  # nothing else on this screen rests on the credited pairs
-        entries = []
-    rows = [
-        [
-            name(row.row),
-            str(row.labelled),
-            with_interval(*row.agreement),
-            figure(row.kappa),
-            with_interval(*row.corrected),
-        ]
-        for row in (entry.figures for entry in entries)
-    ]
-    return [
-        *as_lines(WordedTable(["Reviewer", "Labels", "Agreement", "Kappa", "Corrected recall"], rows)),
-        *(f"{name(entry.figures.row)} {entry.corrected_note}." for entry in entries if entry.corrected_note),
-        *sentences.agreement(summary.figures),
-    ]
+    recalls = [RECALL.title, RECALL_JUDGED.title, *([RECALL_CORRECTED.title] if corrected else [])]
+    return WordedTable(["Reviewer", *recalls, "Reviews read", "Credited", "Same point"], rows)
 
 
 def _left_out(summary: Summary) -> list[str]:
@@ -178,8 +158,4 @@ def _left_out(summary: Summary) -> list[str]:
         lines += part[:MOST_REASONS]
         if len(part) > MOST_REASONS:
             lines.append(f"The report has {len(part) - MOST_REASONS} more of these.")
-    if removed := summary.run.stale_removed:
-        lines.append(
-            f"Removed the results of {count(len(removed), 'review')} that can no longer be judged: {some(removed)}"
-        )
     return lines

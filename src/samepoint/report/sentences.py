@@ -149,10 +149,15 @@ def volume(figures: Analysis) -> list[str]:
 def about_ranking(summary: Summary) -> list[str]:
     if summary.ranking is None:
         return []
-    ranking = summary.ranking.figures
-    certainty = None if summary.differences else standings.certainty(ranking)
+    certainty = None if summary.differences else standings.certainty(summary.ranking.figures)
+    return [summary.ranking.sentence, *filter(None, [certainty]), *ranking_basis(summary)]
+
+
+def ranking_basis(summary: Summary) -> list[str]:
+    if (ranking := summary.figures.ranking) is None:
+        return []
     overcorrected = standings.overcorrected(ranking, namer(entry.row for entry in summary.figures.coverage))
-    return [line for line in (summary.ranking.sentence, certainty, standings.basis(ranking), overcorrected) if line]
+    return [line for line in (standings.basis(ranking), overcorrected) if line]
 
 
 def about_audit(summary: Summary) -> list[str]:

@@ -14,12 +14,12 @@ from samepoint.analysis.gate import Gate
 from samepoint.analysis.pairing import Sides
 from samepoint.analysis.results import Analysis
 from samepoint.judging.spend import Spend
-from samepoint.records import JudgeName, Row
+from samepoint.records import Json, JudgeName, Row
 from samepoint.report import audit as audit_words
 from samepoint.report import differences, reasons, standings
 from samepoint.report.gate import gate_sentence
 from samepoint.report.reasons import Namer, namer
-from samepoint.storage.stored import HIDDEN, SPLICED, Bounded, Count, Figure, Usd
+from samepoint.storage.stored import HIDDEN, SPLICED, Bounded, Count, Figure, Usd, plain
 
 
 @dataclass(frozen=True)
@@ -119,16 +119,26 @@ class NextStep:
 
 @dataclass(frozen=True)
 class RaterAccount:
-    """The rater, and its part of this run's spend."""
+    """In summary.json it also has the keys of its part of this run's spend."""
 
     name: Annotated[JudgeName, SPLICED]
     prompt_version: str
-    spend: Annotated[Spend, SPLICED]
+
+
+@dataclass(frozen=True)
+class Work:
+    """run/work.json: what this run rebuilt and spent."""
+
+    stale_cells: Count
+    stale_removed: list[str]
+    spend: Spend
+    raters_spend: Spend | None  # its part of that
+    schema_version: Literal["samepoint_work.v1"] = "samepoint_work.v1"
 
 
 @dataclass(frozen=True)
 class Account:
-    """What a run did, and what to do next."""
+    """How the figures were made, and what to do next."""
 
     samepoint_version: str
     batch: Path
@@ -140,9 +150,6 @@ class Account:
     settings: Shaping
     command: str
     written: Count
-    stale_cells: Count
-    stale_removed: list[str]
-    spend: Annotated[Spend, SPLICED]
     spent_usd_total: Usd
     unpriced_calls_total: Count
     budget_stop: bool
@@ -234,7 +241,7 @@ class WordedGate:
 
 @dataclass(frozen=True)
 class Summary:
-    """_judged/summary.json. Later releases may add keys."""
+    """All of summary.json that stays the same until a figure changes."""
 
     run: Annotated[Account, SPLICED]
     figures: Annotated[Analysis, SPLICED]
@@ -272,3 +279,35 @@ class Summary:
             audit=audit,
             gate=gate,
         )
+
+
+@dataclass(frozen=True)
+class Tabulation:
+    """run/figures.json: the summary's figures and their words, made with the tables."""
+
+    fingerprint: str  # of all that they were made from
+    files: dict[str, str]  # the digest of each table and page
+    summary: Json
+    subject: str  # who judged what
+    screen: list[str]
+    brief: str
+    closed_gate: str | None  # its sentence
+    schema_version: Literal["samepoint_figures.v1"] = "samepoint_figures.v1"
+
+
+@dataclass(frozen=True)
+class SummaryFile:
+    """_judged/summary.json. Later releases may add keys."""
+
+    summary: Annotated[Summary, SPLICED]
+    stale_cells: Count
+    stale_removed: list[str]
+    spend: Annotated[Spend, SPLICED]
+
+
+def whole_summary(figures: Tabulation, work: Work) -> Json:
+    """As SummaryFile describes it."""
+    rater = figures.summary["rater"] and figures.summary["rater"] | plain(work.raters_spend)
+    own = {"stale_cells": work.stale_cells, "stale_removed": work.stale_removed, "rater": rater}
+    whole: Json = figures.summary | own | plain(work.spend)
+    return whole

@@ -35,13 +35,11 @@ class TableFormat:
     own_columns: Callable[[Summary], list[str]] | None = None  # those that only this run knows
 
     def render(self, summary: Summary) -> Iterator[str]:
-        """Line by line, since the largest tables hold every text of the batch."""
         columns = f"{self.columns} {self.wide_columns}" if summary.figures.wide else self.columns
         own = self.own_columns(summary) if self.own_columns else []
-        return tabular.table_lines(self.lines(summary), columns.split() + self.later_columns.split() + own)
+        return tabular.table_parts(self.lines(summary), columns.split() + self.later_columns.split() + own)
 
 
-# In the order of the rules that write them, so that Snakemake finds none older than its inputs.
 TABLES = {
     "summary.tsv": TableFormat(
         lambda summary: (

@@ -176,6 +176,11 @@ def keep_dated_copy(path: Path, folder: Path | None = None) -> Path:
 _sorted_json = json.JSONEncoder(sort_keys=True, check_circular=False).encode  # json.dumps would build one each time
 
 
+def digest_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def digest(*parts: object) -> str:
     hasher = hashlib.sha256()
     for part in parts:

@@ -24,6 +24,7 @@ class Stored:
     spliced: bool = False  # its own keys stand among its owner's
     keys: tuple[str, ...] = ()  # those that a spliced mapping can have
     optional: bool = False  # left out when it is None
+    unless_empty: bool = False  # left out when it is false or empty
     hidden: bool = False  # never written
 
     def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> Any:
@@ -31,6 +32,7 @@ class Stored:
 
 
 SPLICED, OPTIONAL, HIDDEN = Stored(spliced=True), Stored(optional=True), Stored(hidden=True)
+UNLESS_EMPTY = Stored(unless_empty=True)
 THREE_PLACES, FOUR_PLACES = Stored(".3f"), Stored(".4f")
 
 Count = Annotated[int, Field(ge=0)]
@@ -79,7 +81,7 @@ def plain(value: Any, rounding: str | None = None) -> Any:
             field = getattr(value, name)
             if mark.spliced:
                 document.update(plain(field, mark.rounding or rounding))
-            elif not mark.hidden and not (mark.optional and field is None):
+            elif not (mark.hidden or (mark.optional and field is None) or (mark.unless_empty and not field)):
                 document.update(_entries([(name, field)], mark.rounding or rounding))
         return document
     return [plain(item, rounding) for item in (sorted(value) if isinstance(value, frozenset) else value)]
@@ -114,7 +116,7 @@ def parse(kind: type[T], document: object) -> T:
 def check_version(kind: type, document: object, path: Path) -> None:
     """A later release's file is not damage, and must not be dropped as if it were."""
     found = document.get("schema_version") if isinstance(document, dict) else None
-    hint = kind.__annotations__.get("schema_version")
+    hint = kind.__annotations__.get("schema_version") if found else None
     known = get_args(hint) if get_origin(hint) is Literal else ()
     if known and isinstance(found, str) and found not in known and found.startswith(known[0].partition(".")[0] + ".v"):
         raise Refusal(f"{path}: has format {found}, and this release reads up to {known[-1]}. Upgrade samepoint.")
@@ -135,7 +137,11 @@ def read(kind: type[T], path: Path) -> T:
 
 
 def read_lines(kind: type[T], path: Path) -> list[T]:
-    return [load(kind, json.loads(line), path) for line in path.read_bytes().splitlines()]
+    try:
+        documents = json.loads(b"[%b]" % b",".join(line for line in files.read_own(path).splitlines() if line.strip()))
+    except ValueError as error:
+        raise files.Unreadable(path, f"not valid JSON Lines ({error})") from None
+    return load(list[kind], documents, path)  # type: ignore[valid-type]
 
 
 def as_line(record: object) -> str:

@@ -3,6 +3,7 @@
 import codecs
 import contextlib
 import csv
+import io
 import itertools
 import re
 from collections import Counter
@@ -20,6 +21,9 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 _NUMBER = (int, float)
+# Before Python 3.13, csv quotes a carriage return only if rows end in one. No guarded text holds the last character.
+_END_OF_ROW = "\r\n\x01"
+_ROWS_AT_A_TIME = 2000
 _HEADER_WITHIN = 50  # rows of titles and blanks that may stand above the header
 _FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")  # with the quotes, so that guarding can be undone
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -215,22 +219,30 @@ def unguard(text: str) -> str:
 
 
 def format_table(rows: Iterable[Mapping[str, object]], columns: Sequence[str], separator: str = "\t") -> str:
-    return "".join(table_lines(rows, columns, separator))
+    """A null is an empty field."""
+    text = io.StringIO()
+    lines = [columns, *([row.get(column) for column in columns] for row in rows)]
+    csv.writer(text, delimiter=separator, lineterminator=_END_OF_ROW).writerows(
+        [_field(value) for value in line] for line in lines
+    )
+    return text.getvalue().replace(_END_OF_ROW, "\n")
 
 
-def table_lines(rows: Iterable[Mapping[str, object]], columns: Sequence[str], separator: str = "\t") -> Iterator[str]:
-    """A null is an empty field. The quoting is csv's, whose own writer takes several times as long over prose."""
+def table_parts(rows: Iterable[Mapping[str, object]], columns: Sequence[str]) -> Iterator[str]:
+    """The same as a .tsv, some rows at a time, since the largest tables hold every text of a batch."""
+    import pandas as pd
 
-    @lru_cache(maxsize=4096)  # a text stands in many pairs
-    def quoted(text: str) -> str:
-        text = str(guard(text))
-        needs_quotes = separator in text or '"' in text or "\n" in text or "\r" in text
-        return '"' + text.replace('"', '""') + '"' if needs_quotes else text
+    yield format_table((), columns)
+    left = iter(rows)
+    while part := list(itertools.islice(left, _ROWS_AT_A_TIME)):
+        frame = pd.DataFrame([[_field(row.get(column)) for column in columns] for row in part], dtype=object)
+        yield frame.to_csv(sep="\t", header=False, index=False, lineterminator=_END_OF_ROW).replace(_END_OF_ROW, "\n")
 
-    def line(values: Iterable[object]) -> str:
-        fields = ["" if one is None else str(one) if isinstance(one, _NUMBER) else quoted(str(one)) for one in values]
-        return separator.join(fields) + "\n"
 
-    yield line(columns)
-    for row in rows:
-        yield line(map(row.get, columns))
+def _field(value: object) -> object:
+    return value if value is None or isinstance(value, _NUMBER) else _safe_text(str(value))
+
+
+@lru_cache(maxsize=4096)  # a text stands in many pairs
+def _safe_text(text: str) -> str:
+    return str(guard(text))

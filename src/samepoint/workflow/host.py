@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from samepoint.records import Json
+from samepoint.schemas import PIPELINE
 
 
 class Host:
@@ -130,6 +131,26 @@ class Host:
     def force(self, paths: Iterable[str]) -> None:
         """Rebuild these if the DAG has them, whatever their timestamps say."""
         self._workflow.dag.forcefiles.update(paths)
+
+    def cell_files(self) -> set[str]:
+        """The names of the files that our rules pass on within a cell. A parent may have overridden them."""
+        from snakemake.io import is_callable
+
+        ours = [
+            rule
+            for rule in self._workflow.rules
+            if rule.run_func and Path(rule.run_func.__code__.co_filename).is_relative_to(PIPELINE / "workflow")
+        ]
+        patterns = [path for rule in ours for path in (*rule.input, *rule.output) if not is_callable(path)]
+        return {Path(pattern).name for pattern in patterns if "{cell" in pattern}
+
+    @staticmethod
+    def keep_after_a_failure(paths: Iterable[str]) -> None:
+        """Snakemake removes the outputs of a job that fails, even if it has made them and fails on purpose."""
+        from snakemake.jobs import Job
+
+        remove, kept = Job.cleanup, list(paths)
+        Job.cleanup = lambda job, skip_outputs: remove(job, [*skip_outputs, *kept])
 
     def use_threads(self) -> None:
         """The steps share the run in memory, so they cannot be sent to new processes."""

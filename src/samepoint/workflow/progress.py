@@ -1,5 +1,6 @@
 """One bar on the terminal."""
 
+import json
 import threading
 from pathlib import Path
 
@@ -12,11 +13,9 @@ def show_progress(wiring: Wiring, closing: threading.Event) -> None:
     from rich.progress import MofNCompleteColumn, Progress
 
     run = wiring.run
-    calls, read, replies = (
-        sum(len(one.requests) for one in run.plan.order_for(wiring.wanted).assignments),
-        dict[Path, int](),
-        0,
-    )
+    calls = sum(len(one.requests) for one in run.plan.order_for(wiring.wanted).assignments)
+    read: dict[Path, int] = {}  # bytes
+    replies = 0
     asking = "Judging and rating" if run.settings.rater else "Judging pairs"
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
@@ -27,7 +26,7 @@ def show_progress(wiring: Wiring, closing: threading.Event) -> None:
                     journal.seek(read.get(path, 0))
                     lines = [line for line in journal if line.endswith(b"\n")]
                 read[path] = read.get(path, 0) + sum(map(len, lines))
-                replies += sum(line.startswith(b'{"kind": "reply"') and b'"error": ' not in line for line in lines)
+                replies += sum(entry["kind"] == "reply" and "error" not in entry for entry in map(json.loads, lines))
             if wiring.scored:
                 bar.update(task, description="Scoring reviews", completed=len(wiring.scored), total=len(wiring.wanted))
             else:

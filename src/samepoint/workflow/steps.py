@@ -1,20 +1,34 @@
-"""One function for each rule. Each hands its rule's paths to the core."""
+"""One function for each rule. Each hands its rule's inputs and outputs to the core."""
 
 import threading
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from samepoint.batch.layout import BRIEF, RANKING_PLOT, REPORT
+from samepoint.batch.cells import Graded
+from samepoint.batch.layout import BRIEF, FIGURES, RANKING_PLOT, REPORT, SUMMARY, WORK
 from samepoint.core import asking, cells, outputs
-from samepoint.core.complete import write_everything
+from samepoint.core.account import account_for_the_work
 from samepoint.core.preload import preload
 from samepoint.errors import Refusal, Stopped
 from samepoint.judging.order import Receipt
-from samepoint.records import Outcome, Pair
 from samepoint.report.judges_screen import judges_lines
 from samepoint.storage import stored
 from samepoint.wording import show
 from samepoint.workflow.wiring import Wiring
+
+Declared = Mapping[str, str | Sequence[str]]  # a rule's inputs or outputs, by their names there
+
+_FILE_OF = {"comparisons": "compare.tsv", "caught": "threads.tsv", "page": REPORT, "plot": RANKING_PLOT}
+
+
+def _paths(declared: Declared, name: str) -> list[Path]:
+    named = declared.get(name) or []
+    return list(map(Path, [named] if isinstance(named, str) else named))
+
+
+def _path(declared: Declared, name: str, usual: Path) -> Path:
+    """A parent that overrides a rule may name only some of its files."""
+    return next(iter(_paths(declared, name)), usual)
 
 
 def plan_run(wiring: Wiring, plan: str) -> None:
@@ -26,9 +40,12 @@ def plan_run(wiring: Wiring, plan: str) -> None:
             link.symlink_to(f"../../../{cell.name}")
 
 
-def extract_pairs(wiring: Wiring, cell: str, pairs: str) -> None:
+def extract_pairs(wiring: Wiring, cell: str, inputs: Declared, pairs: str) -> None:
+    folder = wiring.cells[cell].path
+    usual = Graded.of(folder)
+    graded = Graded(_path(inputs, "grade", usual.grade), _path(inputs, "answer", usual.answer))
     with wiring.writing:
-        cells.write_pairs(wiring.run, wiring.cells[cell], Path(pairs))
+        cells.extract_pairs(wiring.run, folder, graded, Path(pairs))
 
 
 def list_questions(wiring: Wiring, plan: str, orders: str) -> None:
@@ -37,7 +54,7 @@ def list_questions(wiring: Wiring, plan: str, orders: str) -> None:
 
 
 def judge(wiring: Wiring, orders: str, shard: str, receipt: str, log: str) -> None:
-    if wiring.host.is_controller:  # what the report needs loads while the judge waits for replies
+    if wiring.host.is_controller:  # what the tables need loads while the judge waits for replies
         threading.Timer(1, preload, [wiring.run.settings.wide]).start()
     result = wiring.workers.carry_out(Path(orders).read_bytes().splitlines()[int(shard)], Path(log))
     try:
@@ -48,63 +65,61 @@ def judge(wiring: Wiring, orders: str, shard: str, receipt: str, log: str) -> No
         raise
 
 
-def store_verdicts(wiring: Wiring, receipts: Iterable[str], done: str) -> None:
+def store_verdicts(wiring: Wiring, plan: str, receipts: Iterable[str], verdicts: str, work: str) -> None:
     run = wiring.run
     asking.store_verdicts(run, [stored.read(Receipt, Path(path)) for path in receipts])
-    # Only a failed job can fail a parent, and Snakemake would then write nothing more. So this one writes it first.
-    if not wiring.alone and (failure := run.stop.message if run.stop else outputs.closed_gate(run)):
-        with wiring.writing:
-            write_everything(run)
-        raise Stopped(failure)
-    Path(done).touch()
+    cells.list_verdicts(run, stored.read(cells.Rebuild, Path(plan)).stale, Path(verdicts))
+    stored.write(Path(work), account_for_the_work(run))
 
 
-def _refuse_too_early(wiring: Wiring, cell: str | None = None) -> None:
-    """A parent can override a rule's inputs, and with them the order of the steps."""
-    if not wiring.planned or (wiring.is_stale(cell) and not wiring.run.has_verdicts):
+def _refuse_too_early(wiring: Wiring) -> None:
+    """A parent that overrides a rule's inputs can cut it off from the judge."""
+    if not wiring.planned or (wiring.plan.stale and not wiring.run.has_verdicts):
         raise Refusal(
             f"{wiring.run.settings.batch}: a rule was run before the verdicts were stored. "
-            "Where you override a rule's inputs, keep those that it had: they set the order."
+            "Where you override a rule's inputs, keep the others that it had."
         )
 
 
-def _refuse_other_labels(wiring: Wiring, inputs: Mapping[str, str | Sequence[str]]) -> None:
-    """The labels are read once, for all the tables, so one rule cannot be given others."""
-    named = inputs.get("labels") or []
-    read = {path.resolve() for path in wiring.plan.inputs.labels.files}
-    for path in [named] if isinstance(named, str) else named:
-        if Path(path).resolve() not in read:
-            raise Refusal(f"{path}: a rule's inputs do not choose the labels. Name it in the config, as labels=FILE.")
+def collect_verdicts(wiring: Wiring, cell: str, inputs: Declared, judged: str) -> None:
+    _refuse_too_early(wiring)
+    own = wiring.cells[cell]
+    cells.collect_verdicts(
+        own.name, _paths(inputs, "pairs")[0], wiring.verdicts(_paths(inputs, "verdicts")), Path(judged)
+    )
 
 
-def collect_verdicts(wiring: Wiring, cell: str, pairs: str, judged: str) -> None:
-    _refuse_too_early(wiring, cell)
-    cells.write_verdicts(wiring.run, stored.read_lines(Pair, Path(pairs)), Path(judged))
-
-
-def score_cell(wiring: Wiring, cell: str, judged: str, hits: str) -> None:
-    cells.write_hits(wiring.run, wiring.cells[cell], stored.read_lines(Outcome, Path(judged)), Path(hits))
-    wiring.scored.append(cell)
+def score_cell(wiring: Wiring, cell: str, inputs: Declared, hits: str) -> None:
+    own = wiring.cells[cell]
+    usual = cells.CellFiles.of(own)
+    paths = cells.CellFiles(_path(inputs, "pairs", usual.pairs), _path(inputs, "judged", usual.judged), Path(hits))
+    cells.score_cell(wiring.run, own, paths)
+    wiring.scored[own.name] = paths
     if len(wiring.scored) >= len(wiring.wanted):
         with wiring.writing:
             cells.save_state(wiring.run)
 
 
-def write_files(wiring: Wiring, inputs: Mapping[str, str | Sequence[str]], paths: Mapping[str, str]) -> None:
-    """`inputs` and `paths` hold a rule's inputs and outputs, by their names there."""
-    _refuse_too_early(wiring)
-    _refuse_other_labels(wiring, inputs)
-    outputs.write_files(wiring.run, {_FILE_OF.get(name, f"{name}.tsv"): Path(path) for name, path in paths.items()})
-
-
-_FILE_OF = {"comparisons": "compare.tsv", "caught": "threads.tsv", "page": REPORT, "plot": RANKING_PLOT}
-
-
-def summarise(wiring: Wiring, paths: Mapping[str, str]) -> None:
-    """A parent that overrides the rule may name only the summary."""
+def tabulate(wiring: Wiring, inputs: Declared, declared: Mapping[str, str]) -> None:
     _refuse_too_early(wiring)
     run = wiring.run
-    outputs.write_summary(run, Path(paths["summary"]), Path(paths.get("brief") or run.results / BRIEF))
+    paths = {name: run.results / name for name in outputs.FILES}
+    paths |= {_FILE_OF.get(name, f"{name}.tsv"): Path(path) for name, path in declared.items() if name != "figures"}
+    figures = _path(declared, "figures", run.scratch / FIGURES)
+    answers = wiring.answers(_paths(inputs, "labels"), _paths(inputs, "ratings"), _paths(inputs, "draw"))
+    moved = wiring.moved_files({name: _paths(inputs, name) for name in cells.CellFiles._fields})
+    wiring.figures = outputs.tabulate(run, moved, answers, paths, figures)
+    # Only a failed job can fail a parent, and Snakemake then runs no other. So this one writes the summary first.
+    if not wiring.alone and (failure := run.stop.message if run.stop else wiring.figures.closed_gate):
+        stored.write(run.scratch / WORK, account_for_the_work(run))
+        outputs.summarise(figures, run.scratch / WORK, run.results / SUMMARY, run.results / BRIEF)
+        wiring.host.keep_after_a_failure(path for _, path in declared.items())
+        raise Stopped(failure)
+
+
+def summarise(wiring: Wiring, figures: str, work: str, declared: Mapping[str, str]) -> None:
+    brief = _path(declared, "brief", wiring.run.results / BRIEF)
+    wiring.figures, wiring.work = outputs.summarise(Path(figures), Path(work), Path(declared["summary"]), brief)
 
 
 def draw_sheet(wiring: Wiring, again: bool) -> None:

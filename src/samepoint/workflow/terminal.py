@@ -8,9 +8,9 @@ import sys
 import threading
 from typing import NoReturn
 
-from samepoint.core import outputs
 from samepoint.core.asking import spend_so_far
 from samepoint.report import screen
+from samepoint.report.summary import whole_summary
 from samepoint.storage import stored
 from samepoint.wording import show
 from samepoint.workflow.complaints import SNAKEMAKE_LOGGER, show_estimate
@@ -41,11 +41,11 @@ class Terminal:
     def show_summary(self) -> None:
         self._close_bar()
         self._summary_shown = True
-        run = self._wiring.run
-        if run.settings.json:
-            print(stored.as_line(outputs.summary_of(run)), end="", flush=True)
-        else:
-            show(screen.summary_lines(outputs.summary_of(run)))
+        figures, work = self._wiring.figures, self._wiring.work
+        if figures and work and self._wiring.run.settings.json:
+            print(stored.as_line(whole_summary(figures, work)), end="", flush=True)
+        elif figures and work:
+            show(screen.summary_lines(figures, work))
 
     def at_exit(self) -> None:
         """Snakemake knows only the exit codes 0 and 1, and runs no hook under -n."""
@@ -60,8 +60,8 @@ class Terminal:
             if not run.settings.json:
                 show(wiring.host.job_counts().splitlines())
             show_estimate(run, wiring.wanted)
-        elif run.summary and not wiring.host.dry_run and (sentence := outputs.closed_gate(run)):
-            self._leave(3, sentence)
+        elif wiring.figures and wiring.figures.closed_gate:
+            self._leave(3, wiring.figures.closed_gate)
         elif not self._summary_shown and (spend := spend_so_far(run)):
             show([spend])
 

@@ -3,18 +3,22 @@
 import re
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from samepoint.batch.layout import DRAW_FILE, HITS, PLAN, RESULTS, SCRATCH, STORED, check_batch
-from samepoint.core import outputs
+from samepoint.batch.layout import CELL_OUTPUTS, DRAW_FILE, FIGURES, PLAN, RESULTS, SCRATCH, VERDICTS, check_batch
+from samepoint.core.cells import CellFiles, Verdicts, list_verdicts
+from samepoint.core.freshness import figures_are_current
+from samepoint.core.inputs import Checks
 from samepoint.core.plan import Plan
 from samepoint.core.run import Run
 from samepoint.errors import Refusal
 from samepoint.records import Cell
+from samepoint.report.summary import Tabulation, Work
 from samepoint.settings import SYNTAX, Settings, load_settings
+from samepoint.storage import stored
 from samepoint.wording import program_name
 from samepoint.workflow.complaints import Complaints, keep_environment_out_of_logs, refusing_at_once, show_estimate
 from samepoint.workflow.host import Host
@@ -31,7 +35,11 @@ class Wiring:
         self.workers = Workers()
         self.complaints = Complaints(self.run, host)
         self.wanted: set[str] = set()  # the stale cells whose verdicts some job of the DAG needs
-        self.scored: list[str] = []
+        self.scored: dict[str, CellFiles] = {}
+        self.figures: Tabulation | None = None
+        self.work: Work | None = None
+        self._plan: Plan | None = None
+        self._verdicts: Verdicts | None = None
         self.writing = threading.Lock()
         # A parent workflow has its own working directory, and names results by the batch's path as it wrote it.
         spelling = Path(as_written) if Path(as_written).resolve() == settings.batch else settings.batch
@@ -46,7 +54,7 @@ class Wiring:
 
     @property
     def planned(self) -> bool:
-        return "plan" in vars(self)
+        return self._plan is not None
 
     def in_batch(self, path: str) -> str:
         return self._prefix + path
@@ -65,19 +73,31 @@ class Wiring:
             self.host.use_threads()
         return []
 
-    @cached_property
+    @property
     def plan(self) -> Plan:
         """Made when a rule first asks, so that `sheet`, --lint and cluster jobs never make one."""
+        if self._plan is None:
+            self._plan = self._make_plan()
+        return self._plan
+
+    def _make_plan(self) -> Plan:
         self.begin()
         with refusing_at_once():
-            plan = self.run.make_plan(self.host.writes, self.host.force_all)
+            # A rule that a parent has put between ours must see every cell.
+            rebuilds_all = self.host.force_all or self.host.cell_files() != set(CELL_OUTPUTS)
+            plan = self.run.make_plan(self.host.writes, rebuilds_all)
             if not plan.shards:
                 self.workers.dismiss_spare()
             self.host.force([self.scratch(PLAN)])
-            self.host.force(map(self.result, outputs.outdated(self.run)))
+            if not figures_are_current(self.run) or (not self.alone and self._last_gate_was_closed()):
+                self.host.force([self.scratch(FIGURES), self.result("summary.tsv")])
         if self.host.dry_run and not self.alone:
             show_estimate(self.run, plan.stale)
         return plan
+
+    def _last_gate_was_closed(self) -> bool:
+        """Then `tabulate` must run again, to fail the parent again."""
+        return stored.read(Tabulation, self.run.scratch / FIGURES).closed_gate is not None
 
     @cached_property
     def cells(self) -> dict[str, Cell]:
@@ -94,40 +114,66 @@ class Wiring:
                 raise Refusal(f"{root / alias}: is not a review that can be judged. Name another target.")
         return self.cells[alias]
 
-    def graded_files(self, alias: str) -> list[str]:
+    def graded(self, alias: str, name: str) -> list[str]:
         cell = self._cell(alias)
         # Snakemake fails a job whose input is absent or dated in the future; neither is an error here.
-        if alias != cell.name or cell.graded_at > time.time_ns():
-            return []
-        return [
-            self.in_batch(f"{alias}/{name}") for name in ("grade.json", "answer.txt") if (cell.path / name).is_file()
-        ]
-
-    def is_stale(self, alias: str | None) -> bool:
-        """Whether that cell is, or with None whether any is."""
-        return bool(self.plan.stale) if alias is None else self._cell(alias).name in self.plan.stale
+        is_fit = alias == cell.name and cell.graded_at <= time.time_ns() and (cell.path / name).is_file()
+        return [self.in_batch(f"{alias}/{name}")] if is_fit else []
 
     def if_stale(self, alias: str, path: str) -> list[str]:
-        return [path] if self.is_stale(alias) else []
+        return [path] if self._cell(alias).name in self.plan.stale else []
 
     def verdicts_for(self, alias: str) -> list[str]:
         """Only the cells that ask here are paid for."""
-        if verdicts := self.if_stale(alias, self.scratch(STORED)):
+        if verdicts := self.if_stale(alias, self.scratch(VERDICTS)):
             self.wanted.add(self.cells[alias].name)
         return verdicts
 
-    def hits(self) -> list[str]:
-        """Every cell's result. The plan has checked the fresh ones by their content, so they need no job."""
+    def verdicts(self, declared: Sequence[Path]) -> Verdicts:
+        """Read once for all the cells."""
+        with self.writing:
+            if not declared:  # a fresh cell that Snakemake was told to rebuild
+                list_verdicts(self.run, self.plan.inputs.pairs, path := self.run.scratch / f"all-{VERDICTS}")
+                return stored.read(Verdicts, path)
+            self._verdicts = self._verdicts or stored.read(Verdicts, declared[0])
+            return self._verdicts
+
+    def of_every_cell(self, name: str) -> list[str]:
+        """The plan has checked the fresh cells' files by their content, so those need no job."""
         paths = []
         for alias, cell in self.cells.items():
             if cell.name in self.plan.stale:
-                paths.append(self.in_batch(f"{alias}/{HITS}"))
+                paths.append(self.in_batch(f"{alias}/{name}"))
             elif alias == cell.name:
-                paths.append(self.host.as_it_stands(self.in_batch(f"{alias}/{HITS}")))
+                paths.append(self.host.as_it_stands(self.in_batch(f"{alias}/{name}")))
         return paths
 
+    def moved_files(self, declared: Mapping[str, Sequence[Path]]) -> dict[str, CellFiles]:
+        """The cells' files that a rule names, in place of the usual ones. `declared` has each field of CellFiles."""
+        by_folder = {Path(self.in_batch(alias)): cell for alias, cell in self.cells.items()}
+        moved: dict[str, CellFiles] = {}
+        for field, paths in declared.items():
+            for path in (path for path in paths if path.name not in CELL_OUTPUTS):
+                if (cell := by_folder.get(path.parent)) is None:
+                    raise Refusal(f"{path}: is in no review's folder. Keep each review's files in its own.")
+                moved[cell.name] = moved.get(cell.name, CellFiles.of(cell))._replace(**{field: path})
+        return moved
+
+    def answers(self, labels: Sequence[Path], ratings: Sequence[Path], draw: Sequence[Path]) -> Checks:
+        """Those that the plan has read are not read again, since a person can go on answering during a run."""
+        usual = [list(map(Path, paths)) for paths in (self.labels(), self.ratings(), self.draw())]
+        if [labels, ratings, draw] == usual:
+            return self.plan.inputs.answers
+        settings = self.run.settings
+        return Checks.read(
+            self.plan.inputs.batch, labels, ratings, [*draw, settings.batch / DRAW_FILE][0], settings.scope
+        )
+
     def labels(self) -> list[str]:
-        return self._existing(*self.plan.inputs.labels.files)
+        return self._existing(*self.plan.inputs.answers.labels.files)
+
+    def ratings(self) -> list[str]:
+        return self._existing(*self.plan.inputs.answers.ratings.files)
 
     def draw(self) -> list[str]:
         return self._existing(self.run.settings.batch / DRAW_FILE)

@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence, Set
 
-from samepoint.doubts import Doubt, DoubtKind
+from samepoint.doubts import Doubt, DoubtKind, is_common
 from samepoint.importers.github.commands import BOT_NAME
 from samepoint.importers.github.records import Posted
+from samepoint.importers.github.visits import Visit
 from samepoint.importers.imported import Imported, ImportedReview
 from samepoint.wording import count, some
 
@@ -40,6 +41,18 @@ def about_people(
         )
     if posts:
         yield "People saw the bots' comments, and seldom repeat them, so recall reads low. The audit does not."
+
+
+def missing_findings(visits: Mapping[tuple[str, str], Visit]) -> Iterator[Doubt]:
+    """`visits` are by task and arm."""
+    read = {key: len(visit.findings) + len(visit.items) for key, visit in visits.items()}
+    short = Counter(arm for (task, arm), visit in visits.items() if 0 < read[task, arm] < visit.stated_findings)
+    for arm, reviews in sorted(Counter(arm for _, arm in visits).items()):
+        if is_common(short[arm], reviews):
+            cause = f"In {short[arm]:,} of {count(reviews, 'review')}, {arm} counts more findings than were read."
+            yield Doubt(
+                DoubtKind.UNREAD_TEXTS, (arm,), f"{cause} Save every page of the comments, or try --bodies all."
+            )
 
 
 def possible_bots(threads: Mapping[str, Sequence[Posted]]) -> Iterator[Doubt]:

@@ -196,6 +196,7 @@ class _Sorter:
         self.arms.explain(imported)
         imported.doubts += [
             *remarks.possible_bots(self.threads),
+            *remarks.missing_findings(self.visits),
             *shared_login_doubts(self.posts, imported.habits, active),
         ]
         imported.notes += [

@@ -10,7 +10,7 @@ from samepoint.importers.dressing import words_of
 from samepoint.importers.github.bodies import PlacedItem, place_of
 from samepoint.importers.github.records import Place, Posted, Venue
 from samepoint.importers.imported import Comment
-from samepoint.importers.outcomes import counts_findings, is_a_notice, is_all_clear
+from samepoint.importers.outcomes import is_a_notice, is_all_clear, stated_count
 from samepoint.records import Details, Span, Thread
 
 _NEAR = 2  # lines, within which an item can repeat a finding
@@ -25,13 +25,17 @@ class Visit:
     unsure: list[Posted] = field(default_factory=list)  # texts that could be a finding, or a notice
 
     @property
+    def stated_findings(self) -> int:
+        return max((stated_count(post.comment.message) for post in self.notes), default=0)
+
+    @property
     def is_measured(self) -> bool:
         """With no finding, it takes plain evidence that there was none."""
         if self.findings or self.items:
             return True
         if self.unsure or any(post.state == "CHANGES_REQUESTED" for post in self.notes):
             return False
-        if any(counts_findings(post.comment.message) for post in self.notes):
+        if self.stated_findings:  # an all-clear beside them is of another commit
             return False
         if any(post.state == "APPROVED" and not is_a_notice(post.comment.message) for post in self.notes):
             return True

@@ -17,7 +17,7 @@ async function readBatch() {
   const { texts, reviewers } = data;
   const threads = data.threads.rows.map(([task, id, file, line, text, attributes, caught, missed]) =>
     ({ task: texts[task], id, file: texts[file], line, text: texts[text], attributes: texts[attributes], caught, missed, pairs: [] }));
-  const findings = data.findings.rows.map(([reviewer, task, rep, id, file, line, text, attributes, samePoint, source, rater, reason, votes]) => ({
+  const findings = data.findings.rows.map(([reviewer, task, rep, id, file, line, text, attributes, reason, samePoint, source, rater, votes]) => ({
     reviewer, name: reviewers[reviewer], task: texts[task], rep, id, file: texts[file], line, text: texts[text], attributes: texts[attributes],
     samePoint, source, rater, reason: texts[reason], votes, pairs: [],
   }));

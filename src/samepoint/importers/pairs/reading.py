@@ -1,4 +1,4 @@
-"""A table of pairs, to be judged as they are listed. With labels, a run measures the judge."""
+"""The rows of a table of pairs."""
 
 import argparse
 from collections.abc import Sequence
@@ -7,14 +7,14 @@ from pathlib import Path
 from samepoint.doubts import Doubt, DoubtKind
 from samepoint.errors import Refusal
 from samepoint.importers.doubles import Occurrence, check_repeats
-from samepoint.importers.imported import Comment, Imported, ImportedReview, plain_text
+from samepoint.importers.imported import Imported, plain_text
+from samepoint.importers.pairs.listed import ListedPair
 from samepoint.model_marks import joined_notes, with_marks
-from samepoint.records import SAME, UNSPECIFIED, Row, Thread, parse_label
+from samepoint.records import SAME, parse_label
 from samepoint.storage.files import digest
 from samepoint.storage.tabular import TableRow, read_table
 from samepoint.wording import count
 
-_ROW = Row("pairs", UNSPECIFIED)
 _COLUMNS = {"", "comment", "finding", "group", "label", "note", "notes"}
 
 
@@ -23,7 +23,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def read(args: argparse.Namespace, imported: Imported) -> None:
-    """A group is a task, so that intervals respect it; each pair is a cell, so that no scope crosses two rows."""
     labels: dict[tuple[str, str], str] = {}
     contradicted, occurrences = [], []
     lines = read_table(args.file, ("comment", "finding"), imported.reading)
@@ -40,9 +39,8 @@ def read(args: argparse.Namespace, imported: Imported) -> None:
             contradicted.append(line.where)
         task = line["group"] or f"comment-{digest(comment)[:8]}"
         occurrences.append(Occurrence((task, comment, finding), args.file, line.where))
-        threads, findings = (Thread("", "", None, comment),), (Comment("", None, finding),)
         note = with_marks(joined_notes([line["note"], line["notes"]]), line.values)
-        imported.reviews.append(ImportedReview(task, _ROW, 1, threads, findings, listed=True, label=label, note=note))
+        imported.reviews.append(ListedPair.of(task, comment, finding, label, note))
     if not imported.reviews:
         raise Refusal(f"{args.file}: holds no pair. Give each a row, with a text under comment and under finding.")
     if contradicted:

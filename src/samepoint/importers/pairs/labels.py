@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from samepoint.batch.layout import LABELLERS, LABELS_FILE
-from samepoint.batch.pairs import pair_id
 from samepoint.doubts import Doubt, DoubtKind
 from samepoint.errors import Refusal
-from samepoint.importers.imported import Imported, ImportedReview
+from samepoint.importers.imported import Imported
+from samepoint.importers.pairs.listed import ListedPair
 from samepoint.model_marks import BY_MODEL, marks_a_model, with_marks
 from samepoint.records import parse_label
 from samepoint.storage import files, tabular
@@ -23,10 +23,10 @@ class _NotedLabel(NamedTuple):
 _Sheet = Mapping[str, _NotedLabel]  # by pair id
 
 
-def write_labels(imported: Imported, cells: Mapping[str, ImportedReview], earlier: str | None) -> str | None:
+def write_labels(imported: Imported, cells: Mapping[str, ListedPair], earlier: str | None) -> str | None:
     """Returns the digest of the source's labels. `earlier` is that of the last import."""
     path = imported.out / LABELS_FILE
-    pairs = {_id_of(name, one): one for name, one in cells.items() if one.listed}
+    pairs = {pair.id_in(name): pair for name, pair in cells.items()}
     source = {name: _NotedLabel(one.label, one.note) for name, one in pairs.items() if one.label}
     if not source:
         if earlier and path.exists() and not imported.adds:
@@ -88,10 +88,6 @@ def _keep_edits(path: Path, source: _Sheet, alive: Container[str], imported: Imp
     if replaced := sum(by_people.get(name, old.label) != old.label for name, old in own.items()):
         _doubt(imported, f"For {count(replaced, 'pair')}, the source's label replaces another. Check those in {copy}.")
     return staying
-
-
-def _id_of(cell: str, pair: ImportedReview) -> str:
-    return pair_id(cell, pair.threads[0].id, 0, pair.threads[0].comment, pair.findings[0].message)
 
 
 def _by_id(sheet: _Sheet) -> _Sheet:

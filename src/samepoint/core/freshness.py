@@ -1,0 +1,66 @@
+"""Whether the tables and the report are current. Digests tell, so nothing is computed or rendered to find out."""
+
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import samepoint
+from samepoint.batch.layout import FIGURES
+from samepoint.core.account import notes_before_the_figures, total_spend
+from samepoint.core.inputs import Checks, Inputs
+from samepoint.core.run import Run
+from samepoint.report.summary import Tabulation
+from samepoint.storage import files, stored
+
+
+def figures_are_current(run: Run) -> bool:
+    if run.plan.stale or run.plan.shards:
+        return False
+    try:
+        last = stored.read(Tabulation, run.scratch / FIGURES)
+        is_intact = all(files.digest_of(run.results / name) == digest for name, digest in last.files.items())
+    except (files.Unreadable, OSError):
+        return False
+    return is_intact and last.fingerprint == fingerprint(run, run.plan.inputs.answers)
+
+
+def fingerprint(run: Run, answers: Checks) -> str:
+    """Of all that can change a table or a word of the report."""
+    plan, given = run.plan, {key: value for key, value in run.settings.given.items() if key != "json"}
+    return files.digest(
+        _installation(),
+        [run.program, repr(replace(run.settings, json=False, given=given)), plan.panel.digest],
+        stored.plain([plan.doubts, notes_before_the_figures(run), total_spend(run), run.stop]),
+        [plan.inputs.state.cells.get(cell.name) for cell in plan.inputs.batch.cells],
+        _of_a_batch(plan.inputs, answers),
+        [_of_a_batch(other, other.answers) for other in plan.also],
+        [repr(other.judged(cell).pairs) for other in plan.also for cell in other.batch.cells],
+    )
+
+
+def _of_a_batch(inputs: Inputs, answers: Checks) -> str:
+    """A cell's own digest covers its grade, its answer and its comments."""
+    batch = inputs.batch
+    cells = (
+        (
+            cell.name,
+            cell.digest,
+            cell.attributes,
+            cell.window,
+            cell.model_resolved,
+            cell.harness_version,
+            cell.cost_usd,
+            cell.seconds,
+            [finding.details for finding in cell.findings or ()],
+        )
+        for cell in batch.cells
+    )
+    rest = stored.plain([replace(batch, cells=()), answers, inputs.rater and inputs.rater.judge])
+    return files.digest([*map(repr, cells), repr(inputs.rated())], rest)
+
+
+@cache
+def _installation() -> str:
+    """An upgrade, or an edit to the package, makes every result out of date."""
+    sources = (path for path in Path(samepoint.__file__).parent.rglob("*.*") if path.suffix != ".pyc")
+    return files.digest(sorted((str(path), path.stat().st_mtime_ns) for path in sources))
