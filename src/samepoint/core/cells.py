@@ -1,7 +1,8 @@
 """The steps that touch a cell. Each makes its file from those that it is given."""
 
 import shutil
-from collections.abc import Collection, Mapping, Sequence
+import sys
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
@@ -134,7 +135,7 @@ def _read_judged(run: Run, cell: Cell, paths: CellFiles) -> JudgedCell:
     held = {pair.id: pair for pair in run.plan.inputs.pairs[cell.name]}
     pairs = [held[pair.id] if held.get(pair.id) == pair else pair for pair in stored.read_lines(Pair, paths.pairs)]
     pairs.sort(key=lambda pair: not pair.credited)
-    outcomes = _read_outcomes(paths.judged)
+    outcomes = {line.id: line.outcome for line in stored.read_lines(_NamedOutcome, paths.judged)}
     return JudgedCell(_crediting(cell, pairs), tuple((pair, outcomes.get(pair.id, _NOT_ASKED)) for pair in pairs))
 
 
@@ -142,13 +143,12 @@ def _read_judged(run: Run, cell: Cell, paths: CellFiles) -> JudgedCell:
 class _NamedOutcome(Outcome):
     id: str = ""
 
-
-def _read_outcomes(path: Path) -> Mapping[str, Outcome]:
-    lines = stored.read_lines(_NamedOutcome, path)
-    return {
-        one.id: Outcome(one.label, one.reason, one.error, one.model, one.awaits, one.votes, one.is_two_way)
-        for one in lines
-    }
+    @property
+    def outcome(self) -> Outcome:
+        """One reply's reason stands in many pairs, and is held once."""
+        reason, model = (text and sys.intern(text) for text in (self.reason, self.model))
+        label = self.label and sys.intern(self.label)
+        return Outcome(label, reason, self.error, model, self.awaits, self.votes, self.is_two_way)
 
 
 def _crediting(cell: Cell, pairs: Sequence[Pair]) -> Cell:

@@ -1,6 +1,7 @@
 """Data for a page's script element."""
 
 import base64
+import itertools
 import json
 import zlib
 from typing import NamedTuple
@@ -14,7 +15,12 @@ class Payload(NamedTuple):
 
 
 def as_payload(data: object) -> Payload:
-    text = json.dumps(data, separators=(",", ":"))
-    if len(text) > LARGEST_PLAIN:
-        return Payload(base64.b64encode(zlib.compress(text.encode(), level=3)).decode(), is_compressed=True)
-    return Payload(text.replace("<", "\\u003c"), is_compressed=False)
+    """A large batch's JSON is never held whole, since that would set a run's peak memory."""
+    pieces, start, size = json.JSONEncoder(separators=(",", ":")).iterencode(data), [], 0
+    for piece in pieces:
+        start.append(piece)
+        if (size := size + len(piece)) > LARGEST_PLAIN:
+            compressor = zlib.compressobj(level=3)
+            parts = [part for piece in itertools.chain(start, pieces) if (part := compressor.compress(piece.encode()))]
+            return Payload(base64.b64encode(b"".join([*parts, compressor.flush()])).decode(), is_compressed=True)
+    return Payload("".join(start).replace("<", "\\u003c"), is_compressed=False)

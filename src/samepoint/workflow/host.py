@@ -11,6 +11,12 @@ from typing import Any, cast
 from samepoint.records import Json
 from samepoint.schemas import PIPELINE
 
+_RULES = str(PIPELINE / "workflow")
+
+
+def _is_ours(rule: Any) -> bool:
+    return bool(rule.run_func) and rule.run_func.__code__.co_filename.startswith(_RULES)
+
 
 class Host:
     def __init__(self, workflow: Any) -> None:
@@ -136,11 +142,7 @@ class Host:
         """The names of the files that our rules pass on within a cell. A parent may have overridden them."""
         from snakemake.io import is_callable
 
-        ours = [
-            rule
-            for rule in self._workflow.rules
-            if rule.run_func and Path(rule.run_func.__code__.co_filename).is_relative_to(PIPELINE / "workflow")
-        ]
+        ours = filter(_is_ours, self._workflow.rules)
         patterns = [path for rule in ours for path in (*rule.input, *rule.output) if not is_callable(path)]
         return {Path(pattern).name for pattern in patterns if "{cell" in pattern}
 
@@ -151,6 +153,14 @@ class Host:
 
         remove, kept = Job.cleanup, list(paths)
         Job.cleanup = lambda job, skip_outputs: remove(job, [*skip_outputs, *kept])
+
+    @staticmethod
+    def expect_no_pipes() -> None:
+        """For each input of a job, Snakemake searches all its dependencies for a pipe. `tabulate` has thousands."""
+        from snakemake.jobs import Job
+
+        is_pipe = Job.is_pipe_or_service_input
+        Job.is_pipe_or_service_input = lambda job, path: not _is_ours(job.rule) and is_pipe(job, path)
 
     def use_threads(self) -> None:
         """The steps share the run in memory, so they cannot be sent to new processes."""

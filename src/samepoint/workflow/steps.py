@@ -102,6 +102,7 @@ def score_cell(wiring: Wiring, cell: str, inputs: Declared, hits: str) -> None:
 
 def tabulate(wiring: Wiring, inputs: Declared, declared: Mapping[str, str]) -> None:
     _refuse_too_early(wiring)
+    wiring.release_verdicts()
     run = wiring.run
     paths = {name: run.results / name for name in outputs.FILES}
     paths |= {_FILE_OF.get(name, f"{name}.tsv"): Path(path) for name, path in declared.items() if name != "figures"}

@@ -82,6 +82,7 @@ class Wiring:
 
     def _make_plan(self) -> Plan:
         self.begin()
+        self.host.expect_no_pipes()
         with refusing_at_once():
             # A rule that a parent has put between ours must see every cell.
             rebuilds_all = self.host.force_all or self.host.cell_files() != set(CELL_OUTPUTS)
@@ -137,6 +138,10 @@ class Wiring:
                 return stored.read(Verdicts, path)
             self._verdicts = self._verdicts or stored.read(Verdicts, declared[0])
             return self._verdicts
+
+    def release_verdicts(self) -> None:
+        """Every cell has its own by now, and the tables need the memory."""
+        self._verdicts = None
 
     def of_every_cell(self, name: str) -> list[str]:
         """The plan has checked the fresh cells' files by their content, so those need no job."""
