@@ -4,10 +4,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from samepoint.batch.last_run import last_run
+from samepoint.batch.layout import RESULTS, SUMMARY
 from samepoint.core.complete import carry_out
 from samepoint.core.pending import in_words
 from samepoint.core.run import Run
-from samepoint.errors import Stopped
+from samepoint.core.state import STATE_FILE
+from samepoint.errors import Refusal, Stopped
 from samepoint.judging.judges import HostedKind, kind_of
 from samepoint.report.summary import Tabulation, Work
 from samepoint.settings import Settings, load_settings
@@ -27,6 +29,10 @@ def report_again(batch: Path, program: str) -> tuple[Tabulation, Work]:
 
 def _as_last_time(batch: Path) -> Settings:
     last = last_run(batch)
+    if last.scope is None and (batch / STATE_FILE).exists():
+        raise Refusal(
+            f"{batch / RESULTS / SUMMARY}: is gone, and the last run's settings with it. Run the batch again."
+        )
     settings = load_settings({**last.given, "batch": batch}, batch)
     kinds = {kind for name in settings.model_names if isinstance(kind := kind_of(name), HostedKind)}
     if len(kinds) != 1:  # several providers have their addresses in variables

@@ -39,18 +39,14 @@ def fingerprint(run: Run, answers: Checks) -> str:
 
 
 def _of_a_batch(inputs: Inputs, answers: Checks) -> str:
-    """A cell's own digest covers its grade, its answer and its comments."""
+    """Every field of a cell enters, so a new one cannot be forgotten. Its digest stands for the long texts."""
     batch = inputs.batch
+    shared = {id(cell.threads): cell.threads for cell in batch.cells}  # a task's reviews have one tuple
+    threads = {key: files.digest(repr(value)) for key, value in shared.items()}
     cells = (
         (
-            cell.name,
-            cell.digest,
-            cell.attributes,
-            cell.window,
-            cell.model_resolved,
-            cell.harness_version,
-            cell.cost_usd,
-            cell.seconds,
+            replace(cell, credited=(), cuts=(), graded_at=0, threads=None, findings=None),
+            threads[id(cell.threads)],
             [finding.details for finding in cell.findings or ()],
         )
         for cell in batch.cells

@@ -138,6 +138,11 @@ class Host:
         """Rebuild these if the DAG has them, whatever their timestamps say."""
         self._workflow.dag.forcefiles.update(paths)
 
+    def outputs_of(self, step: str) -> set[str]:
+        """The names of the files that our rule of this name makes, whatever a parent calls it."""
+        ours = (rule for rule in filter(_is_ours, self._workflow.rules) if rule.run_func.__name__ == f"__rule_{step}")
+        return {Path(path).name for rule in ours for path in rule.output}
+
     def cell_files(self) -> set[str]:
         """The names of the files that our rules pass on within a cell. A parent may have overridden them."""
         from snakemake.io import is_callable
