@@ -114,5 +114,14 @@ arms: null
 # Keep only these models in the tables.
 models: null
 
+# For `replay`: the file that gives each reviewer's command.
+reviewers: null
+
+# For `replay`: how often each reviewer reviews each pull request.
+reps: 1
+
+# For `replay`: the most reviews to start.
+limit: null
+
 # Print the estimate or the summary as one line of JSON on stdout.
 json: false

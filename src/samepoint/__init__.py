@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 from samepoint.errors import Refusal
 
 if TYPE_CHECKING:
-    from samepoint.api import Results, import_github, import_table, load, plan, run
+    from samepoint.api import Results, import_github, import_history, import_table, load, plan, replay, run
 
 __version__ = "0.3.0"
-__all__ = ["Refusal", "Results", "import_github", "import_table", "load", "plan", "run"]
+__all__ = ["Refusal", "Results", "import_github", "import_history", "import_table", "load", "plan", "replay", "run"]
 
 
 def __getattr__(name: str) -> object:

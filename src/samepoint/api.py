@@ -9,16 +9,16 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast, get_type_hints
+from typing import TYPE_CHECKING, Annotated, Any, cast, get_type_hints
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from samepoint.batch.layout import RANKING_PLOT, REPORT, RESULTS, SUMMARY
 from samepoint.batch.marker import Habits
 from samepoint.core.complete import run_to_the_end
 from samepoint.core.estimate import estimate_of
 from samepoint.core.run import Run
-from samepoint.errors import Refusal, describe
+from samepoint.errors import Refusal, Stopped, describe
 from samepoint.records import Json
 from samepoint.report.summary import CostEstimate
 from samepoint.report.tables import is_text
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
     from samepoint.importers.importing import Options
+    from samepoint.replaying.result import ReplayResult
 
     TableArgument = DataFrame | str | os.PathLike[str]
 
@@ -119,6 +120,19 @@ def load(batch: PathLike) -> Results:
         return Results(files.parse_json(folder / SUMMARY, (folder / SUMMARY).read_bytes()), folder, tables, plot)
 
 
+def replay(batch: PathLike, *, jobs: int = 8, **settings: object) -> "ReplayResult":
+    """Run the missing reviews, `jobs` at a time. It returns even if some failed, with `complete` false."""
+    from samepoint.replaying.replay import Replay
+
+    at_a_time = _checked(Annotated[int, Field(ge=1)], "jobs", jobs)
+    with _refusing(), _open(batch, settings) as opened:
+        opened.lock()
+        try:
+            return Replay(opened.settings).carry_out(at_a_time)
+        except Stopped as error:
+            raise Refusal(str(error)) from None
+
+
 def _several(kind: Any, name: str, given: object) -> Any:
     is_one = isinstance(given, str | os.PathLike) or not isinstance(given, Iterable)
     return None if given is None else _checked(list[kind], name, [given] if is_one else given)
@@ -138,6 +152,28 @@ def _import_options(
     return Options(source, _checked(Path, "out", out), given, forgotten, _checked(bool, "add", add))
 
 
+def _tables(given: object, name: str) -> list[tabular.TableSource]:
+    from pandas import DataFrame
+
+    if isinstance(given, DataFrame | str | os.PathLike | Mapping) or not isinstance(given, Iterable):
+        given = [given]
+    each = list(cast(Iterable[object], given))
+    if not each or not all(isinstance(table, DataFrame | str | os.PathLike) for table in each):
+        raise Refusal(f"{name} is not a path, a DataFrame or a list of those. Give rows as pandas.DataFrame(rows).")
+    return [
+        tabular.Frame(name, table) if isinstance(table, DataFrame) else _checked(Path, name, table) for table in each
+    ]
+
+
+def _renamings(columns: object) -> list[str] | None:
+    renames = _checked(dict[str, str] | None, "columns", columns)
+    return None if renames is None else [f"{ours}={theirs}" for ours, theirs in renames.items()]
+
+
+def _day(given: object) -> str | None:
+    return f"{given:%Y-%m-%d}" if isinstance(given, date) else None if given is None else str(given)
+
+
 def import_table(
     *,
     threads: "TableArgument | Sequence[TableArgument] | None" = None,
@@ -154,24 +190,10 @@ def import_table(
     useful: str | Sequence[str] | None = None,
 ) -> list[str]:
     """Make a batch, as `samepoint import table` does, and return the lines that it would print."""
-    from pandas import DataFrame
-
     from samepoint.importers.importing import begin_import, make_batch
     from samepoint.importers.table import read_tables
 
-    def tables(given: object, name: str) -> list[tabular.TableSource]:
-        if isinstance(given, DataFrame | str | os.PathLike | Mapping) or not isinstance(given, Iterable):
-            given = [given]
-        each = list(cast(Iterable[object], given))
-        if not each or not all(isinstance(table, DataFrame | str | os.PathLike) for table in each):
-            raise Refusal(f"{name} is not a path, a DataFrame or a list of those. Give rows as pandas.DataFrame(rows).")
-        return [
-            tabular.Frame(name, table) if isinstance(table, DataFrame) else _checked(Path, name, table)
-            for table in each
-        ]
-
     values = _several(Any, "useful", useful)
-    renames = _checked(dict[str, str] | None, "columns", columns)
     options = _import_options(
         "table",
         out,
@@ -182,13 +204,13 @@ def import_table(
         encoding=encoding,
         raw=raw,
         split=split,
-        column=None if renames is None else [f"{ours}={theirs}" for ours, theirs in renames.items()],
+        column=_renamings(columns),
         useful=values and [as_text(value) for value in values if value is not None],
     )
     with _refusing():
         imported = begin_import(options)
-        people = [] if threads is None else tables(threads, "threads")
-        read_tables(people, tables(findings, "findings"), imported)
+        people = [] if threads is None else _tables(threads, "threads")
+        read_tables(people, _tables(findings, "findings"), imported)
         return make_batch(imported, options, "samepoint")
 
 
@@ -217,14 +239,11 @@ def import_github(
     from samepoint.importers.github import Wanted, read_github
     from samepoint.importers.importing import begin_import, make_batch
 
-    def day(given: object) -> str | None:
-        return f"{given:%Y-%m-%d}" if isinstance(given, date) else None if given is None else str(given)
-
     wanted = Wanted(
         files=_several(Path, "files", files) or (),
         repo=_several(str, "repo", repo) or (),
-        since=day(since),
-        until=day(until),
+        since=_day(since),
+        until=_day(until),
         refresh=_checked(bool, "refresh", refresh),
     )
     options = _import_options(
@@ -247,3 +266,48 @@ def import_github(
         imported = begin_import(options)
         read_github(wanted, imported)
         return make_batch(imported, options, "samepoint")
+
+
+def import_history(
+    *,
+    repo: str | None = None,
+    since: str | date | None = None,
+    until: str | date | None = None,
+    threads: "TableArgument | Sequence[TableArgument] | None" = None,
+    clone: PathLike | None = None,
+    out: PathLike,
+    refresh: bool = False,
+    bot: str | Sequence[str] | None = None,
+    author: str | Sequence[str] | None = None,
+    columns: Mapping[str, str] | None = None,
+    add: bool = False,
+    forget: str | Sequence[str] = (),
+    window: int | None = None,
+    encoding: str | None = None,
+    raw: bool | None = None,
+) -> list[str]:
+    """Make a benchmark, as `samepoint import history` does, and return the lines that it would print."""
+    from samepoint.importers.github import Wanted
+    from samepoint.importers.history import make_batch, read_history
+    from samepoint.importers.importing import begin_import
+
+    repositories = _several(str, "repo", repo) or ()
+    wanted = Wanted((), repositories, _day(since), _day(until), _checked(bool, "refresh", refresh), later_diffs=False)
+    options = _import_options(
+        "history",
+        out,
+        add,
+        forget,
+        root=None,
+        window=window,
+        encoding=encoding,
+        raw=raw,
+        bot=_several(str, "bot", bot),
+        author=_several(str, "author", author),
+        column=_renamings(columns),
+    )
+    with _refusing():
+        imported = begin_import(options)
+        tables = [] if threads is None else _tables(threads, "threads")
+        history = read_history(wanted, tables, _checked(Path | None, "clone", clone), imported)
+        return make_batch(history, imported, options, "samepoint")

@@ -17,6 +17,8 @@ Find which AI code reviewer makes the points that people made, and how sure that
 
   samepoint demo DIR                                                write the examples and rank them; no key
   samepoint import github --repo OWNER/REPO --since DATE --out DIR  make a batch from a repository
+  samepoint import history --repo ... --clone . --out DIR           make a benchmark of a repository's history
+  samepoint replay -j8 --config batch=DIR reviewers=FILE            run your reviewers on that benchmark
   samepoint import table|github|martian|pairs ... --out DIR         make a batch from exports
   samepoint -n  --config batch=DIR judge=PROVIDER/MODEL scope=all   list the work and price it
   samepoint -j8 --config batch=DIR judge=PROVIDER/MODEL max_usd=5   judge, and write the report
@@ -97,10 +99,7 @@ def import_batch(words: list[str]) -> list[str]:
     args = parser.parse_args(words)
     given = {name: value for name in REMEMBERED if (value := getattr(args, name, None)) is not None}
     options = Options(args.source, args.out, given, args.forget, args.add, min(os.cpu_count() or 1, 8))
-    imported = begin_import(options)
-    module, make_batch = SOURCES[args.source]
-    module.read(args, imported)
-    return make_batch(imported, options, program_name())
+    return SOURCES[args.source].run(args, begin_import(options), options, program_name())
 
 
 def _desk_parser(command: str, description: str) -> argparse.ArgumentParser:

@@ -9,6 +9,7 @@ import yaml
 from pydantic import TypeAdapter
 
 from samepoint.analysis.quality import JudgeComparison
+from samepoint.batch.benchmark import Benchmark, Releases
 from samepoint.batch.details import CellDetails
 from samepoint.batch.hits import Hits
 from samepoint.batch.marker import Marker
@@ -24,16 +25,25 @@ from samepoint.judging.order import Order, Receipt
 from samepoint.labelling.draw import Draw
 from samepoint.labelling.sheet import DokimiEntry
 from samepoint.records import Json
+from samepoint.replaying.answers import ReviewersAnswer, StrictAnswer
+from samepoint.replaying.job import ReplayOrders, ReviewReceipt
+from samepoint.replaying.plan import ReplayEstimate
+from samepoint.replaying.result import ReplayResult
+from samepoint.replaying.reviewers import ReviewersFile
+from samepoint.replaying.supervisor import Ended
 from samepoint.report.summary import CostEstimate, SheetResult, SummaryFile, Tabulation, Work
 from samepoint.schemas import PIPELINE
 from samepoint.settings import Settings
 from samepoint.storage.stored import BOUNDS
 
 FORMATS: dict[str, Any] = {
+    "answer": ReviewersAnswer,
+    "benchmark": Benchmark,
     "config": Settings,
     "details": CellDetails,
     "draw": Draw,
     "earlier_findings": EarlierFindings,
+    "ended": Ended,
     "estimate": CostEstimate,
     "figures": Tabulation,
     "head": Head,
@@ -49,9 +59,16 @@ FORMATS: dict[str, Any] = {
     "pull": SavedPull,
     "rater": RaterChoice,
     "receipt": Receipt,
+    "releases": Releases,
+    "replay": ReplayResult,
+    "replay_estimate": ReplayEstimate,
+    "replay_orders": ReplayOrders,
+    "review_receipt": ReviewReceipt,
+    "reviewers": ReviewersFile,
     "sheet": list[DokimiEntry],
     "sheet_result": SheetResult,
     "state": State,
+    "strict_answer": StrictAnswer,
     "summary": SummaryFile,
     "verdicts": Verdicts,
     "work": Work,
@@ -61,7 +78,9 @@ FORMATS: dict[str, Any] = {
 def schema(name: str) -> Json:
     generated = TypeAdapter(FORMATS[name]).json_schema()
     definitions = generated.pop("$defs", {})
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **_as_written(generated, definitions)}
+    # An agent's validator may not know this dialect, and would refuse the schema for naming it.
+    dialect = {} if name == "strict_answer" else {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    return {**dialect, **_as_written(generated, definitions)}
 
 
 def _as_written(node: Any, definitions: Json) -> Any:

@@ -188,10 +188,21 @@ class Settings:
         None, "Keep only these arms, and the baseline, in the tables and the gate.", "names, comma-separated", many=True
     )
     models: Names = _setting(None, "Keep only these models in the tables.", "names, comma-separated", many=True)
+    reviewers: Path | None = _setting(
+        None, "For `replay`: the file that gives each reviewer's command.", "a file", path=True
+    )
+    reps: Annotated[int, Field(ge=1, le=100)] = _setting(
+        1, "For `replay`: how often each reviewer reviews each pull request.", "a whole number from 1 to 100"
+    )
+    limit: Annotated[int, Field(ge=0)] | None = _setting(
+        None, "For `replay`: the most reviews to start.", "a whole number, 0 or more", off="none", guard=True
+    )
     json: bool = _setting(False, "Print the estimate or the summary as one line of JSON on stdout.", "true or false")
 
     # What the person set, with absolute paths.
     given: Annotated[Json, stored.HIDDEN] = field(default_factory=dict)
+    # What only the batch can tell: the releases that a later replay has replaced.
+    superseded: Annotated[frozenset[str], stored.HIDDEN] = frozenset()
 
     @property
     def judges(self) -> list[JudgeName]:
@@ -215,7 +226,7 @@ class Settings:
         return list(dict.fromkeys(name.lower() for name in self.by or ()))
 
     def keeps_arm(self, arm: str) -> bool:
-        return not self.arms or arm in self.arms or arm == self.baseline
+        return arm == self.baseline or (arm in self.arms if self.arms else arm not in self.superseded)
 
     def selects(self, task: str | None, row: Row | None) -> bool:
         """What is not known of an unfinished cell does not exclude it."""

@@ -18,8 +18,8 @@ from hypothesis import strategies as st
 import samepoint
 from samepoint import Refusal
 from samepoint.importers.github import client
-from samepoint.importers.github.later import later_diffs
 from samepoint.importers.github.records import Place
+from samepoint.importers.hunks import later_diffs
 
 WORDS = ["github", "--repo", REPO, "--since", "2026-11-01"]
 

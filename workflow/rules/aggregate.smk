@@ -28,6 +28,7 @@ rule tabulate:
         slices=RUN.result("slices.tsv"),
         audit=RUN.result("audit.tsv"),
         differences=RUN.result("differences.tsv"),
+        history=RUN.result("history.tsv"),
         page=report(RUN.result("report.html"), category="samepoint"),
         plot=RUN.result("ranking.svg"),
         figures=RUN.scratch("figures.json"),

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
 from functools import cached_property
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from samepoint.batch.cells import OTHER_GRADER
 from samepoint.batch.pairs import scope_problem
@@ -145,6 +145,11 @@ class Evidence:
     sources: Sequence[Source]
     settings: Settings
     stopped: bool = False  # then a pair whose call failed is still to be asked
+    _scores: dict[int, Scored] = field(default_factory=dict)  # shared with its parts, so that each is made once
+
+    def narrowed(self, **selection: Any) -> "Evidence":
+        """As if the run had been given these settings."""
+        return replace(self, settings=replace(self.settings, **selection))
 
     @property
     def wide(self) -> bool:
@@ -186,12 +191,15 @@ class Evidence:
         ]
 
     def _scored(self, judged: JudgedCell, source: Source) -> Scored:
+        if id(judged) in self._scores:
+            return self._scores[id(judged)]
         tally = tally_of(judged, self.settings.scope)
         awaited = tally.found is None and any(
             outcome.label is None and (outcome.awaits or (self.stopped and not pair.problem))
             for pair, outcome in judged.pairs
         )
-        return Scored(source.prefix + judged.cell.name, judged, source, tally, awaited)
+        scored = self._scores[id(judged)] = Scored(source.prefix + judged.cell.name, judged, source, tally, awaited)
+        return scored
 
     @cached_property
     def by_row(self) -> dict[Row, list[Scored]]:

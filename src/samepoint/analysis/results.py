@@ -20,6 +20,7 @@ from samepoint.analysis.difference.record import Difference
 from samepoint.analysis.doubts import doubts_about_ratings, doubts_about_verdicts
 from samepoint.analysis.evidence import Evidence
 from samepoint.analysis.gate import Gate, check_gate
+from samepoint.analysis.history import HistoryLine, trace_history
 from samepoint.analysis.labellers import Labellers, compare_labellers
 from samepoint.analysis.pairing import Sides
 from samepoint.analysis.quality import LabelledVerdict, Quality, measure_judge
@@ -55,6 +56,7 @@ class Analysis:
     shortfalls: Annotated[dict[Row, Shortfall], HIDDEN]  # why labels do not correct a row that is compared
     chance: list[ChanceCredit]
     equal_volume: list[EqualVolume]
+    history: list[HistoryLine]
     slices: Annotated[list[Slice], HIDDEN]
     reviews: Annotated[list[ReviewLine], HIDDEN]
     cells: Annotated[list[listings.CellLine], HIDDEN]
@@ -125,6 +127,7 @@ def analyse(
         shortfalls=shortfalls(compared),
         chance=[chance.chance_credit(row, cells, calibration.get(row)) for row, cells in evidence.by_row.items()],
         equal_volume=[chance.equal_volume(matchup, evidence.settings.seed) for matchup in compared],
+        history=trace_history(evidence, sample, criteria[0]),
         slices=slice_recall(evidence, ranking),
         reviews=list(sample.reviews.values()),
         cells=listings.list_cells(evidence),

@@ -9,6 +9,8 @@ from samepoint.storage.files import digest
 
 RANKING_PLOT = "ranking.svg"
 SAVED_PULLS = "_eval/github"
+TASKS = "_eval/content/tasks"  # as importers write them
+IMPORTING = "_eval/importing"  # it exists while an import writes, and so after one was stopped
 RESULTS = "_judged"
 PAIRS, JUDGED, HITS = CELL_OUTPUTS = ("pairs.jsonl", "judged.jsonl", "hits_judged.json")
 SUMMARY, BRIEF, REPORT = "summary.json", "summary.md", "report.html"
@@ -28,6 +30,11 @@ def check_batch(root: Path) -> None:
         raise Refusal(f"{root}: no such directory. Name a dokimi batch, or make one with `samepoint import`.")
     if not (root / "_eval").is_dir() and not any(root.glob("*/result.json")):
         raise Refusal(f"{root}: is not a batch; it has no _eval/ and no review. Name the directory that holds them.")
+
+
+def refuse_half_imported(root: Path) -> None:
+    if (root / IMPORTING).exists():
+        raise Refusal(f"{root}: an import was stopped halfway, so its reviews do not agree. Run that import again.")
 
 
 def recorded_file(root: Path, name: str) -> Path:

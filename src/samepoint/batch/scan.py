@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Set
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 
+from samepoint.batch.benchmark import Benchmark, Releases, expected_reviews
 from samepoint.batch.cells import Graded, Skipped, model_names, read_cell, read_optional, read_result
 from samepoint.batch.finding_ids import Identified, identify, without_ending
 from samepoint.batch.gold import GoldShelf
@@ -39,6 +40,7 @@ class Batch:
     people_saw_bots: bool = False  # as on a repository, and not in a replay
     unreviewed: frozenset[str] = frozenset()  # the tasks that a source had, and of which nobody has a review
     doubts: tuple[Doubt, ...] = ()  # of its imports
+    releases: Releases = field(default_factory=Releases)  # that were replayed
 
     @property
     def finished(self) -> tuple[Review, ...]:
@@ -89,9 +91,12 @@ def scan_batch(root: Path) -> Batch:
                 f"{first.path} and {second.path}: hold the same review, and would count twice. "
                 "Move one of them out of the batch."
             )
-    unfinished -= {*unsupported, *(cell.name for cell in finished)}
+    releases, done = Releases.read(root), {*unsupported, *(cell.name for cell in finished)}
+    expected = expected_reviews(Benchmark.read(root), releases)
+    unfinished -= {*done, *expected}
     rows = {row_slug(row): row for row in sorted({cell.row for cell in finished})}
     failed = [Missing(str(key), key.row, key.task) for made in marker.imports for key in sorted(made.unfinished)]
+    failed += [Missing(name, one.release.row, one.task) for name, one in sorted(expected.items()) if name not in done]
     return Batch(
         root=root,
         cells=tuple(cell for cell in finished if isinstance(cell, Cell)),
@@ -103,6 +108,7 @@ def scan_batch(root: Path) -> Batch:
         people_saw_bots=marker.people_saw_bots,
         unreviewed=marker.unreviewed,
         doubts=tuple(doubt for made in marker.imports for doubt in made.doubts),
+        releases=releases,
     )
 
 

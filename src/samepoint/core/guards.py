@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from samepoint.analysis.attributes import known_values
 from samepoint.analysis.difference.criterion import Criterion, read_criteria
 from samepoint.analysis.evidence import has_threads
+from samepoint.batch.benchmark import BENCHMARK
 from samepoint.batch.cells import read_optional
-from samepoint.batch.layout import HITS
+from samepoint.batch.layout import HITS, refuse_half_imported
 from samepoint.batch.models import maker, same_model
 from samepoint.batch.scan import Batch
 from samepoint.core.inputs import Inputs
@@ -163,8 +164,29 @@ def refuse_idle_gate(settings: Settings, batches: Sequence[Batch], baseline: str
         raise Refusal(
             f"{key}= needs a baseline to compare with. Add baseline= and one of: {some(sorted(every_arm), 20)}."
         )
+    if arms == [baseline] and not settings.arms:
+        others = some(sorted(every_arm - {baseline}), 20)
+        raise Refusal(
+            f"baseline={baseline} is the release that was replayed last, so {key}= has nothing to compare. "
+            f"Give one of: {others}."
+        )
     if arms == [baseline]:
         raise Refusal(f"arms= keeps only the baseline, so {key}= has nothing to compare. Add another reviewer to it.")
+
+
+def refuse_an_unready_benchmark(settings: Settings, batches: Sequence[Batch]) -> None:
+    own, digests = batches[0], dict[str, str]()
+    for key in (key for key in ("reviewers", "reps", "limit") if key in settings.given):
+        raise Refusal(
+            f"{key}= is for the target replay, and this run would score the earlier reviews. Name that target."
+        )
+    if not own.finished and (own.root / BENCHMARK).exists():
+        raise Refusal(f"{own.root}: has no finished review yet. Run the target replay first, with reviewers=FILE.")
+    for batch in batches:
+        refuse_half_imported(batch.root)
+        for release in batch.releases.releases:
+            if digests.setdefault(release.arm, release.digest) != release.digest:
+                raise Refusal(f"{batch.root}: its {release.arm} is another release than {own.root}'s. Run it alone.")
 
 
 def refuse_a_list_as_a_reviewer(settings: Settings, batches: Sequence[Batch]) -> None:

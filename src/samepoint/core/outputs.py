@@ -56,7 +56,7 @@ def _summary(run: Run, moved: Mapping[str, CellFiles], answers: Checks) -> Summa
         source(other, list(map(other.judged, other.batch.cells)), other.answers, f"{other.batch.root}/")
         for other in plan.also
     ]
-    evidence = Evidence(sources, run.settings, run.stop is not None)
+    evidence = Evidence(sources, plan.settings, run.stop is not None)
     doubts = [*plan.doubts, *answers.labels.doubts, *answers.ratings.doubts]
     analysis = analyse(evidence, plan.baseline, plan.criteria, plan.panel.usd_per_1000(), list(dict.fromkeys(doubts)))
     return Summary.of(give_account(run, analysis, answers), analysis)

@@ -85,6 +85,8 @@ def make_plan(settings: Settings, run: str, force_all: bool) -> Plan:
     guards.refuse_forgotten_rater(settings, inputs)
     also = read_also(settings, models)
     batches = [inputs.batch, *(other.batch for other in also)]
+    settings = replace(settings, superseded=frozenset(arm for one in batches for arm in one.releases.superseded))
+    guards.refuse_an_unready_benchmark(settings, batches)
     guards.refuse_a_list_as_a_reviewer(settings, batches)
     guards.refuse_different_gold(settings, batches if also else [])
     guards.refuse_unknown_selection(settings, batches)

@@ -1,5 +1,6 @@
 """A desk's page on 127.0.0.1. It answers only at its token and under its own host name, and serves no file."""
 
+import contextlib
 import logging
 import secrets
 import signal
@@ -124,8 +125,9 @@ def serve(desk: Desk, port: int, opens_browser: bool, notes: Sequence[str]) -> l
     ]
     for number in (signal.SIGINT, signal.SIGTERM):  # a shell starts a background job with SIGINT ignored
         signal.signal(number, signal.default_int_handler)
-    show(list(filter(None, lines)))
-    if opens_browser:
-        threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
-    server.run()
+    with contextlib.suppress(KeyboardInterrupt):
+        show(list(filter(None, lines)))
+        if opens_browser:
+            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+        server.run()
     return ["", "Stopped. Every answer is saved.", *filter(None, [desk.about_changes(None)])]

@@ -20,6 +20,13 @@ def left_out(imported: Imported) -> str:
     return f"Left out: {'; '.join(parts) or 'nothing'}."
 
 
+def about_the_source(imported: Imported) -> Iterator[str]:
+    yield left_out(imported)
+    yield from (f"  One of the {kind}: {example}" for kind, example in imported.examples.items())
+    for path, name in imported.reading.assumed.items():
+        yield f"{path} is not Unicode, and was read as {name}. If it is in another encoding, give that with --encoding."
+
+
 def _about_findings(reviews: Sequence[ImportedReview]) -> Iterator[str]:
     details = [finding.details for review in reviews for finding in review.findings]
     if attributes := {name for known in details for name, _ in known.attributes}:
@@ -67,13 +74,8 @@ def what_was_done(
     doubts = [doubt for made in written.marker.imports for doubt in made.doubts]
     return [
         f"Read {', '.join(count(number, noun) + whose.get(noun, '') for noun, number in amounts.items() if number)}.",
-        left_out(imported),
-        *(f"  One of the {kind}: {example}" for kind, example in imported.examples.items()),
+        *about_the_source(imported),
         f"{out} has {held}: {written.changed:,} new or changed, {written.removed:,} removed.",
-        *(
-            f"{path} is not Unicode, and was read as {name}. If it is in another encoding, give that with --encoding."
-            for path, name in imported.reading.assumed.items()
-        ),
         *notes,
         *imported.notes,
         *(doubt.warning for doubt in doubts),

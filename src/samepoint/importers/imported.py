@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from samepoint.batch.benchmark import Benchmark
 from samepoint.batch.marker import Habits, ReviewKey
 from samepoint.doubts import Doubt
 from samepoint.records import BARE, Details, Row, Span, Thread
@@ -74,6 +75,8 @@ class Imported:
     notes: list[str] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)
     people_saw_bots: bool = False
+    is_chosen_by_dates: bool = False  # so it may rightly lack pull requests that the batch had
+    benchmark: Benchmark | None = None  # from `import history`
 
     def set_aside_unfinished(self, reviews: Sequence[ImportedReview]) -> None:
         """Keep the others of these as the reviews. What is unfinished gets no cell, so that it cannot score 0."""

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from samepoint.batch.layout import SAVED_PULLS
-from samepoint.batch.lock import lock_batch
+from samepoint.batch.lock import lock_batch, wait_for_reviewers
 from samepoint.batch.marker import MARKER, Marker, read_marker
+from samepoint.batch.trees import TREES
 from samepoint.errors import Refusal
 from samepoint.importers import account, grading
 from samepoint.importers.doubles import lookalike_doubts
@@ -21,7 +22,7 @@ from samepoint.importers.naming import name_cells
 from samepoint.importers.paths import map_paths, take_off_roots
 from samepoint.importers.source_verdicts import write_verdicts
 from samepoint.importers.texts import edit_texts
-from samepoint.importers.writer import write_batch
+from samepoint.importers.writer import Written, write_batch
 from samepoint.storage.tabular import Reading
 
 
@@ -47,7 +48,7 @@ def begin_import(options: Options) -> Imported:
 
 def _marker_of(options: Options) -> Marker:
     out = options.out
-    begun = (out / "_eval", out / "_eval/lock", out / SAVED_PULLS)  # by an import that was stopped
+    begun = (out / "_eval", out / "_eval/lock", out / SAVED_PULLS, out / TREES)  # by an import that was stopped
     is_unused = out.is_dir() and all(path in begun for path in (*out.iterdir(), *out.glob("_eval/*")))
     if out.exists() and not is_unused and not (out / MARKER).exists():
         raise Refusal(f"{out}: exists and was not written by samepoint import. Give a new directory as --out.")
@@ -61,26 +62,31 @@ def make_batch(imported: Imported, options: Options, program: str) -> list[str]:
     edit_texts(imported, options.processes)
     take_off_roots(imported)
     with opened_batch(imported, options) as earlier:
-        staying = _settle_reviews(imported, earlier)
-        cells = name_cells([*imported.reviews, *staying.values()], earlier.cells, earlier.threads)
-
-        def write_answers() -> str | None:
-            write_verdicts(imported, {name: review for name, review in cells.items() if name not in staying}, staying)
-            return earlier.marker.labels
-
-        written = write_batch(imported, earlier, cells, staying.keys(), write_answers, options.processes)
+        written = write_reviews(imported, earlier, options)
     return [*account.about_reviews(imported, written), *account.advice(imported, written, program)]
+
+
+def write_reviews(imported: Imported, earlier: Earlier, options: Options) -> Written:
+    staying = _settle_reviews(imported, earlier)
+    cells = name_cells([*imported.reviews, *staying.values()], earlier.cells, earlier.threads)
+
+    def write_answers() -> str | None:
+        write_verdicts(imported, {name: review for name, review in cells.items() if name not in staying}, staying)
+        return earlier.marker.labels
+
+    return write_batch(imported, earlier, cells, staying.keys(), write_answers, options.processes)
 
 
 @contextlib.contextmanager
 def opened_batch(imported: Imported, options: Options) -> Iterator[Earlier]:
     """Under its lock. A new batch in which nothing was written is removed again."""
-    if not imported.reviews:
+    if not imported.reviews and not imported.benchmark:
         raise Refusal(f"There is no review to import. Check the source. {account.left_out(imported)}")
     out, is_new = options.out, not options.out.exists()
     out.mkdir(parents=True, exist_ok=True)
     with lock_batch(out):
         try:
+            wait_for_reviewers(out)
             yield Earlier.read(out, _marker_of(options)) if (out / MARKER).exists() else Earlier()
         finally:
             if is_new and not (out / MARKER).exists():

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from samepoint.batch.benchmark import Benchmark, Releases, is_replayed
 from samepoint.batch.cells import read_optional
 from samepoint.batch.gold import GoldShelf
-from samepoint.batch.layout import recorded_file, slug
+from samepoint.batch.layout import TASKS, recorded_file, slug, task_folder
 from samepoint.batch.marker import Import, Marker
 from samepoint.batch.scan import scan_batch
 from samepoint.errors import Refusal
@@ -26,16 +27,20 @@ class Earlier:
     marker: Marker = field(default_factory=Marker)
     cells: Sequence[Cell] = ()
     threads: Threads = field(default_factory=dict)
+    replayed: Sequence[Cell] = ()
+    benchmark: Benchmark = field(default_factory=Benchmark)
+    releases: Releases = field(default_factory=Releases)
 
     @classmethod
     def read(cls, out: Path, marker: Marker) -> "Earlier":
-        imported = marker.cells
-        cells = [cell for cell in scan_batch(out).cells if cell.name in imported]
+        imported, batch = marker.cells, scan_batch(out)
+        cells = [cell for cell in batch.cells if cell.name in imported]
         threads = {cell.task: cell.threads or () for cell in cells}
         if marker.unreviewed:
             shelf = GoldShelf(out)
             threads |= {task: shelf.get(task, "gold.json").threads or () for task in marker.unreviewed}
-        return cls(marker, cells, threads)
+        replayed = [cell for cell in batch.cells if is_replayed(cell.name)]
+        return cls(marker, cells, threads, replayed, Benchmark.read(out), batch.releases)
 
 
 def with_its_source_known(out: Path, marker: Marker, source: str) -> Marker:
@@ -74,17 +79,26 @@ def refuse_another_kind(out: Path, marker: Marker, source: str, adds: bool) -> N
 
 def join(imported: Imported, earlier: Earlier) -> dict[str, ImportedReview]:
     """Give the new reviews their comments. Returns the batch's reviews that stay, by cell name, as they are now."""
+    for release in (release for release in earlier.releases.releases if release.arm in imported.arms):
+        raise Refusal(f"{imported.out}: {release.arm} is a release that was replayed. Give these reviews another name.")
     if imported.adds:
         _meet_the_batch(imported, earlier)
+    elif not imported.benchmark:  # what another importer added stays
+        imported.unreviewed = {task: earlier.threads.get(task, ()) for task in earlier.benchmark.changes} | (
+            imported.unreviewed
+        )
     new = {review.key for review in imported.reviews} | imported.unfinished
     replaced = {name for made in earlier.marker.imports if is_replaced(made, imported) for name in made.cells}
-    others = {cell.name: _as_review(cell) for cell in earlier.cells if cell.name not in replaced}
+    others = {cell.name: as_review(cell) for cell in earlier.cells if cell.name not in replaced}
     if imported.adds:
         _refuse_to_mix_runs(imported, others.values())
     staying = {name: review for name, review in others.items() if review.key not in new}
-    for cell in (cell for cell in earlier.cells if cell.name not in replaced):
-        if cell.task not in imported.task_attributes:
-            imported.task_attributes[cell.task] = read_optional(cell.path / "task.json").get("attributes", {})
+    kept = {cell.task for cell in earlier.cells if cell.name not in replaced}
+    if imported.adds or not imported.benchmark:
+        kept.update(earlier.marker.unreviewed if imported.adds else earlier.benchmark.changes)
+    for task in kept if imported.adds else kept - imported.task_attributes.keys():
+        had = read_optional(imported.out / TASKS / task_folder(task) / "task.json").get("attributes", {})
+        imported.task_attributes[task] = had | imported.task_attributes.get(task, {})
     return staying
 
 
@@ -104,7 +118,8 @@ def _meet_the_batch(imported: Imported, earlier: Earlier) -> None:
         **{task: _with_attributes(earlier.threads.get(task, ()), given[task]) for task in given},
     }
     tasks = {spelling.get(review.task, review.task) for review in imported.reviews}
-    if not given and any(earlier.threads.values()) and tasks.isdisjoint(known) and not imported.people_saw_bots:
+    is_astray = bool(tasks) and tasks.isdisjoint(known) and any(earlier.threads.values())
+    if is_astray and not given and not imported.people_saw_bots:
         raise Refusal(
             f"{imported.out}: has none of these pull requests, such as {min(tasks)}, and has {min(known)}. "
             "Spell them as the batch does, or give their comments with --threads."
@@ -161,7 +176,7 @@ def _said(review: ImportedReview) -> list[str]:
     return sorted(finding.message for finding in review.findings)
 
 
-def _as_review(cell: Cell) -> ImportedReview:
+def as_review(cell: Cell) -> ImportedReview:
     if cell.threads is None or cell.findings is None:
         raise Refusal(f"{cell.path}: its findings or its comments cannot be read. Import its source again first.")
     findings = tuple(

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
+from samepoint.batch.benchmark import Benchmark
 from samepoint.batch.marker import Habits
 from samepoint.doubts import Doubt, DoubtKind, is_common
 from samepoint.importers.imported import Imported, ImportedReview
@@ -29,6 +30,10 @@ def doubts_in_the_batch(imported: Imported, earlier: Earlier, staying: Mapping[s
     ]
 
 
+def _benchmark(imported: Imported, earlier: Earlier) -> Benchmark:
+    return imported.benchmark or earlier.benchmark
+
+
 def _lacking(imported: Imported, earlier: Earlier, reviews: Sequence[ImportedReview]) -> Iterator[Doubt]:
     for arm in sorted(imported.empty_arms):
         yield Doubt(
@@ -39,7 +44,8 @@ def _lacking(imported: Imported, earlier: Earlier, reviews: Sequence[ImportedRev
         )
     commented = {review.task for review in reviews if review.threads}
     unreviewed = {task for task, threads in imported.unreviewed.items() if threads} - commented
-    if len(unreviewed) > len(commented) and not (imported.people_saw_bots or earlier.marker.people_saw_bots):
+    may_lack = imported.people_saw_bots or earlier.marker.people_saw_bots or _benchmark(imported, earlier).changes
+    if len(unreviewed) > len(commented) and not may_lack:
         yield Doubt(
             DoubtKind.PARTIAL,
             (),
@@ -54,11 +60,13 @@ def _dropped(imported: Imported, earlier: Earlier, reviews: Sequence[ImportedRev
     named = {review.row.arm for review in reviews} | {key.arm for key in imported.unfinished} | imported.arms
     for arm in sorted({cell.arm for cell in earlier.cells} - named):
         yield Doubt(DoubtKind.DROPPED, (arm,), f"The last import took {arm} out of the batch. {way_out}")
-    if any(earlier.threads.values()) and not any(review.threads for review in reviews):
+    tasks = _benchmark(imported, earlier).changes
+    threads = {task: imported.unreviewed.get(task, ()) for task in tasks} | {one.task: one.threads for one in reviews}
+    if any(earlier.threads.values()) and not any(threads.values()):
         yield Doubt(DoubtKind.DROPPED, (), f"The last import took all of people's comments out of the batch. {way_out}")
-    before = {cell.task for cell in earlier.cells}
-    gone = before - {review.task for review in reviews}
-    if is_common(len(gone), len(before)) and not imported.people_saw_bots:  # GitHub's are chosen by their dates
+    before = {cell.task for cell in (*earlier.cells, *earlier.replayed)}
+    gone = before - threads.keys()
+    if is_common(len(gone), len(before)) and not imported.is_chosen_by_dates:
         cause = f"The last import took {len(gone):,} of {count(len(before), 'pull request')} out of the batch."
         yield Doubt(DoubtKind.DROPPED, (), f"{cause} {way_out}")
 

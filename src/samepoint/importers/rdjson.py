@@ -40,7 +40,11 @@ class _Report(Part):
 
 
 def read(path: Path, imported: Imported) -> list[Comment] | None:
-    report = checked(_Report, files.parse_json(path, read_text(path, imported.reading)), path, "reviewdog's rdjson")
+    return findings_in(files.parse_json(path, read_text(path, imported.reading)), path, imported)
+
+
+def findings_in(document: object, path: Path, imported: Imported) -> list[Comment] | None:
+    report = checked(_Report, document, path, "reviewdog's rdjson")
     # An empty list may be left out, so any other object would read as a review that found nothing.
     if not report.diagnostics and (strange := sorted(report.unread - {"source", "$schema"})):
         raise Refusal(f"{path}: has {strange[0]} at its top, and no diagnostics. Give reviewdog's rdjson.")

@@ -115,7 +115,10 @@ class _Log(Part):
 
 def read(path: Path, imported: Imported) -> list[Comment] | None:
     """None if the tool failed: that review is not measured, where an empty list of results scores 0."""
-    document = files.parse_json(path, read_text(path, imported.reading))
+    return findings_in(files.parse_json(path, read_text(path, imported.reading)), path, imported)
+
+
+def findings_in(document: Any, path: Path, imported: Imported) -> list[Comment] | None:
     log = checked(_Log, document, path, _EXPECTED)
     if "runs" not in document:
         raise Refusal(f"{path}: has no runs at its top. Give {_EXPECTED}.")

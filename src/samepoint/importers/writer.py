@@ -7,7 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from samepoint.batch.layout import task_folder
+from samepoint.batch.benchmark import BENCHMARK
+from samepoint.batch.layout import IMPORTING, TASKS, task_folder
 from samepoint.batch.marker import MARKER, Marker
 from samepoint.errors import Refusal
 from samepoint.importers import grading
@@ -16,10 +17,9 @@ from samepoint.importers.imported import GOLD, Cells, Imported, ImportedReview
 from samepoint.importers.joining import Earlier, record_import
 from samepoint.importers.naming import name_threads
 from samepoint.importers.processes import map_in_processes
+from samepoint.importers.replayed_cells import settle_replayed_cells
 from samepoint.records import Thread
 from samepoint.storage import files, stored
-
-_TASKS = "_eval/content/tasks"
 
 
 @dataclass(frozen=True)
@@ -69,6 +69,7 @@ def write_batch(
     claim = marker_with(earlier.marker.labels)
     gone = [path for path in out.iterdir() if path.name in before - claim.cells]
     stored.write(out / MARKER, _with_cells(claim, imported.source, (path.name for path in gone)))
+    files.write(out / IMPORTING, "")
     with_threads = {task: name_threads(threads, earlier.threads.get(task, ())) for task, threads in unreviewed.items()}
     _write_tasks(out, cells, with_threads, window, imported.task_attributes)
     by_row = grading.row_precision(cells.values())
@@ -81,6 +82,10 @@ def write_batch(
         shutil.rmtree(path)
     marker = marker_with(write_answers())
     stored.write(out / MARKER, marker)
+    if imported.benchmark:
+        stored.write(out / BENCHMARK, imported.benchmark)
+    settle_replayed_cells(out)
+    (out / IMPORTING).unlink()
     unlocated = sum(job.located != "lines" and bool(job.review.threads) for job in jobs)
     return Written(cells, list(own.values()), changed, len(gone), unlocated, marker)
 
@@ -93,19 +98,7 @@ def _with_cells(marker: Marker, source: str, more: Iterable[str]) -> Marker:
 
 
 def _write_cell(out: Path, window: int, job: _CellJob) -> bool:
-    return _write_changed(out / job.name, grading.cell_files(job.review, job.located, window, job.attributes))
-
-
-def _write_changed(folder: Path, contents: Mapping[str, str | None]) -> bool:
-    changed = False
-    for name, text in contents.items():
-        if text is None and (folder / name).exists():
-            (folder / name).unlink()
-            changed = True
-        elif text is not None and not files.holds(folder / name, text):
-            files.write(folder / name, text)
-            changed = True
-    return changed
+    return files.write_changed(out / job.name, grading.cell_files(job.review, job.located, window, job.attributes))
 
 
 def _write_tasks(
@@ -117,7 +110,7 @@ def _write_tasks(
 ) -> None:
     """The comments on a task that nobody has reviewed are kept too, for a reviewer that is added later."""
     golds = {(review.task, review.gold): review.threads for review in cells.values()}
-    golds |= {(task, GOLD): threads for task, threads in unreviewed.items() if threads}
+    golds |= {(task, GOLD): threads for task, threads in unreviewed.items()}
     tasks: dict[str, dict[str, str]] = {}
     for (task, name), threads in golds.items():
         content = tasks.setdefault(
@@ -125,7 +118,7 @@ def _write_tasks(
         )
         content[name] = grading.gold_file(threads)
     for name, content in tasks.items():
-        _write_changed(out / _TASKS / name, content)
-    for path in (out / _TASKS).iterdir():
+        files.write_changed(out / TASKS / name, content)
+    for path in (out / TASKS).iterdir():
         if path.name not in tasks and (path / "task.json").is_file():
             shutil.rmtree(path)

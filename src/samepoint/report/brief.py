@@ -57,6 +57,7 @@ def _parts(summary: Summary) -> list[str | WordedTable | None]:
         *differences.lead(measured),
         differences.table(measured, name),
         *differences.slice_lines(measured, name),
+        *sentences.releases(summary),
         *(audit_first if summary.figures.people_saw_bots else [*catches, *worth, grid, *audit_tables]),
         *(audit.remarks(summary.audit.figures, name) if summary.audit else ()),
     ]

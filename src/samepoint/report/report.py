@@ -15,7 +15,18 @@ from samepoint.analysis.pairing import Sides
 from samepoint.analysis.results import Analysis
 from samepoint.measures import PRECISION, RANKED_RECALL, RECALL, RECALL_FOUND, RECALL_JUDGED
 from samepoint.records import Row
-from samepoint.report import audit, differences, listed_pairs, scatter, screen, sentences, side_by_side, standings
+from samepoint.report import (
+    audit,
+    differences,
+    history,
+    listed_pairs,
+    scatter,
+    screen,
+    sentences,
+    series,
+    side_by_side,
+    standings,
+)
 from samepoint.report.pages import template
 from samepoint.report.reasons import Namer, namer
 from samepoint.report.report_data import changes, payload
@@ -61,6 +72,8 @@ def report_page(summary: Summary) -> str:
         listed_pairs=listed_pairs,
         audit_words=audit,
         scatter=scatter,
+        series=series,
+        history=history,
         reach=_reach(ranking) if ranking else None,
         plots=_ranking_plots(ranking, name) if ranking else [],
         audit_plot=_audit_plot(figures.audit, name) if figures.audit else None,

@@ -58,6 +58,7 @@ def answer_lines(summary: Summary) -> list[str]:
         [
             summary.gate.sentence if summary.gate and summary.gate.passed else None,
             *answer,
+            *sentences.releases(summary),
         ],  # a failure is the last line
         [sentences.selection(run.settings), *unranked, *_left_out(summary), *run.notes],
         [f"Report: {run.batch / RESULTS / REPORT}", *(f"{step.why}: {step.command}" for step in run.next[:1])],

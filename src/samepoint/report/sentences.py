@@ -9,7 +9,7 @@ from samepoint.analysis.rows import Coverage, Fate, RowMeans
 from samepoint.judging.spend import Spend
 from samepoint.measures import RECALL, RECALL_FOUND, RECALL_JUDGED
 from samepoint.records import SAME
-from samepoint.report import audit, standings
+from samepoint.report import audit, history, standings
 from samepoint.report.reasons import namer, shortfall
 from samepoint.report.summary import Shaping, Summary
 from samepoint.wording import count, figure, some, usd, with_interval
@@ -209,3 +209,8 @@ def agreement(figures: Analysis) -> list[str]:
 
 def splits_panel(votes: Sequence[str | None]) -> bool:
     return len({vote == SAME for vote in votes if vote}) > 1
+
+
+def releases(summary: Summary) -> list[str]:
+    told = [(one.sides.baseline, one.sides.treatment) for one in summary.figures.differences]
+    return [] if summary.run.stop else history.losses(summary.figures.history, told)

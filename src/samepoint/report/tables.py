@@ -116,6 +116,10 @@ TABLES = {
         "baseline treatment model baseline_model measure basis n_tasks delta lo hi uncorrected_delta lost gained "
         "n_unseen",
     ),
+    "history.tsv": TableFormat(
+        lambda summary: map(plain, summary.figures.history),
+        f"reviewer arm measure value lo hi {_bounded('delta')} model basis n_tasks",
+    ),
     "compare.tsv": TableFormat(
         lambda summary: map(plain, summary.figures.comparisons),
         "baseline treatment model measure n_tasks baseline_mean treatment_mean delta lo hi p up down tied "
@@ -144,6 +148,8 @@ def judges_rows_table(comparison: JudgeComparison) -> str:
 
 def is_text(table: str, column: str) -> bool:
     """Whether a column holds names or texts, even where they look like numbers."""
+    if table == "history":
+        return column in ("reviewer", "arm", "measure", "model", "basis")
     if table == "findings":
         return column not in NUMERIC_COLUMNS
     return column in _TEXT_COLUMNS or "/" in column or f"{table}.tsv" not in (*TABLES, "judges.tsv", "judges_rows.tsv")

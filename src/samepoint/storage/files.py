@@ -9,7 +9,7 @@ import re
 import shutil
 import stat
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -85,6 +85,12 @@ def parse_json(path: Path, data: bytes | str) -> Any:
 
 def json_values(path: Path, text: str) -> Iterator[Any]:
     """Those that stand one after another, in a list, or in lists of pages, as `gh --paginate` writes them."""
+    for document in json_documents(path, text):
+        yield from _flattened(document)
+
+
+def json_documents(path: Path, text: str) -> Iterator[Any]:
+    """Those that stand one after another."""
     check_depth(path, text)
     next_value, position = re.compile(r"\S"), 0
     while start := next_value.search(text, position):
@@ -92,7 +98,7 @@ def json_values(path: Path, text: str) -> Iterator[Any]:
             value, position = _DECODER.raw_decode(text, start.start())
         except ValueError as error:
             raise Unreadable(path, f"not valid JSON ({error})") from None
-        yield from _flattened(value)
+        yield value
 
 
 def _flattened(value: object) -> Iterator[object]:
@@ -149,6 +155,19 @@ def holds(path: Path, content: Content) -> bool:
         return False
     with path.open("rb") as file:
         return all(file.read(len(piece)) == piece for piece in _as_bytes(content)) and not file.read(1)
+
+
+def write_changed(folder: Path, contents: Mapping[str, str | None]) -> bool:
+    """In their order, and only those that differ. None is a file that is not to be there."""
+    changed = False
+    for name, text in contents.items():
+        if text is None and (folder / name).exists():
+            (folder / name).unlink()
+            changed = True
+        elif text is not None and not holds(folder / name, text):
+            write(folder / name, text)
+            changed = True
+    return changed
 
 
 def check_writable(path: Path) -> None:

@@ -64,6 +64,7 @@ class Reading:
     assumed: dict[Path, str] = field(default_factory=dict)  # the encodings that nobody named
     left_out: Counter[str] = field(default_factory=Counter)
     texts_like_rows: list[str] = field(default_factory=list)  # where each stands
+    is_guarded: bool = False  # samepoint may have written it, with a quote before what looks like a formula
     columns: set[str] = field(default_factory=set)  # of the latest table, as it names them
     columns_in_use: set[str] = field(default_factory=set)  # the same, once renamed
 
@@ -181,7 +182,8 @@ class _Reader:
                     self.reading.left_out["values in columns with no name"] += stray
                 if isinstance(cells, grids.LikeRows):
                     self.reading.texts_like_rows.append(f"{place}, row {number}")
-                yield TableRow(f"{place}, row {number}", dict(zip(header, cells, strict=False)))
+                values = map(unguard, cells) if self.reading.is_guarded else cells
+                yield TableRow(f"{place}, row {number}", dict(zip(header, values, strict=False)))
         except csv.Error as error:
             raise Refusal(
                 f"{place}, row {number + 1}: {error}. Close or double its quotation marks, or save the file as .xlsx."

@@ -76,9 +76,10 @@ class Complaints(logging.Filter):
             if self._explain(error):
                 return self._host.verbose
             error = error.__cause__ or error.__context__
-        if self.alone and getattr(record, "rule_name", None) == "judge":  # on a cluster there is no exception
+        rule = getattr(record, "rule_name", None)
+        if self.alone and rule in ("judge", "review"):  # on a cluster there is no exception
             logs = ", ".join(map(str, getattr(record, "log", ())))
-            self.fail(1, f"A judge job failed or was cancelled; in the batch, see {logs}. Run again to go on.")
+            self.fail(1, f"A {rule} job failed or was cancelled; in the batch, see {logs}. Run again to go on.")
         return self._host.verbose or not (self.failure and self.alone)
 
     def _explain(self, error: BaseException) -> bool:

@@ -44,7 +44,9 @@ class Host:
     @property
     def may_judge_here(self) -> bool:
         """A guess, made before the DAG exists."""
-        return not self._workflow.output_settings.dryrun and {"sheet", "resheet", "judges"}.isdisjoint(sys.argv)
+        return not self._workflow.output_settings.dryrun and {"sheet", "resheet", "judges", "replay"}.isdisjoint(
+            sys.argv
+        )
 
     @staticmethod
     def as_it_stands(path: str) -> str:
@@ -147,7 +149,7 @@ class Host:
         """The names of the files that our rules pass on within a cell. A parent may have overridden them."""
         from snakemake.io import is_callable
 
-        ours = filter(_is_ours, self._workflow.rules)
+        ours = (rule for rule in filter(_is_ours, self._workflow.rules) if rule.run_func.__name__ != "__rule_review")
         patterns = [path for rule in ours for path in (*rule.input, *rule.output) if not is_callable(path)]
         return {Path(pattern).name for pattern in patterns if "{cell" in pattern}
 

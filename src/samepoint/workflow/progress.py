@@ -9,16 +9,14 @@ from samepoint.workflow.wiring import Wiring
 
 
 def show_progress(wiring: Wiring, closing: threading.Event) -> None:
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
+    from samepoint.progress import progress_bar
 
     run = wiring.run
     calls = sum(len(one.requests) for one in run.plan.order_for(wiring.wanted).assignments)
     read: dict[Path, int] = {}  # bytes
     replies = 0
     asking = "Judging and rating" if run.settings.rater else "Judging pairs"
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+    with progress_bar() as bar:
         task = bar.add_task("")
         while not closing.wait(0.2):
             for path in verdicts_folder(run.settings.batch).glob(f"*/{run.id}.shard*.jsonl"):

@@ -123,6 +123,19 @@ def summarise(wiring: Wiring, figures: str, work: str, declared: Mapping[str, st
     wiring.figures, wiring.work = outputs.summarise(Path(figures), Path(work), Path(declared["summary"]), brief)
 
 
+def list_reviews(wiring: Wiring, orders: str) -> None:
+    wiring.replaying.replay.give_orders(Path(orders))
+
+
+def review(wiring: Wiring, orders: str, cell: str, receipt: str) -> None:
+    wiring.replaying.review(orders, cell, receipt)
+
+
+def replay(wiring: Wiring, receipts: Sequence[str]) -> None:
+    wiring.close_bar()
+    wiring.replaying.finish(receipts)
+
+
 def draw_sheet(wiring: Wiring, again: bool) -> None:
     from samepoint.desk import sheets
 

@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 import threading
+from functools import partial
 from typing import NoReturn
 
 from samepoint.core.asking import spend_so_far
@@ -21,17 +22,16 @@ from samepoint.workflow.wiring import Wiring
 class Terminal:
     def __init__(self, wiring: Wiring) -> None:
         self._wiring = wiring
-        self._closing = threading.Event()
-        self._bar: threading.Thread | None = None
         self._summary_shown = False
 
     def start(self) -> None:
         """For `onstart`: Snakemake's scheduler has by then taken SIGTERM, with a handler that can deadlock."""
         self.take_signals()
         self._wiring.host.start_soon("judge")
-        if sys.stderr.isatty() and self._wiring.planned and self._wiring.wanted:
-            self._bar = threading.Thread(target=show_progress, args=(self._wiring, self._closing), daemon=True)
-            self._bar.start()
+        if self._wiring.is_a_replay:
+            self._wiring.show_bar(self._wiring.replaying.show_progress)
+        elif sys.stderr.isatty() and self._wiring.planned and self._wiring.wanted:
+            self._wiring.show_bar(partial(show_progress, self._wiring))
 
     def take_signals(self) -> None:
         if threading.current_thread() is threading.main_thread():
@@ -39,7 +39,7 @@ class Terminal:
                 signal.signal(number, self._interrupt)
 
     def show_summary(self) -> None:
-        self._close_bar()
+        self._wiring.close_bar()
         self._summary_shown = True
         figures, work = self._wiring.figures, self._wiring.work
         if figures and work and self._wiring.run.settings.json:
@@ -50,25 +50,28 @@ class Terminal:
     def at_exit(self) -> None:
         """Snakemake knows only the exit codes 0 and 1, and runs no hook under -n."""
         wiring, run = self._wiring, self._wiring.run
-        self._close_bar()
+        self._wiring.close_bar()
         wiring.workers.dismiss_spare()
+        self._stop_reviewers()
         if wiring.complaints.failure:
             self._leave(*wiring.complaints.failure)
         elif run.stop:
             self._leave(1, run.stop.message)
-        elif wiring.planned and wiring.host.dry_run:
+        elif (wiring.planned or (wiring.is_a_replay and wiring.replaying.plan)) and wiring.host.dry_run:
             if not run.settings.json:
                 show(wiring.host.job_counts().splitlines())
-            show_estimate(run, wiring.wanted)
+            if wiring.planned:
+                show_estimate(run, wiring.wanted)
+            else:
+                wiring.replaying.show_estimate()
         elif wiring.figures and wiring.figures.closed_gate:
             self._leave(3, wiring.figures.closed_gate)
         elif not self._summary_shown and (spend := spend_so_far(run)):
             show([spend])
 
-    def _close_bar(self) -> None:
-        self._closing.set()
-        if self._bar:
-            self._bar.join(1)
+    def _stop_reviewers(self) -> None:
+        if self._wiring.is_a_replay:
+            self._wiring.replaying.stop()
 
     def _interrupt(self, number: int, _frame: object) -> None:
         for each in (signal.SIGINT, signal.SIGTERM):
@@ -78,7 +81,8 @@ class Terminal:
         if not self._wiring.host.runs_jobs_here:
             raise KeyboardInterrupt  # Snakemake then cancels the cluster's jobs
         self._wiring.workers.stop()
-        self._close_bar()
+        self._stop_reviewers()
+        self._wiring.close_bar()
         self._leave(1, message)
 
     def _leave(self, code: int, message: str) -> NoReturn:

@@ -3,10 +3,10 @@
 import re
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from samepoint.batch.layout import CELL_OUTPUTS, DRAW_FILE, FIGURES, PLAN, RESULTS, SCRATCH, VERDICTS, WORK, check_batch
 from samepoint.core.cells import CellFiles, Verdicts, list_verdicts
@@ -23,6 +23,9 @@ from samepoint.wording import program_name
 from samepoint.workflow.complaints import Complaints, keep_environment_out_of_logs, refusing_at_once, show_estimate
 from samepoint.workflow.host import Host
 from samepoint.workflow.workers import Workers
+
+if TYPE_CHECKING:
+    from samepoint.workflow.replay_wiring import ReplayWiring
 
 # What Snakemake would read as a wildcard or a variable, or complain of.
 _AWKWARD = re.compile(r"[{}<>\\\x00-\x1f\ud800-\udfff]|^[\s~]|\s$")
@@ -41,6 +44,8 @@ class Wiring:
         self._plan: Plan | None = None
         self._verdicts: Verdicts | None = None
         self.writing = threading.Lock()
+        self._closing = threading.Event()
+        self._bar: threading.Thread | None = None
         # A parent workflow has its own working directory, and names results by the batch's path as it wrote it.
         spelling = Path(as_written) if Path(as_written).resolve() == settings.batch else settings.batch
         self._prefix = "" if Path.cwd() == settings.batch else f"{spelling}/"
@@ -55,6 +60,27 @@ class Wiring:
     @property
     def planned(self) -> bool:
         return self._plan is not None
+
+    @cached_property
+    def replaying(self) -> "ReplayWiring":
+        """Its code loads only for a replay."""
+        from samepoint.workflow.replay_wiring import ReplayWiring
+
+        return ReplayWiring(self.run, self.host, self.in_batch, self.begin, shows_its_estimate=not self.alone)
+
+    @property
+    def is_a_replay(self) -> bool:
+        return "replaying" in vars(self)
+
+    def show_bar(self, draw: Callable[[threading.Event], None]) -> None:
+        """`draw` goes on until its event is set."""
+        self._bar = threading.Thread(target=draw, args=(self._closing,), daemon=True)
+        self._bar.start()
+
+    def close_bar(self) -> None:
+        self._closing.set()
+        if self._bar:
+            self._bar.join(1)
 
     def in_batch(self, path: str) -> str:
         return self._prefix + path

@@ -63,14 +63,14 @@ def _window_recalls(cell: Cell) -> list[float]:
     return [round(len(matches) / len(cell.threads), 3) for matches in credited]
 
 
-def _over_tasks(tasks: Sequence[Sequence[Scored]], measure: Measure) -> Bounded:
+def over_tasks(tasks: Sequence[Sequence[Scored]], measure: Measure) -> Bounded:
     values = [fmean(scored.figure(measure) or 0 for scored in reps) for reps in tasks]
     return mean_over_tasks(values).as_share() if values else Bounded()
 
 
 def chance_credit(row: Row, cells: Sequence[Scored], calibration: Calibration | None) -> ChanceCredit:
     tasks = [] if awaits_credited(cells) else list(by_task(cells, RECALL_JUDGED).values())
-    located, judged = _over_tasks(tasks, RECALL), _over_tasks(tasks, RECALL_JUDGED)
+    located, judged = over_tasks(tasks, RECALL), over_tasks(tasks, RECALL_JUDGED)
     corrected = calibration.recall_corrected if calibration else None
     basis, real = (RECALL_JUDGED, judged.value) if corrected is None else (RECALL_CORRECTED, corrected)
     windows = [[_window_recalls(scored.cell) for scored in reps] for reps in tasks] if _can_rematch(tasks) else []

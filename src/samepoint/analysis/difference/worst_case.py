@@ -11,7 +11,8 @@ _MISS = Outcome(UNRELATED)
 
 def with_no_match(evidence: Evidence, baseline: str) -> Evidence:
     """What was judged or labelled still is, so each difference keeps its tasks and its basis."""
-    return replace(evidence, sources=[_without_matches(source, baseline) for source in evidence.sources])
+    sources = [_without_matches(source, baseline) for source in evidence.sources]
+    return Evidence(sources, evidence.settings, evidence.stopped)
 
 
 def _without_matches(source: Source, baseline: str) -> Source:

@@ -1,7 +1,6 @@
 """A repository's merged pull requests, or the saved output of `gh api --paginate` for some."""
 
 import argparse
-from dataclasses import fields
 from pathlib import Path
 
 from samepoint.errors import Refusal
@@ -38,13 +37,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def read(args: argparse.Namespace, imported: Imported) -> None:
-    read_github(Wanted(**{option.name: getattr(args, option.name) for option in fields(Wanted)}), imported)
+    read_github(Wanted(args.files, args.repo, args.since, args.until, args.refresh), imported)
 
 
 def read_github(wanted: Wanted, imported: Imported) -> None:
     if not wanted.repo and (wanted.since or wanted.until or wanted.refresh or not wanted.files):
         raise Refusal("No repository was named. Give --repo OWNER/REPO with --since DATE, or saved files alone.")
-    imported.people_saw_bots = True
+    imported.people_saw_bots = imported.is_chosen_by_dates = True
     activity = Activity(imported)
     read_files(wanted.files, activity)
     if wanted.repo:

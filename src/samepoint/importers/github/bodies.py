@@ -10,7 +10,8 @@ from typing import NamedTuple
 from samepoint.importers import dressing
 from samepoint.importers.cleaning import LONGEST
 from samepoint.importers.github.places import Named, bare, file_in_title, find_place, with_places_joined
-from samepoint.importers.github.records import Place, Posted, Venue
+from samepoint.importers.github.records import Posted, Venue
+from samepoint.importers.hunks import Place
 from samepoint.importers.markup import Fold, outermost_folds
 
 _DEEPEST = 6  # folds within folds

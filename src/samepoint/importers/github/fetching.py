@@ -12,18 +12,18 @@ from datetime import date, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
+from rich.progress import Progress
 
 from samepoint.batch.layout import SAVED_PULLS
 from samepoint.batch.lock import lock_batch
 from samepoint.errors import Refusal
 from samepoint.importers.github.bodies import places_in
 from samepoint.importers.github.client import IN_FLIGHT, Client, NoAnswer, NoSuchFile, connect
-from samepoint.importers.github.later import later_diffs
-from samepoint.importers.github.records import Activity, Place, Posted, trimmed
+from samepoint.importers.github.records import Activity, Listed, Posted, task_of, trimmed
 from samepoint.importers.github.saved import LaterDiff, SavedPull, saved_path, take_in
 from samepoint.importers.github.wanted import Wanted, is_named
+from samepoint.importers.hunks import Place, later_diffs
+from samepoint.progress import progress_bar
 from samepoint.records import Json
 from samepoint.storage import files, stored
 from samepoint.wording import count, printable
@@ -35,26 +35,20 @@ _A_DAY = 24 * 3600
 class _Pull(NamedTuple):
     repository: str
     number: int
-    head: str
+    listed: Listed
     record: Json
 
 
 def fetch(wanted: Wanted, activity: Activity) -> None:
     """In a thread with its own event loop, since the caller may be inside one."""
     repositories, days = wanted.repositories(), wanted.days()
-    with _progress_bar() as bar, contextlib.closing(asyncio.new_event_loop()) as loop, ThreadPoolExecutor(1) as pool:
+    with progress_bar() as bar, contextlib.closing(asyncio.new_event_loop()) as loop, ThreadPoolExecutor(1) as pool:
         work = loop.create_task(_fetch(repositories, days, wanted, activity, bar))
         try:
             pool.submit(loop.run_until_complete, work).result()
         finally:
             loop.call_soon_threadsafe(work.cancel)
             pool.submit(loop.run_until_complete, loop.shutdown_asyncgens())  # the lists that were left half read
-
-
-def _progress_bar() -> Progress:
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    hidden = not sys.stderr.isatty()
-    return Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False, disable=hidden)
 
 
 async def _fetch(
@@ -68,7 +62,7 @@ async def _fetch(
         bar.update(task, total=len(pulls))
         out.mkdir(parents=True, exist_ok=True)
         with lock_batch(out), _refreshing(out, wanted.refresh) as stale_before:
-            fetcher = _Fetcher(client, activity, stale_before)
+            fetcher = _Fetcher(client, activity, stale_before, wanted.later_diffs)
             await fetcher.take_all(pulls, lambda: bar.advance(task))
     activity.imported.notes += fetcher.notes(len(pulls))
 
@@ -97,7 +91,9 @@ async def _merged(client: Client, repository: str, first: date, last: date) -> l
 def _listed(repository: str, record: Json, first: date, last: date) -> _Pull | None:
     if not record["merged_at"] or not first <= _day(record["merged_at"]) <= last:
         return None
-    return _Pull(repository, int(record["number"]), record["head"]["sha"], trimmed(record | {"body": ""}))
+    base = (record.get("base") or {}).get("sha")
+    listed = Listed(str(record.get("title") or ""), record["head"]["sha"], base, record.get("merge_commit_sha"))
+    return _Pull(repository, int(record["number"]), listed, trimmed(record | {"body": ""}))
 
 
 def _day(timestamp: str) -> date:
@@ -125,8 +121,9 @@ def _refreshing(out: Path, refresh: bool) -> Iterator[float]:
 
 
 class _Fetcher:
-    def __init__(self, client: Client, activity: Activity, stale_before: float) -> None:
+    def __init__(self, client: Client, activity: Activity, stale_before: float, with_later_diffs: bool) -> None:
         self._client, self._activity, self._stale_before = client, activity, stale_before
+        self._with_later_diffs = with_later_diffs
         self._fetched = 0
         self._unread_files: list[str] = []  # why
 
@@ -171,7 +168,9 @@ class _Fetcher:
                 self._fetched += 1
             else:
                 posts = take_in(saved, path, self._activity)
-            await self._add_later_diffs(pull, posts, saved, path)
+            self._activity.listed[task_of(pull.record)] = pull.listed
+            if self._with_later_diffs:
+                await self._add_later_diffs(pull, posts, saved, path)
         except NoAnswer as trouble:
             raise _stopped(self._client, f"{pull.repository}#{pull.number}", trouble) from None
 
@@ -197,11 +196,11 @@ class _Fetcher:
         self._activity.later_diffs |= {(posts[0].task, place): diff for place, diff in diffs.items()}
 
     async def _later_diffs(self, pull: _Pull, file: str, places: Sequence[Place]) -> dict[Place, str | None]:
-        diffs: dict[Place, str | None] = {place: "" for place in places if place.commit == pull.head}
+        diffs: dict[Place, str | None] = {place: "" for place in places if place.commit == pull.listed.head}
         commits = list(dict.fromkeys(place.commit for place in places if place not in diffs))
         versions: dict[str, str | None] = {}
         try:
-            for commit in [pull.head, *commits] if commits else ():
+            for commit in [pull.listed.head, *commits] if commits else ():
                 with contextlib.suppress(NoSuchFile):
                     versions[commit] = await self._client.file_at(pull.repository, file, commit)
         except NoAnswer as trouble:
@@ -214,7 +213,7 @@ class _Fetcher:
             return diffs
         for commit in commits:
             own = [place for place in places if place.commit == commit]
-            before, after = versions.get(commit), versions.get(pull.head)
+            before, after = versions.get(commit), versions.get(pull.listed.head)
             found = [None] * len(own) if before is None or after is None else later_diffs(before, after, own)
             diffs |= dict(zip(own, found, strict=True))
         return diffs

@@ -10,6 +10,7 @@ from pydantic import Field
 from samepoint.errors import Refusal
 from samepoint.importers.details import MAX_CODE
 from samepoint.importers.documents import Part, checked
+from samepoint.importers.hunks import Place
 from samepoint.importers.imported import Comment, Imported, plain_text, pull_request_name
 from samepoint.records import NOT_USEFUL, USEFUL, Json, Span
 
@@ -32,15 +33,6 @@ class User(NamedTuple):
     is_bot: bool
 
 
-class Place(NamedTuple):
-    """Lines of a file at a commit. With no lines, it is the whole file."""
-
-    commit: str
-    file: str
-    first: int | None
-    last: int | None
-
-
 @dataclass(frozen=True, slots=True)
 class Posted:
     task: str
@@ -55,6 +47,16 @@ class Posted:
     place: Place | None  # where a comment on the new side of the diff was first made
     code: str | None
     rating: str | None  # by its reactions
+    time: str  # as GitHub writes it, so that texts sort as times do; empty if it is not known
+
+
+class Listed(NamedTuple):
+    """What the list of merged pull requests says of one. Each fetch reads it anew."""
+
+    title: str
+    head: str
+    base: str | None
+    merge: str | None
 
 
 class _UserRecord(Part):
@@ -111,6 +113,7 @@ class Activity:
     posts: dict[tuple[str, Venue, RecordId], Posted] = field(default_factory=dict)
     authors: dict[str, User] = field(default_factory=dict)  # by task
     later_diffs: dict[tuple[str, Place], str | None] = field(default_factory=dict)
+    listed: dict[str, Listed] = field(default_factory=dict)  # by task, of those that were fetched
     _tasks: dict[Hashable, str] = field(default_factory=dict)  # by what a rename leaves of a post
 
     def add(self, document: object, where: str, default_task: str) -> Posted | None:
@@ -118,10 +121,12 @@ class Activity:
         record = checked(_Record, document, where, EXPECTED)
         if any(isinstance((record.model_extra or {})[name], dict | list) for name in _OF_GRAPHQL & record.unread):
             raise Refusal(f"{where}: is from GraphQL or `gh pr view`, which do not say who is a bot. Give {EXPECTED}.")
-        url = record.pull_request_url or record.html_url or record.issue_url or record.url
+        url = _address(record)
         task, venue = pull_request_name(url) if url else default_task, _venue(record)
         if record.number is not None and record.path is None:
             self.authors[task] = _user(record.user)
+            if merged := _time(record, "merged_at"):
+                self.imported.task_attributes[task] = {"date": merged[:10]}
             return None
         if venue is None or record.id is None:
             raise Refusal(f"{where}: is not a review comment. Give {EXPECTED}.")
@@ -147,8 +152,21 @@ class Activity:
             place=_place(record),
             code=record.diff_hunk[-MAX_CODE - 1 :] or None,
             rating=USEFUL if votes > 0 else NOT_USEFUL if votes < 0 else None,
+            time=_time(record, "created_at") or _time(record, "submitted_at"),
         )
         return self.posts[task, venue, record.id]
+
+
+def _address(record: _Record) -> str:
+    return record.pull_request_url or record.html_url or record.issue_url or record.url
+
+
+def task_of(document: Json) -> str:
+    return pull_request_name(_address(checked(_Record, document, "a pull request", EXPECTED)))
+
+
+def _time(record: _Record, name: str) -> str:
+    return str((record.model_extra or {}).get(name) or "")
 
 
 def _user(user: _UserRecord) -> User:

@@ -13,7 +13,7 @@ from samepoint.importers.details import end_of_hunk, within_limits
 from samepoint.importers.github import remarks
 from samepoint.importers.github.accounts import Accounts, Arms, refuse_unknown_logins
 from samepoint.importers.github.bodies import placed_items
-from samepoint.importers.github.commands import is_command
+from samepoint.importers.github.people import leave_out, submitted, why_no_review, why_no_thread
 from samepoint.importers.github.records import Activity, Posted, RecordId, User, Venue
 from samepoint.importers.github.shared_logins import shared_login_doubts, under_their_own_names
 from samepoint.importers.github.visits import Visit
@@ -34,12 +34,11 @@ class _Sorter:
         self.activity, self.imported = activity, activity.imported
         logins = {post.user.login.lower() for post in activity.posts.values()}
         refuse_unknown_logins(self.imported.given.get("bot", ()), logins)
-        self.posts = posts = under_their_own_names(self._submitted(), self.imported.habits)
+        self.posts = posts = under_their_own_names(submitted(activity), self.imported.habits)
         out = self.imported.out
         self.accounts = Accounts(posts, self.imported)
         self.arms = Arms(self.accounts, scan_batch(out).arms if (out / MARKER).exists() else set())
         self.handles = self.accounts.handles
-        self.excluded = {login.lower() for login in self.imported.habits.author}
         self.threads: dict[str, list[Posted]] = defaultdict(list)
         self.visits: dict[tuple[str, str], Visit] = defaultdict(Visit)
         self.replies: dict[tuple[str, RecordId], list[Posted]] = defaultdict(list)
@@ -53,45 +52,18 @@ class _Sorter:
             if why := self._take(post):
                 self._leave_out(why, post)
 
-    def _submitted(self) -> list[Posted]:
-        """A token also lists its owner's drafts, which nobody else has seen."""
-        posts = self.activity.posts.values()
-        pending = {(post.task, post.id) for post in posts if post.state == "PENDING"}
-        submitted = []
-        for post in posts:
-            if post.state == "PENDING" or (post.task, post.review_id) in pending:
-                self._leave_out("reviews that were never submitted, and their comments", post)
-            else:
-                submitted.append(post)
-        return submitted
-
     def _leave_out(self, why: str, post: Posted, text: str | None = None) -> None:
-        where = f"{post.user.login or 'a deleted account'} on {post.task}"
-        self.imported.leave_out(why, where, post.comment.message if text is None else text)
-
-    def _is_by_the_author(self, post: Posted) -> bool:
-        author = self.activity.authors.get(post.task)
-        is_theirs = author is not None and self.accounts.of(author) == self.accounts.of(post.user)
-        return bool(post.user.login) and is_theirs
+        leave_out(self.imported, why, post, text)
 
     def _take(self, post: Posted) -> str | None:
         """Returns why it is left out, if that is known already."""
-        text = post.comment.message
-        if post.reply_to is not None:
-            return "replies"
-        if self._is_by_the_author(post):
-            return "comments by the pull request's author"
-        if post.user.login.lower() in self.excluded:
-            return "comments by the logins of --author"
+        if why := why_no_review(post, self.activity, self.accounts):
+            return why
         if self.accounts.is_bot(post.user):
             is_a_reviewer = self.accounts.of(post.user) in self.accounts.reviewers
             return self._take_from_a_bot(post) if is_a_reviewer else self._take_from_a_bystander(post)
-        if is_command(text.lower(), self.handles):
-            return "commands to a bot"
-        if post.venue is not Venue.CODE:
-            return "people's reviews and conversation, which are on no file"
-        if not text:
-            return "empty comments"
+        if why := why_no_thread(post, self.handles):
+            return why
         self.threads[post.task].append(post)
         return None
 

@@ -7,7 +7,8 @@ from typing import Literal
 
 from samepoint.batch.layout import SAVED_PULLS
 from samepoint.errors import Refusal
-from samepoint.importers.github.records import EXPECTED, Activity, Place, Posted
+from samepoint.importers.github.records import EXPECTED, Activity, Posted
+from samepoint.importers.hunks import Place
 from samepoint.records import Json
 from samepoint.storage import files, stored
 from samepoint.storage.tabular import read_text

@@ -8,7 +8,8 @@ from posixpath import basename
 
 from samepoint.importers.dressing import words_of
 from samepoint.importers.github.bodies import PlacedItem, place_of
-from samepoint.importers.github.records import Place, Posted, Venue
+from samepoint.importers.github.records import Posted, Venue
+from samepoint.importers.hunks import Place
 from samepoint.importers.imported import Comment
 from samepoint.importers.outcomes import is_a_notice, is_all_clear, stated_count
 from samepoint.records import Details, Span, Thread

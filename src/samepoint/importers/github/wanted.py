@@ -20,6 +20,7 @@ class Wanted:
     since: str | None
     until: str | None
     refresh: bool
+    later_diffs: bool = True
 
     def repositories(self) -> list[str]:
         """GitHub ignores letter case in these."""

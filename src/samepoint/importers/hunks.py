@@ -1,20 +1,57 @@
-"""How the code under a finding changed between its commit and the last."""
+"""The code under a comment, and how it changed between two commits."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
-from samepoint.importers.details import MAX_CODE, start_of
-from samepoint.importers.github.records import Place
+from samepoint.importers.details import MAX_CODE, end_of_hunk, start_of
 
 NEAR = 10  # lines
 MOST_LINES = 5000  # from a file's first change to its last
 _CONTEXT = 3
 
 
+class Place(NamedTuple):
+    """Lines of a file at a commit. With no lines, it is the whole file."""
+
+    commit: str
+    file: str
+    first: int | None
+    last: int | None
+
+
+def _split(text: str) -> list[str]:
+    return [line.removesuffix("\r") for line in text.split("\n")]
+
+
+def code_under(before: str, after: str, places: Sequence[Place]) -> list[str | None]:
+    """As GitHub gives it: some lines of `after` that end at the place, with a + on those that are new."""
+    old, new = _split(before), _split(after)
+    added = {index for _, now in _changes(old, new) or () for index in now}
+
+    def hunk(first: int, last: int) -> str | None:
+        shown = range(max(first - 1 - NEAR, 0), last)
+        lines = (("+" if index in added else " ") + new[index] for index in shown)
+        return end_of_hunk("\n".join([f"@@ +{shown.start + 1},{len(shown)} @@", *lines]))
+
+    return [
+        hunk(place.first, min(place.last, len(new))) if place.first and place.last and place.first <= len(new) else None
+        for place in places
+    ]
+
+
+def has_changed(before: str, after: str, place: Place) -> bool | None:
+    """Whether its own lines, or those next to them, differ. None if that cannot be told."""
+    if place.first is None or place.last is None:
+        return before != after
+    changes = _changes(_split(before), _split(after))
+    return None if changes is None else bool(_near(changes, place.first, place.last, 0))
+
+
 def later_diffs(before: str, after: str, places: Sequence[Place]) -> list[str | None]:
     """For each place: the changes near it, empty if there is none, or None if that cannot be told."""
-    old, new = ([line.removesuffix("\r") for line in text.split("\n")] for text in (before, after))
+    old, new = _split(before), _split(after)
     if (changes := _changes(old, new)) is None:
         return [None] * len(places)
 
