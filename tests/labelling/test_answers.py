@@ -12,7 +12,7 @@ from conftest import ROOT
 from hypothesis import given
 from hypothesis import strategies as st
 
-from samepoint.desk.desk import Change, Desk, Said
+from samepoint.desk.desk import Amendment, Desk, Said
 from samepoint.desk.label_agenda import LabelAgenda
 from samepoint.desk.sheets import draw_sheet, redraw_sheet
 from samepoint.desk.watch import Watch
@@ -40,7 +40,7 @@ def desk_of(batch):
 
 def in_page(desk, name, item, label, note=""):
     was = desk.given(desk.who(name)).answers.get(item, Said(None, ""))
-    desk.record(desk.who(name), [Change(item, was, Said(label, note))])
+    desk.record(desk.who(name), [Amendment(item, was, Said(label, note))])
     return was.label
 
 

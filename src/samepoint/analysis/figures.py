@@ -12,17 +12,19 @@ from samepoint.records import Row
 from samepoint.storage.stored import Bounded
 
 
-class Figures(NamedTuple):
+class OwnFigures(NamedTuple):
     basis: Basis
     n_tasks: int
     values: dict[Measure, Bounded]
 
 
-def by_verdicts(evidence: Evidence, ranking: Ranking | None) -> dict[Row, Figures]:
+def by_verdicts(evidence: Evidence, ranking: Ranking | None) -> dict[Row, OwnFigures]:
     """The ranking's, or with credited pairs alone, recall by location."""
     if evidence.wide or not evidence.has_threads:
         return (
-            {one.row: Figures(ranking.basis, ranking.n_tasks, one.figures) for one in ranking.rows} if ranking else {}
+            {one.row: OwnFigures(ranking.basis, ranking.n_tasks, one.figures) for one in ranking.rows}
+            if ranking
+            else {}
         )
     figures, calibrations = {}, calibrate(evidence)
     for row, cells in evidence.by_row.items():
@@ -30,13 +32,17 @@ def by_verdicts(evidence: Evidence, ranking: Ranking | None) -> dict[Row, Figure
             corrected = calibrations[row].corrected if row in calibrations else Bounded()
             is_corrected = corrected.value is not None
             recall = corrected if is_corrected else over_tasks(tasks, RECALL_JUDGED)
-            figures[row] = Figures(Basis.LABELS if is_corrected else Basis.JUDGE, len(tasks), {RANKED_RECALL: recall})
+            figures[row] = OwnFigures(
+                Basis.LABELS if is_corrected else Basis.JUDGE, len(tasks), {RANKED_RECALL: recall}
+            )
     return figures
 
 
-def by_ratings(audit: Audit | None) -> dict[Row, Figures]:
+def by_ratings(audit: Audit | None) -> dict[Row, OwnFigures]:
     return {
-        worth.row: Figures(audit.basis, worth.n_tasks, {measure: own.figure for measure, own in worth.placings.items()})
+        worth.row: OwnFigures(
+            audit.basis, worth.n_tasks, {measure: own.figure for measure, own in worth.placings.items()}
+        )
         for worth in (audit.rows if audit else ())
         if audit
     }

@@ -27,7 +27,7 @@ class Said:
 
 
 @dataclass(frozen=True)
-class Change:
+class Amendment:
     id: str
     was: Said  # as the page last saw it
     now: Said
@@ -94,7 +94,7 @@ class Desk:
     def _read(self, who: Voice) -> Answers:
         return self.store.read(path for path in self.store.files() if voice_of(path) in (who, SETTLER))
 
-    def record(self, who: Voice, changes: Sequence[Change]) -> None:
+    def record(self, who: Voice, changes: Sequence[Amendment]) -> None:
         """All of them or none."""
         ids = {change.id for change in changes}
         if ids - self._agenda.alive(self._watch.batch(), ids):

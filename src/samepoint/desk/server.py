@@ -13,7 +13,7 @@ from flask.typing import ResponseReturnValue
 from pydantic import ValidationError
 from waitress.server import create_server
 
-from samepoint.desk.desk import Change, Desk, Overtaken
+from samepoint.desk.desk import Amendment, Desk, Overtaken
 from samepoint.errors import Refusal, describe
 from samepoint.labelling.answers import Voice
 from samepoint.records import Json
@@ -58,7 +58,7 @@ def make_app(desk: Desk, token: str) -> flask.Flask:
 
     @app.post("/<token>/answers")
     def record() -> ResponseReturnValue:
-        desk.record(who(), stored.parse(list[Change], flask.request.get_json()))
+        desk.record(who(), stored.parse(list[Amendment], flask.request.get_json()))
         return state(who())
 
     @app.post("/<token>/sheet")

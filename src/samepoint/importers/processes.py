@@ -8,12 +8,12 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 Input = TypeVar("Input")
-Output = TypeVar("Output")
+Made = TypeVar("Made")
 
 _FEWEST_ITEMS = 1000  # for one process, or its start costs more than it saves
 
 
-def map_in_processes(work: Callable[[Input], Output], items: Sequence[Input], most: int) -> list[Output]:
+def map_in_processes(work: Callable[[Input], Made], items: Sequence[Input], most: int) -> list[Made]:
     processes = min(most, len(items) // _FEWEST_ITEMS)
     if processes < 2:
         return [work(item) for item in items]

@@ -15,14 +15,14 @@ from samepoint.wording import count
 THREAD_COLUMNS = ("task", "comment", "id", *PLACE, "diff_hunk", "date")
 
 
-class ThreadRow(NamedTuple):
+class TabledThread(NamedTuple):
     line: TableRow
     thread: Thread | None  # None for a row with no comment
 
 
 def read_threads(
     tables: Tables, sources: Sequence[TableSource], columns: Sequence[str] = THREAD_COLUMNS, needed: int = 2
-) -> list[ThreadRow]:
+) -> list[TabledThread]:
     """The first `needed` of `columns` must be there. A column that is none of them is an attribute."""
     refuse_given_twice(sources)
     rows, ids, kept, occurrences, damaged = [], set(), set[str](), [], []
@@ -31,7 +31,7 @@ def read_threads(
         tables.note_date(line)
         if not line["comment"]:
             damaged += [line.where] if has_any(line, (*PLACE, "id", "diff_hunk")) else []
-            rows.append(ThreadRow(line, None))
+            rows.append(TabledThread(line, None))
             continue
         if line["id"] and (task, line["id"]) in ids:
             raise Refusal(f"{line.where}: {task} already has a comment {line['id']}. Give each its own id.")
@@ -43,7 +43,7 @@ def read_threads(
         comment, code = plain_text(line["comment"]), plain_text(line["diff_hunk"]) or None
         occurrences.append(Occurrence((task, comment), source, line.where, line["file"], number, line["id"]))
         thread = Thread(line["id"], line["file"], number, comment, code, spans, tuple(attributes.items()))
-        rows.append(ThreadRow(line, thread))
+        rows.append(TabledThread(line, thread))
     if damaged:
         sentence = f"The comment is missing in {count(len(damaged), 'row')} with a place or an id, as in {damaged[0]}."
         tables.imported.doubts.append(

@@ -25,7 +25,7 @@ _ANSWER = Path("its answer")  # how messages name it
 _FENCE = re.compile(r"```json\b\s*", re.IGNORECASE)
 _LINES = ("line", "start_line", "end_line")
 
-_Line = Annotated[int, Field(ge=0, lt=10**9)] | Annotated[str, Field(pattern=r"^\d{0,9}$")] | None
+_LineNumber = Annotated[int, Field(ge=0, lt=10**9)] | Annotated[str, Field(pattern=r"^\d{0,9}$")] | None
 
 
 @dataclass(frozen=True)
@@ -34,9 +34,9 @@ class AnsweredFinding:
 
     message: Annotated[str, Field(pattern=r"\S")]
     file: str | None = None
-    line: _Line = None
-    start_line: _Line = None
-    end_line: _Line = None
+    line: _LineNumber = None
+    start_line: _LineNumber = None
+    end_line: _LineNumber = None
 
 
 @dataclass(frozen=True)
@@ -63,18 +63,18 @@ class StrictAnswer:
     findings: list[StrictFinding]
 
 
-class Said(NamedTuple):
+class Reported(NamedTuple):
     findings: list[Comment]
     cost_usd: float | None = None
 
 
-def read_answer(text: str) -> Said:
+def read_answer(text: str) -> Reported:
     """Raises Refusal, with the cause."""
     documents = _documents(text)
     if _is_an_envelope(envelope := _last(documents)):
         inside = _opened(envelope)
         said = _said(_documents(inside) if isinstance(inside, str) else [inside])
-        return Said(said.findings, reported_cost(text) if "total_cost_usd" in envelope else said.cost_usd)
+        return Reported(said.findings, reported_cost(text) if "total_cost_usd" in envelope else said.cost_usd)
     return _said(documents)
 
 
@@ -142,7 +142,7 @@ def _refuse_a_stated_failure(document: Json) -> None:
         raise Refusal(f"its answer says that it failed: `{shortened(str(cause), 100)}`")
 
 
-def _said(documents: list[Any]) -> Said:
+def _said(documents: list[Any]) -> Reported:
     first, keys = documents[0], documents[0].keys() if isinstance(documents[0], dict) else set()
     accounts = Imported("replay", Reading(), Path(), Habits(), {}, adds=False)  # of unused fields, which nobody reads
     if "message" in keys and "location" in keys:
@@ -158,7 +158,7 @@ def _said(documents: list[Any]) -> Said:
     if findings is None:
         raise Refusal("its answer says that the tool failed, or has a finding with no message")
     _refuse_too_many(findings)
-    return Said(findings)
+    return Reported(findings)
 
 
 def _refuse_too_many(findings: object) -> None:
@@ -166,13 +166,13 @@ def _refuse_too_many(findings: object) -> None:
         raise Refusal(f"its answer passed the limit of {MOST_FINDINGS:,} findings")
 
 
-def _in_our_format(document: Any) -> Said:
+def _in_our_format(document: Any) -> Reported:
     if isinstance(document, dict):
         _refuse_a_stated_failure(document)
         _refuse_too_many(document.get("findings"))
     if mistake := first_mistake("answer", document):
         raise Refusal(f"its answer does not fit schemas/answer.schema.json: {mistake}")
-    return Said(list(map(_finding, document["findings"])), document.get("cost_usd"))
+    return Reported(list(map(_finding, document["findings"])), document.get("cost_usd"))
 
 
 def _finding(item: Json) -> Comment:

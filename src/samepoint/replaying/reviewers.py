@@ -22,7 +22,7 @@ from samepoint.storage.tabular import read_text
 
 HERE = "{here}"
 _QUOTE_IT = "Put a text in quotes if it starts with a brace, or holds a colon or a #."
-_Text = Annotated[str, Field(pattern=r"^[^\x00]*[^\s\x00][^\x00]*$")]
+_Words = Annotated[str, Field(pattern=r"^[^\x00]*[^\s\x00][^\x00]*$")]
 
 
 @with_config(ConfigDict(extra="forbid"))
@@ -30,10 +30,10 @@ _Text = Annotated[str, Field(pattern=r"^[^\x00]*[^\s\x00][^\x00]*$")]
 class ReviewerEntry:
     """One reviewer. docs/replay.md describes the keys."""
 
-    command: _Text | Annotated[list[Annotated[str, Field(pattern=r"^[^\x00]*$")]], Field(min_length=1)]
-    files: _Text | list[_Text] = field(default_factory=list)
+    command: _Words | Annotated[list[Annotated[str, Field(pattern=r"^[^\x00]*$")]], Field(min_length=1)]
+    files: _Words | list[_Words] = field(default_factory=list)
     version: str = ""
-    model: _Text = UNSPECIFIED
+    model: _Words = UNSPECIFIED
     env: list[Annotated[str, Field(pattern="^[A-Za-z_][A-Za-z0-9_]*$")]] = field(default_factory=list)
     timeout: Annotated[float, Field(gt=0, le=1e7)] = 1800
     exit_codes: Annotated[list[Annotated[int, Field(ge=0, le=255)]], Field(min_length=1)] = field(

@@ -19,7 +19,7 @@ from samepoint.batch.lock import lock_batch
 from samepoint.errors import Refusal
 from samepoint.importers.github.bodies import places_in
 from samepoint.importers.github.client import IN_FLIGHT, Client, NoAnswer, NoSuchFile, connect
-from samepoint.importers.github.records import Activity, Listed, Posted, task_of, trimmed
+from samepoint.importers.github.records import Activity, Posted, PullListing, task_of, trimmed
 from samepoint.importers.github.saved import LaterDiff, SavedPull, saved_path, take_in
 from samepoint.importers.github.wanted import Wanted, is_named
 from samepoint.importers.hunks import Place, later_diffs
@@ -32,10 +32,10 @@ _LISTS = ("pulls/{}/comments", "pulls/{}/reviews", "issues/{}/comments")
 _A_DAY = 24 * 3600
 
 
-class _Pull(NamedTuple):
+class _MergedPull(NamedTuple):
     repository: str
     number: int
-    listed: Listed
+    listed: PullListing
     record: Json
 
 
@@ -67,7 +67,7 @@ async def _fetch(
     activity.imported.notes += fetcher.notes(len(pulls))
 
 
-async def _merged(client: Client, repository: str, first: date, last: date) -> list[_Pull]:
+async def _merged(client: Client, repository: str, first: date, last: date) -> list[_MergedPull]:
     """GitHub has no filter by date, so the list is read from the latest update back to the first day."""
     route, records = f"/repos/{repository}/pulls?state=closed&sort=updated&direction=desc&per_page=100", []
     try:
@@ -88,12 +88,12 @@ async def _merged(client: Client, repository: str, first: date, last: date) -> l
     return [pull for _, pull in sorted({pull.number: pull for pull in records if pull}.items())]
 
 
-def _listed(repository: str, record: Json, first: date, last: date) -> _Pull | None:
+def _listed(repository: str, record: Json, first: date, last: date) -> _MergedPull | None:
     if not record["merged_at"] or not first <= _day(record["merged_at"]) <= last:
         return None
     base = (record.get("base") or {}).get("sha")
-    listed = Listed(str(record.get("title") or ""), record["head"]["sha"], base, record.get("merge_commit_sha"))
-    return _Pull(repository, int(record["number"]), listed, trimmed(record | {"body": ""}))
+    listed = PullListing(str(record.get("title") or ""), record["head"]["sha"], base, record.get("merge_commit_sha"))
+    return _MergedPull(repository, int(record["number"]), listed, trimmed(record | {"body": ""}))
 
 
 def _day(timestamp: str) -> date:
@@ -127,7 +127,7 @@ class _Fetcher:
         self._fetched = 0
         self._unread_files: list[str] = []  # why
 
-    async def take_all(self, pulls: Sequence[_Pull], advance: Callable[[], None]) -> None:
+    async def take_all(self, pulls: Sequence[_MergedPull], advance: Callable[[], None]) -> None:
         queue = iter(pulls)
 
         async def work() -> None:
@@ -155,7 +155,7 @@ class _Fetcher:
             )
         return notes
 
-    async def _take(self, pull: _Pull) -> None:
+    async def _take(self, pull: _MergedPull) -> None:
         path = saved_path(self._activity.imported.out, pull.repository, pull.number)
         saved = _read_saved(path)
         try:
@@ -174,11 +174,11 @@ class _Fetcher:
         except NoAnswer as trouble:
             raise _stopped(self._client, f"{pull.repository}#{pull.number}", trouble) from None
 
-    async def _records(self, pull: _Pull) -> list[Json]:
+    async def _records(self, pull: _MergedPull) -> list[Json]:
         routes = (f"/repos/{pull.repository}/{route.format(pull.number)}?per_page=100" for route in _LISTS)
         return [pull.record, *[trimmed(one) for route in routes async for one in self._client.records(route)]]
 
-    async def _add_later_diffs(self, pull: _Pull, posts: Sequence[Posted], saved: SavedPull, path: Path) -> None:
+    async def _add_later_diffs(self, pull: _MergedPull, posts: Sequence[Posted], saved: SavedPull, path: Path) -> None:
         known = {later.place for later in saved.later_diffs}
         by_file: dict[str, dict[Place, None]] = defaultdict(dict)
         bots = self._activity.imported.habits.bot
@@ -195,7 +195,7 @@ class _Fetcher:
                 stored.write_lines(path, [replace(saved, later_diffs=[*saved.later_diffs, *added])])
         self._activity.later_diffs |= {(posts[0].task, place): diff for place, diff in diffs.items()}
 
-    async def _later_diffs(self, pull: _Pull, file: str, places: Sequence[Place]) -> dict[Place, str | None]:
+    async def _later_diffs(self, pull: _MergedPull, file: str, places: Sequence[Place]) -> dict[Place, str | None]:
         diffs: dict[Place, str | None] = {place: "" for place in places if place.commit == pull.listed.head}
         commits = list(dict.fromkeys(place.commit for place in places if place not in diffs))
         versions: dict[str, str | None] = {}

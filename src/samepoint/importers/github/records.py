@@ -50,7 +50,7 @@ class Posted:
     time: str  # as GitHub writes it, so that texts sort as times do; empty if it is not known
 
 
-class Listed(NamedTuple):
+class PullListing(NamedTuple):
     """What the list of merged pull requests says of one. Each fetch reads it anew."""
 
     title: str
@@ -113,7 +113,7 @@ class Activity:
     posts: dict[tuple[str, Venue, RecordId], Posted] = field(default_factory=dict)
     authors: dict[str, User] = field(default_factory=dict)  # by task
     later_diffs: dict[tuple[str, Place], str | None] = field(default_factory=dict)
-    listed: dict[str, Listed] = field(default_factory=dict)  # by task, of those that were fetched
+    listed: dict[str, PullListing] = field(default_factory=dict)  # by task, of those that were fetched
     _tasks: dict[Hashable, str] = field(default_factory=dict)  # by what a rename leaves of a post
 
     def add(self, document: object, where: str, default_task: str) -> Posted | None:

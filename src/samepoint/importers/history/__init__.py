@@ -9,7 +9,7 @@ from samepoint.importers.github.wanted import Wanted
 from samepoint.importers.history.building import make_batch
 from samepoint.importers.history.from_github import pulls_from_github
 from samepoint.importers.history.from_table import COLUMNS, pulls_from_tables
-from samepoint.importers.history.pulls import History
+from samepoint.importers.history.pulls import MergedPulls
 from samepoint.importers.imported import Imported
 from samepoint.importers.importing import Options
 from samepoint.storage.git import require_git
@@ -36,7 +36,7 @@ def run(args: argparse.Namespace, imported: Imported, options: Options, program:
     return make_batch(read_history(wanted, args.threads, args.clone, imported), imported, options, program)
 
 
-def read_history(wanted: Wanted, tables: Sequence[TableSource], clone: Path | None, imported: Imported) -> History:
+def read_history(wanted: Wanted, tables: Sequence[TableSource], clone: Path | None, imported: Imported) -> MergedPulls:
     require_git()
     if bool(wanted.repo) == bool(tables) or (tables and (wanted.since or wanted.until or wanted.refresh)):
         raise Refusal("Give either --repo OWNER/REPO with --since DATE and --clone PATH, or --threads FILE.")

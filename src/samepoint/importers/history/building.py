@@ -17,7 +17,7 @@ from samepoint.importers.history.choosing import Chosen
 from samepoint.importers.history.clone import Clone, opened_clone
 from samepoint.importers.history.code import ChangedCode
 from samepoint.importers.history.from_table import as_table
-from samepoint.importers.history.pulls import History
+from samepoint.importers.history.pulls import MergedPulls
 from samepoint.importers.imported import Imported
 from samepoint.importers.importing import Options, opened_batch, write_reviews
 from samepoint.importers.replayed_cells import threads_of
@@ -29,7 +29,7 @@ COMMENTS = "_eval/comments.tsv"
 EARLIER_COMMENTS = "_eval/earlier_comments"
 
 
-def make_batch(history: History, imported: Imported, options: Options, program: str) -> list[str]:
+def make_batch(history: MergedPulls, imported: Imported, options: Options, program: str) -> list[str]:
     """Returns the lines to show. Whatever is wrong with a clone is found before the batch is touched."""
     out = imported.out
     history = [kept for pull in history if (kept := choosing.without_praise(pull, imported))]
@@ -59,7 +59,7 @@ def make_batch(history: History, imported: Imported, options: Options, program: 
     ]
 
 
-def _choose(history: History, clones: Mapping[Path, Clone], imported: Imported) -> dict[str, Chosen]:
+def _choose(history: MergedPulls, clones: Mapping[Path, Clone], imported: Imported) -> dict[str, Chosen]:
     from samepoint.progress import progress_bar
 
     before, chosen = Benchmark.read(imported.out), {}
@@ -82,7 +82,7 @@ def _choose(history: History, clones: Mapping[Path, Clone], imported: Imported) 
     return chosen
 
 
-def _commits_needed(history: History) -> Iterator[str]:
+def _commits_needed(history: MergedPulls) -> Iterator[str]:
     for pull in history:
         for commit in choosing.most_commented(pull):
             yield from (commit, *pull.bases[commit], *filter(None, [pull.head]))
@@ -95,7 +95,7 @@ def _joined(before: Benchmark, new: Benchmark, adds: bool) -> Benchmark:
     return Benchmark(dict(sorted(changes.items())), tuple(one for key, one in earlier.items() if key not in held))
 
 
-def _keep_trees(trees: Trees, history: History, clones: Mapping[Path, Clone], benchmark: Benchmark) -> None:
+def _keep_trees(trees: Trees, history: MergedPulls, clones: Mapping[Path, Clone], benchmark: Benchmark) -> None:
     every = sorted(
         {tree for one in (*benchmark.changes.values(), *benchmark.earlier) for tree in (one.before, one.after)}
     )

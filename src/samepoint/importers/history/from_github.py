@@ -7,17 +7,17 @@ from pathlib import Path
 from samepoint.importers.github import remarks
 from samepoint.importers.github.accounts import Accounts, refuse_unknown_logins
 from samepoint.importers.github.people import leave_out, submitted, why_no_review, why_no_thread
-from samepoint.importers.github.records import Activity, Listed, Posted
+from samepoint.importers.github.records import Activity, Posted, PullListing
 from samepoint.importers.github.wanted import Wanted
 from samepoint.importers.history.clone import check_clone
-from samepoint.importers.history.pulls import History, Pull, Remark
+from samepoint.importers.history.pulls import MergedPulls, Pull, Remark
 from samepoint.importers.imported import Imported, span_between
 from samepoint.records import Thread
 
 NO_COMMENT = "pull requests with no comment to catch"
 
 
-def pulls_from_github(wanted: Wanted, clone: Path, imported: Imported) -> History:
+def pulls_from_github(wanted: Wanted, clone: Path, imported: Imported) -> MergedPulls:
     from samepoint.importers.github.fetching import fetch
 
     check_clone(clone)
@@ -44,7 +44,7 @@ def pulls_from_github(wanted: Wanted, clone: Path, imported: Imported) -> Histor
     return [_pull(task, clone, activity.listed[task], by_people[task], by_bots[task]) for task in sorted(by_people)]
 
 
-def _pull(task: str, clone: Path, listed: Listed, posts: Sequence[Posted], by_bots: Sequence[Posted]) -> Pull:
+def _pull(task: str, clone: Path, listed: PullListing, posts: Sequence[Posted], by_bots: Sequence[Posted]) -> Pull:
     # After a fast-forward, the first parent of the merge is one of the pull request's own commits.
     before_the_merge = [f"{listed.merge}^"] if listed.merge not in (None, listed.head) else []
     bases = [*before_the_merge, *filter(None, [listed.base])]

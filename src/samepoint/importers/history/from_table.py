@@ -10,9 +10,9 @@ from samepoint.batch.benchmark import Benchmark
 from samepoint.errors import Refusal
 from samepoint.importers.columns import Tables, has_any, required, whole_number
 from samepoint.importers.history.clone import check_clone
-from samepoint.importers.history.pulls import History, Pull, Remark
+from samepoint.importers.history.pulls import MergedPulls, Pull, Remark
 from samepoint.importers.imported import Imported, span_between
-from samepoint.importers.thread_table import THREAD_COLUMNS, ThreadRow, read_threads
+from samepoint.importers.thread_table import THREAD_COLUMNS, TabledThread, read_threads
 from samepoint.records import Json, Thread
 from samepoint.storage import tabular
 from samepoint.storage.tabular import TableRow, TableSource
@@ -21,7 +21,7 @@ COLUMNS = (*THREAD_COLUMNS[:2], "commit", "base", "title", "clone", *THREAD_COLU
 _WRITTEN = ("task", "comment", "file", "start_line", "line", "id", "commit", "base", "title", "date")
 
 
-def pulls_from_tables(sources: Sequence[TableSource], clone: Path | None, imported: Imported) -> History:
+def pulls_from_tables(sources: Sequence[TableSource], clone: Path | None, imported: Imported) -> MergedPulls:
     imported.reading.is_guarded = True
     tables, by_task = Tables(imported, COLUMNS), defaultdict(list)
     for row in read_threads(tables, sources, COLUMNS, needed=4):
@@ -35,7 +35,7 @@ def pulls_from_tables(sources: Sequence[TableSource], clone: Path | None, import
     return history
 
 
-def _pull(task: str, rows: Sequence[ThreadRow], clone: Path | None) -> Pull:
+def _pull(task: str, rows: Sequence[TabledThread], clone: Path | None) -> Pull:
     lines = [row.line for row in rows]
     named = _only_value(lines, "clone")
     title = next((line["title"] for line in lines if line["title"]), "")

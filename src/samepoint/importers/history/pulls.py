@@ -25,4 +25,4 @@ class Pull:
     head: str | None = None  # the last commit before the merge
 
 
-History = list[Pull]
+MergedPulls = list[Pull]

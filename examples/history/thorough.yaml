@@ -1,0 +1,2 @@
+mine:
+  command: python3 {here}/review.py {here}/thorough.json {changed}
