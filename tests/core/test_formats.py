@@ -11,12 +11,17 @@ from conftest import ROOT
 from jsonschema import Draft202012Validator
 from provider import Fails, Says
 
+import samepoint
 from samepoint.cli import import_batch
 from samepoint.core.judges import compare_judges
+from samepoint.demo.repository import build_repository
 from samepoint.desk.sheets import draw_sheet
 from samepoint.formats import generated_files
 from samepoint.judging.judges.head import HEADS
-from samepoint.settings import SYNTAX
+from samepoint.replaying.job import ORDERS, RECEIPTS
+from samepoint.replaying.plan import plan_replay
+from samepoint.replaying.supervisor import ENDED
+from samepoint.settings import SYNTAX, load_settings
 from samepoint.storage.stored import plain
 
 
@@ -40,6 +45,26 @@ WHERE = {
     "receipt": "_judged/run/*/receipt-*.json",
     **{name: f"_judged/{name}.json" for name in ("summary", "draw", "state", "judges", "rater", "sheet")},
 }
+
+
+REPLAYED = {
+    "benchmark": "_eval/benchmark.json",
+    "releases": "_eval/releases.json",
+    "ended": f"*/{ENDED}",
+    "replay_orders": ORDERS,
+    "review_receipt": f"{RECEIPTS}/*.json",
+}
+
+
+def test_every_file_of_a_replay_fits_its_schema(tmp_path):
+    example, batch = ROOT / "examples/history", tmp_path / "bench"
+    build_repository(example / "pulls.yaml", tmp_path / "clone", tmp_path / "comments.tsv")
+    samepoint.import_history(threads=tmp_path / "comments.tsv", clone=tmp_path / "clone", out=batch)
+    settings = {"batch": batch, "reviewers": example / "terse.yaml", "limit": 1}
+    validator("replay_estimate").validate(plain(plan_replay(load_settings(settings, tmp_path)).estimate()))
+    validator("replay").validate(plain(samepoint.replay(**settings)))
+    for name, pattern in REPLAYED.items():
+        validator(name).validate(get(next(batch.glob(pattern))))
 
 
 def test_every_file_fits_its_schema(run, judge, batch, provider, tmp_path):
@@ -70,7 +95,23 @@ def test_every_file_fits_its_schema(run, judge, batch, provider, tmp_path):
     (tmp_path / "f.csv").write_text("task,message\na,another\n")
     import_batch(["table", "--findings", str(tmp_path / "f.csv"), "--out", str(tmp_path / "alone")])
     validator("earlier_findings").validate(get(tmp_path / "alone/_eval/earlier_findings.json"))
-    checked = {*WHERE, "earlier_findings", "pull", "sheet_result", "import", "details", "head", "estimate", "config"}
+    checked = {
+        *WHERE,
+        *REPLAYED,
+        "answer",
+        "strict_answer",
+        "reviewers",
+        "replay",
+        "replay_estimate",
+        "earlier_findings",
+        "pull",
+        "sheet_result",
+        "import",
+        "details",
+        "head",
+        "estimate",
+        "config",
+    }
     assert {path.name.partition(".")[0] for path in (ROOT / "schemas").iterdir()} == checked
 
 

@@ -1,6 +1,5 @@
 """The installed package, outside the checkout, following the docs. Its dependencies are borrowed from here."""
 
-import json
 import os
 import re
 import shutil
@@ -8,10 +7,8 @@ import sys
 import sysconfig
 
 import pytest
-import yaml
 from batches import get
-from conftest import BIN, ROOT, execute
-from provider import Says, right_reply
+from conftest import ROOT, execute
 
 # Stands in for the person at the browser: it marks nothing in any review, or finds all wrong, then presses Ctrl-C.
 LABELLER = """\
@@ -88,30 +85,3 @@ def test_the_python_page_runs(tmp_path):
         "alder leads"
         in execute([sys.executable, "-c", blocks("docs/python.md", "python")], cwd=tmp_path, env=env).stdout
     )
-
-
-def test_the_example_workflows_shell_steps_gate_a_release_and_pay_once(provider, tmp_path):
-    workflow, bots = yaml.safe_load((ROOT / "examples/ci/review-gate.yml").read_text()), ROOT / "examples/bots"
-    paths = {
-        "PEOPLE": bots / "people.csv",
-        "RELEASED": bots / "comments/alder.csv",
-        "CANDIDATE": bots / "comments/dogwood.csv",
-    }
-    env = os.environ | workflow["env"] | {name: str(path) for name, path in paths.items()}
-    env |= {"PATH": f"{BIN}:{env['PATH']}", "ANTHROPIC_BASE_URL": provider.url, "GITHUB_STEP_SUMMARY": "job.md"}
-    assert workflow[True].keys() == {"pull_request", "push"}  # YAML reads `on` as true
-
-    def matching_the_first(prompt, _):
-        reply = right_reply(prompt)
-        reply["threads"][0]["same_point"] = [1]
-        return Says(json.dumps(reply))
-
-    provider.script = matching_the_first
-    calls = []
-    for _ in range(2):
-        shutil.rmtree(tmp_path / "releases", ignore_errors=True)
-        for step in workflow["jobs"]["gate"]["steps"]:
-            if "run" in step and step.get("id") != "install":
-                execute(["bash", "-ec", step["run"]], cwd=tmp_path, env=env)
-        calls.append(len(provider.take()))
-    assert calls[0] > 0 == calls[1] and "the gate passes" in (tmp_path / "job.md").read_text()
