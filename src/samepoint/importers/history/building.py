@@ -63,7 +63,7 @@ def _choose(history: MergedPulls, clones: Mapping[Path, Clone], imported: Import
     from samepoint.progress import progress_bar
 
     before, chosen = Benchmark.read(imported.out), {}
-    known = [*before.changes.values(), *before.earlier]
+    known, shelf = [*before.changes.values(), *before.earlier], GoldShelf(imported.out)
     with progress_bar() as bar:
         for path, clone in clones.items():
             lacking = clone.lacking([*_commits_needed([pull for pull in history if pull.clone == path])])
@@ -71,7 +71,7 @@ def _choose(history: MergedPulls, clones: Mapping[Path, Clone], imported: Import
             for done in clone.fetch(lacking):
                 bar.advance(fetching, done)
         for pull in bar.track(history, description="Finding each change"):
-            if own := choosing.choose(pull, clones[pull.clone] if pull.clone else None, known, imported):
+            if own := choosing.choose(pull, clones[pull.clone] if pull.clone else None, known, shelf, imported):
                 chosen[pull.task] = own
     if choosing.NOT_HAD in imported.unused:
         failures = (clone for clone in clones.values() if clone.fetch_error)
@@ -116,7 +116,9 @@ def _take_threads(chosen: Mapping[str, Chosen], trees: Trees, imported: Imported
         code = ChangedCode(trees, change)
         hunks = code.under([choosing.place_of(thread, change.commit) for thread in threads])
         imported.unreviewed[task] = tuple(
-            replace(thread, code=hunk or thread.code) for thread, hunk in zip(threads, hunks, strict=True)
+            # In one order from every source, so that an import of comments.tsv rewrites no file.
+            replace(thread, code=hunk or thread.code, attributes=tuple(sorted(thread.attributes)))
+            for thread, hunk in zip(threads, hunks, strict=True)
         )
         strays += [f"{one.file} in {task}" for one in threads if one.file and one.file not in code.files]
     if is_common(len(strays), sum(len(own.threads) for own in chosen.values())):

@@ -6,13 +6,14 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from samepoint.batch.benchmark import Change
+from samepoint.batch.gold import GoldShelf
 from samepoint.errors import Refusal
 from samepoint.importers.history.clone import Clone
 from samepoint.importers.history.from_github import NO_COMMENT
 from samepoint.importers.history.praise import is_only_praise
 from samepoint.importers.history.pulls import Pull, Remark
 from samepoint.importers.hunks import Place, has_changed
-from samepoint.importers.imported import Imported
+from samepoint.importers.imported import GOLD, Imported
 from samepoint.records import Thread
 
 NOT_HAD = "pull requests whose commit or base cannot be had"
@@ -52,7 +53,9 @@ def most_commented(pull: Pull) -> list[str]:
     return [commit for commit in pull.bases if comments[commit] == most]
 
 
-def choose(pull: Pull, clone: Clone | None, known: Sequence[Change], imported: Imported) -> Chosen | None:
+def choose(
+    pull: Pull, clone: Clone | None, known: Sequence[Change], shelf: GoldShelf, imported: Imported
+) -> Chosen | None:
     """None if it is left out, which `imported` then names."""
     pull = _with_whole_hashes(pull, clone, known)
     commit = _earliest(most_commented(pull), clone)
@@ -65,6 +68,8 @@ def choose(pull: Pull, clone: Clone | None, known: Sequence[Change], imported: I
     threads = tuple(remark.thread for remark in pull.remarks if remark.commit == commit)
     if clone and pull.head and all(clone.commits([commit, pull.head])):
         threads = _with_addressed(threads, clone, commit, pull.head)
+    elif pull.head:
+        threads = _addressed_as_before(threads, shelf.get(pull.task, GOLD).threads or ())
     return Chosen(replace(change, title=pull.title), threads)
 
 
@@ -129,3 +134,9 @@ def _with_addressed(threads: Sequence[Thread], clone: Clone, commit: str, head: 
         return replace(thread, attributes=(*thread.attributes, *known))
 
     return tuple(map(marked, threads))
+
+
+def _addressed_as_before(threads: Sequence[Thread], earlier: Sequence[Thread]) -> tuple[Thread, ...]:
+    """For when the commits that told an earlier import can no longer be had."""
+    known = {one.id: [pair for pair in one.attributes if pair[0] == "addressed"] for one in earlier}
+    return tuple(replace(one, attributes=(*one.attributes, *known.get(one.id, ()))) for one in threads)
