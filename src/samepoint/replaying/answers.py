@@ -84,8 +84,12 @@ def reported_cost(text: str) -> float | None:
         last = _last(_documents(text))
     except Refusal:
         return None
-    cost = last.get("total_cost_usd", last.get("cost_usd")) if isinstance(last, dict) else None
-    return cost if is_number(cost) and cost >= 0 else None
+    return _cost(last.get("total_cost_usd", last.get("cost_usd"))) if isinstance(last, dict) else None
+
+
+def _cost(given: object) -> float | None:
+    """The schema lets 1e999 through, which no sum could hold."""
+    return given if is_number(given) and given >= 0 else None
 
 
 def _documents(text: str) -> list[Any]:
@@ -172,11 +176,16 @@ def _in_our_format(document: Any) -> Reported:
         _refuse_too_many(document.get("findings"))
     if mistake := first_mistake("answer", document):
         raise Refusal(f"its answer does not fit schemas/answer.schema.json: {mistake}")
-    return Reported(list(map(_finding, document["findings"])), document.get("cost_usd"))
+    return Reported(list(map(_finding, document["findings"])), _cost(document.get("cost_usd")))
+
+
+def _line(given: str | float | None) -> int:
+    """0 for none. The schema's pattern lets a line break through at the end."""
+    return int((given.strip() if isinstance(given, str) else given) or 0)
 
 
 def _finding(item: Json) -> Comment:
-    line, first, last = (int(item.get(key) or 0) for key in _LINES)
+    line, first, last = (_line(item.get(key)) for key in _LINES)
     others = {
         key.lower(): str(value)
         for key, value in item.items()
