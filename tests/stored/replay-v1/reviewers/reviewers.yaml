@@ -1,0 +1,3 @@
+mine:
+  command: sh {here}/review.sh
+  model: small
