@@ -14,7 +14,7 @@ from provider import Fails, Says
 import samepoint
 from samepoint.cli import import_batch
 from samepoint.core.judges import compare_judges
-from samepoint.demo.repository import build_repository
+from samepoint.demo_repository import build_repository
 from samepoint.desk.sheets import draw_sheet
 from samepoint.formats import generated_files
 from samepoint.judging.judges.head import HEADS

@@ -12,7 +12,7 @@ from conftest import BIN, ROOT
 from provider import Says, right_reply
 
 import samepoint
-from samepoint.demo.repository import build_repository
+from samepoint.demo_repository import build_repository
 from samepoint.replaying.reviewers import read_reviewers
 
 EXAMPLES = ROOT / "examples"
