@@ -15,14 +15,14 @@ rule review:
     input:
         orders=RUN.scratch("replay/orders.json"),
     output:
-        receipt=RUN.scratch("replay/receipts/{cell}.json"),
+        receipt=RUN.scratch("replay/receipts/{review}.json"),
     log:
-        f"{CELL}/review.log",
+        RUN.in_batch("{review}/review.log"),
     wildcard_constraints:
-        cell=r"[^/]+",
+        review=r"[^/]+",
     threads: 1
     run:
-        steps.review(RUN, input.orders, wildcards.cell, output.receipt)
+        steps.review(RUN, input.orders, wildcards.review, output.receipt)
 
 
 rule replay:

@@ -149,7 +149,7 @@ class Host:
         """The names of the files that our rules pass on within a cell. A parent may have overridden them."""
         from snakemake.io import is_callable
 
-        ours = (rule for rule in filter(_is_ours, self._workflow.rules) if rule.run_func.__name__ != "__rule_review")
+        ours = filter(_is_ours, self._workflow.rules)
         patterns = [path for rule in ours for path in (*rule.input, *rule.output) if not is_callable(path)]
         return {Path(pattern).name for pattern in patterns if "{cell" in pattern}
 

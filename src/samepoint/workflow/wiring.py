@@ -41,6 +41,7 @@ class Wiring:
         self.scored: dict[str, CellFiles] = {}
         self.figures: Tabulation | None = None
         self.work: Work | None = None
+        self.is_a_replay = False
         self._plan: Plan | None = None
         self._verdicts: Verdicts | None = None
         self.writing = threading.Lock()
@@ -66,11 +67,8 @@ class Wiring:
         """Its code loads only for a replay."""
         from samepoint.workflow.replay_wiring import ReplayWiring
 
+        self.is_a_replay = True
         return ReplayWiring(self.run, self.host, self.in_batch, self.begin, shows_its_estimate=not self.alone)
-
-    @property
-    def is_a_replay(self) -> bool:
-        return "replaying" in vars(self)
 
     def show_bar(self, draw: Callable[[threading.Event], None]) -> None:
         """`draw` goes on until its event is set."""
