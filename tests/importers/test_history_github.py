@@ -49,7 +49,8 @@ def test_the_change_is_what_people_read_however_it_was_merged(hosted, shop, way)
     begun = shop.commit({"notes": "first\n"}, start)
     reviewed = shop.commit({"cart.py": edited(20)}, begun)
     mended = {"notes": "first\n", "cart.py": edited(20, to="mended")}
-    head, main = shop.commit(mended, reviewed), shop.commit({"till.py": "later\n"}, start)
+    head = reviewed if way == "fast-forward" else shop.commit(mended, reviewed)
+    main = shop.commit({"till.py": "later\n"}, start)
     merge = {
         "merge": shop.commit(mended, main, head),
         "squash": shop.commit(mended, main),

@@ -198,5 +198,6 @@ def test_an_answer_that_came_just_before_a_stop_is_taken_in_and_not_asked_for_ag
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr("samepoint.replaying.cells.write_replayed_cell", stop)
         bench.replay()
+    assert estimate(bench).reviews == 0
     assert bench.replay().complete
     assert (bench.starts, bench.finished) == (["pr1"], [("pr1", "mine@1")])
