@@ -1,5 +1,7 @@
 """A reviewer's releases, each against its first."""
 
+import shutil
+
 import pytest
 from batches import imported, people, reviewed
 from repositories import Bench
@@ -67,3 +69,14 @@ def test_the_tables_hold_the_release_that_was_replayed_last_and_the_baseline(jud
     assert list(column(judge, "value")) == ["mine@1", "mine@2", "mine@3"]
     assert arms(baseline="mine@1") == {"mine@1", "mine@2"}
     assert arms(arms="mine@3") == {"mine@3"}
+
+
+def test_another_batch_cannot_hide_the_release_that_this_one_replayed_last(judge, tmp_path):
+    bench = Bench(tmp_path).pulls(2)
+    for version in ("a", "b", "c"):
+        bench.reviewer(version=version).replay()
+    other = shutil.copytree(bench.root, tmp_path / "other")
+    bench.reviewer(version="b").replay(jobs=1)
+    judge(other, **WIDE)
+    summary = judge(bench.root, **WIDE, also=other, baseline="mine@1")
+    assert [difference["treatment"] for difference in summary["differences"]] == ["mine@2"]

@@ -162,3 +162,11 @@ def test_a_wrong_clone_is_refused_before_github_is_asked(hosted, github, tmp_pat
     with pytest.raises(Refusal, match=cause):
         hosted.fetch(clone=clone and tmp_path / clone)
     assert (github.requests, hosted.root.exists()) == ([], False)
+
+
+def test_fewer_days_raise_a_doubt_once_they_set_reviews_aside(hosted):
+    for number, day in enumerate(("2026-11-05", "2026-11-25"), 1):
+        hosted.simple(number, merged=day).comment("sam", "This total drifts.")
+    hosted.fetch()
+    hosted.reviewer().replay()
+    assert "[dropped]" in hosted.fetch(since="2026-11-20")

@@ -119,6 +119,7 @@ def test_any_json_is_read_or_refused_and_a_cost_is_a_sum_of_money(anything, find
         ('{"error": {"message": "quota"}}', "it failed: .*quota"),
         ('{"is_error": true, "subtype": "success", "result": "[]"}', "it failed"),
         ('{"subtype": "error_max_turns", "result": "[]"}', "error_max_turns"),
+        ('{"status": "Timed_out", "findings": []}', "the status `Timed_out`"),
         ('{"is_error": false, "result": ""}', "no answer"),
         ('{"runs": [{"results": [], "invocations": [{"executionSuccessful": false}]}]}', "the tool failed"),
         pytest.param("[" * 100_000, "nested deeper", id="deep"),

@@ -42,7 +42,8 @@ def trace_history(evidence: Evidence, sample: Sample, criterion: Criterion) -> l
     for arm in sorted({arm for source in evidence.sources for arm in source.batch.arms}, key=_naturally):
         if match := re.fullmatch(r"(.+)@([^@]+)", arm):
             releases[match[1]].append(arm)
-    replayed_last = {one.arm for source in evidence.sources for one in source.batch.releases.latest.values()}
+    replayed = {release.arm for source in evidence.sources for release in source.batch.releases.releases}
+    replayed_last = replayed - evidence.settings.superseded
     lines = []
     for reviewer, arms in releases.items():
         latest = next((arm for arm in arms if arm in replayed_last), arms[-1])

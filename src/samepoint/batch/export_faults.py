@@ -75,7 +75,7 @@ def _may_be_one_file(first: str, second: str) -> bool:
 
 def _silence(arm: str, reviews: Sequence[Reviewed]) -> Iterator[Doubt]:
     if all(review.findings == () for review in reviews):
-        way_out = "If that is not so, check that the export has its texts under `message`."
+        way_out = "If that is not so, check its answers, or that its export has the texts under `message`."
         yield Doubt(DoubtKind.SILENT, (arm,), f"No review by {arm} has any finding. {way_out}")
 
 

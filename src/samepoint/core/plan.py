@@ -8,6 +8,7 @@ from pathlib import Path
 from samepoint.analysis.difference.criterion import Criterion
 from samepoint.batch.layout import BRIEF, CELL_OUTPUTS, HITS, RANKING_PLOT, REPORT, RESULTS, SUMMARY
 from samepoint.batch.scan import Batch
+from samepoint.batch.selection import informed
 from samepoint.core import guards
 from samepoint.core.doubts import doubts_before_judging
 from samepoint.core.inputs import Inputs, read_also, read_inputs
@@ -85,7 +86,7 @@ def make_plan(settings: Settings, run: str, force_all: bool) -> Plan:
     guards.refuse_forgotten_rater(settings, inputs)
     also = read_also(settings, models)
     batches = [inputs.batch, *(other.batch for other in also)]
-    settings = replace(settings, superseded=frozenset(arm for one in batches for arm in one.releases.superseded))
+    settings = informed(settings, batches)
     guards.refuse_an_unready_benchmark(settings, batches)
     guards.refuse_a_list_as_a_reviewer(settings, batches)
     guards.refuse_different_gold(settings, batches if also else [])

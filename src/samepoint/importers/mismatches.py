@@ -66,7 +66,8 @@ def _dropped(imported: Imported, earlier: Earlier, reviews: Sequence[ImportedRev
         yield Doubt(DoubtKind.DROPPED, (), f"The last import took all of people's comments out of the batch. {way_out}")
     before = {cell.task for cell in (*earlier.cells, *earlier.replayed)}
     gone = before - threads.keys()
-    if is_common(len(gone), len(before)) and not imported.is_chosen_by_dates:
+    # Bots' reviews of a repository come and go with the days that are fetched. A benchmark is meant to stay.
+    if is_common(len(gone), len(before)) and (earlier.replayed or not imported.is_chosen_by_dates):
         cause = f"The last import took {len(gone):,} of {count(len(before), 'pull request')} out of the batch."
         yield Doubt(DoubtKind.DROPPED, (), f"{cause} {way_out}")
 

@@ -26,7 +26,7 @@ FINDING_COLUMNS = ("task", "message", "arm", "model", "rep", *PLACE)
 ONE_REVIEW = {".sarif": sarif.read, ".rdjson": rdjson.read, ".rdjsonl": rdjson.read_lines}
 
 _OF_A_FINDING = (*PLACE, "rating", "diff_hunk")  # a review that found nothing has none of these
-_FAILED = ("failed", "failure", "error", "timeout", "timed out", "crashed", "aborted", "cancelled", "canceled")
+FAILED_STATUSES = ("failed", "failure", "error", "timeout", "timed out", "crashed", "aborted", "cancelled", "canceled")
 _NAMES_OF_A_RUN = ("run", "run_id", "attempt", "trial", "seed", "repeat")
 _NAME_THE_TEXTS = "If the texts are in another column, name it with --column message=NAME."
 
@@ -201,7 +201,9 @@ def _take_damaged(lines: Sequence[TableRow], reviews: Sequence[ReviewKey], impor
             "For a review that found nothing, give one row with no message, file, line or rating."
         )
     statuses = (line.values.get("status", "").strip().lower() for line in lines)
-    imported.unfinished.update(review for review, status in zip(reviews, statuses, strict=True) if status in _FAILED)
+    imported.unfinished.update(
+        review for review, status in zip(reviews, statuses, strict=True) if status in FAILED_STATUSES
+    )
     if damaged and len(blank) == len(lines):  # no text of this file was read, so its other rows prove nothing
         imported.unfinished.update(reviews)
 

@@ -16,6 +16,10 @@ from samepoint.storage.stored import Count, Usd
 from samepoint.wording import count, some, usd
 
 _MOST_CAUSES, _MOST_NAMED = 10, 40
+_NOTHING_NEW = (
+    "None was run. If you changed anything that is not named above, such as another file or a variable's value, "
+    "list it under `files` or raise `version`."
+)
 
 
 @dataclass(frozen=True)
@@ -96,7 +100,7 @@ def estimate_lines(plan: ReplayPlan, estimate: ReplayEstimate) -> list[str]:
 
 
 def result_lines(plan: ReplayPlan, result: ReplayResult, attempts: list[Attempt], program: str) -> list[str]:
-    done = f"This replay: {count(len(attempts), 'review')}, {cost_so_far(attempts)}." if attempts else "None was run."
+    done = f"This replay: {count(len(attempts), 'review')}, {cost_so_far(attempts)}." if attempts else _NOTHING_NEW
     lines = [*_releases(plan), done, *_failures(result.failed)]
     lines += [f"{arm} failed its first {FIRST_FAILURES} reviews, so no more were started." for arm in result.given_up]
     return [*lines, f"Next: {_judging(plan, program)}"] if result.complete else lines

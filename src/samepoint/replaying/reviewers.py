@@ -1,11 +1,9 @@
 """The reviewers file. Every mistake in it is found before any review starts."""
 
-import glob
 import os
 import re
 import shlex
 import shutil
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
@@ -16,11 +14,11 @@ from pydantic import ConfigDict, Field, with_config
 from samepoint.batch.benchmark import REVIEWER_NAME
 from samepoint.errors import Refusal
 from samepoint.records import UNSPECIFIED
+from samepoint.replaying.release_files import HERE, release_files
 from samepoint.replaying.validation import first_mistake
 from samepoint.storage import files, stored
 from samepoint.storage.tabular import read_text
 
-HERE = "{here}"
 _QUOTE_IT = "Put a text in quotes if it starts with a brace, or holds a colon or a #."
 _Words = Annotated[str, Field(pattern=r"^[^\x00]*[^\s\x00][^\x00]*$")]
 
@@ -106,8 +104,7 @@ def _reviewer(path: Path, name: str, entry: ReviewerEntry) -> Reviewer:
     for variable in (variable for variable in entry.env if not os.environ.get(variable)):
         raise Refusal(f"{where} is to get the variable {variable}, which is not set. Set it, or take it out of `env`.")
     program = _program(where, words[0], here)
-    named = [path for word in words for path in _named_files(where, word, here)]
-    named += [path for pattern in _patterns(entry) for path in _matching_files(where, pattern, here)]
+    named = release_files(where, words, [entry.files] if isinstance(entry.files, str) else entry.files, here)
     made_of = {os.path.relpath(path, here): files.digest_of(path) for path in named}
     return Reviewer(name, here, words, program, entry, dict(sorted(made_of.items())))
 
@@ -120,30 +117,3 @@ def _program(where: str, word: str, here: Path) -> str:
     if not (found := shutil.which(name)):
         raise Refusal(f"{where}: there is no program {name} that can be run. Install it, or mend its path or its mode.")
     return str(Path(found).absolute())
-
-
-def _named_files(where: str, word: str, here: Path) -> Iterator[Path]:
-    """A path can be part of a word, as in `--prompt={here}/a.md` or in a shell's line."""
-    for rest in re.split(rf"{re.escape(HERE)}|{re.escape(str(here))}(?=/)", word)[1:]:
-        rest = rest.lstrip("\"'")
-        if not rest.startswith("/"):
-            continue
-        ends = [len(rest), *reversed([stop.start() for stop in re.finditer(r"[\s\"',:;|&<>)=]", rest)])]
-        paths = (f"{here}{rest[:end]}" for end in ends)
-        if (path := next(filter(os.path.exists, paths), None)) is None:
-            raise Refusal(f"{where}: its command names {here}{rest[: ends[-1]]}, which is not there. Mend the path.")
-        if Path(path).is_file():
-            yield Path(path)
-
-
-def _patterns(entry: ReviewerEntry) -> list[str]:
-    return [entry.files] if isinstance(entry.files, str) else entry.files
-
-
-def _matching_files(where: str, pattern: str, here: Path) -> list[Path]:
-    """A folder stands for all that is in it, but for what Python writes there as it runs."""
-    matches = [here / name for name in glob.iglob(pattern.removeprefix(f"{HERE}/"), root_dir=here, recursive=True)]  # noqa: PTH207
-    paths = [path for match in matches for path in (match.rglob("*") if match.is_dir() else [match])]
-    if not (found := [path for path in paths if path.is_file() and path.parent.name != "__pycache__"]):
-        raise Refusal(f"{where}: `{pattern}` under `files` matches no file in {here}. Mend it, or take it out.")
-    return found

@@ -134,5 +134,7 @@ def _show_the_choice(benchmark: Benchmark, imported: Imported) -> None:
     table = as_table(benchmark, threads, imported.task_attributes)
     if not files.holds(out / COMMENTS, table):
         if (out / COMMENTS).exists():
-            files.keep_dated_copy(out / COMMENTS, out / EARLIER_COMMENTS)
+            copy = files.keep_dated_copy(out / COMMENTS, out / EARLIER_COMMENTS)
+            if imported.is_chosen_by_dates:
+                imported.notes.append(f"GitHub's comments replace any that you had edited. Those are kept in {copy}.")
         files.write(out / COMMENTS, table)
