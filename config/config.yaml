@@ -10,6 +10,9 @@ judge: local/minilm
 # A hosted model that rates every finding, named as a judge is. `none` drops the one that a batch was rated by.
 rater: null
 
+# A model that groups all reviewers' findings on a pull request into points, named as a judge is.
+points: null
+
 # pair, or review to ask about all of a review's pairs in one call.
 ask: pair
 
@@ -107,6 +110,12 @@ tasks: null
 
 # Leave these tasks out of the tables.
 skip_tasks: null
+
+# Keep only the pull requests of this day and later in the tables.
+since: null
+
+# Keep only the pull requests of this day and earlier.
+until: null
 
 # Keep only these arms, and the baseline, in the tables and the gate.
 arms: null

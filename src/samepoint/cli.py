@@ -111,6 +111,8 @@ def _desk_parser(command: str, description: str) -> argparse.ArgumentParser:
     parser = _Parser(prog=f"samepoint {command}", description=description)
     parser.add_argument("batch", type=lambda text: Path(text).expanduser().resolve(), metavar="DIR")
     parser.add_argument("--name", help="yours, where several people answer; you then see nobody else's answers")
+    parser.add_argument("--since", metavar="DATE", help="ask only about the pull requests of this day and later")
+    parser.add_argument("--until", metavar="DATE", help="and only about those of this day and earlier")
     parser.add_argument("--port", type=port, default=0, help="by default, any free one")
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
     return parser
@@ -132,7 +134,7 @@ def label(words: list[str]) -> list[str]:
     if args.reviews is not None and args.reviews < 1:
         parser.error("--reviews must be 1 or more")
     notes = [TOO_FEW_REVIEWS] if (args.reviews or ENOUGH_REVIEWS) < ENOUGH_REVIEWS else []
-    desk = Desk(Watch(args.batch), LabelAgenda(args.batch, args.reviews, args.pairs), args.name)
+    desk = Desk(Watch(args.batch), LabelAgenda(args.batch, args.reviews, args.pairs, args.since, args.until), args.name)
     return _after_a_sitting(args.batch, serve(desk, args.port, not args.no_browser, notes))
 
 
@@ -155,7 +157,7 @@ def audit(words: list[str]) -> list[str]:
     if args.findings < 1:
         parser.error("--findings must be 1 or more")
     notes = [TOO_FEW_FINDINGS] if args.findings < ENOUGH_RATINGS else []
-    watch, agenda = Watch(args.batch), AuditAgenda(args.batch, args.findings)
+    watch, agenda = Watch(args.batch), AuditAgenda(args.batch, args.findings, args.since, args.until)
     if args.sheet:
         return [*agenda.write_sheet(watch.batch(), args.sheet.expanduser().resolve()), *notes]
     return _after_a_sitting(args.batch, serve(Desk(watch, agenda, args.name), args.port, not args.no_browser, notes))

@@ -44,10 +44,9 @@ def run_demo(out: Path, program: str) -> list[str]:
     _replay_two_releases(out, examples / "history")
     judge(out / "releases", scope="all", baseline="mine@1")
     return [
-        f"Wrote the examples to {examples}. Every review and rating in them is invented.",
-        *judge(bots, scope="all", by="severity"),
-        f"Two releases, replayed on a repository's history: {out / 'releases' / RESULTS / REPORT}",
-        f"Two releases, compared by location: {out / RESULTS / REPORT}",
+        f"Wrote invented examples to {examples}.",
+        *judge(bots, scope="all", by="severity", points=JUDGE),
+        f"Two replayed releases: {out / 'releases' / RESULTS / REPORT}",
     ]
 
 

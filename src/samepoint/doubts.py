@@ -16,6 +16,9 @@ class DoubtKind(StrEnum):
     SILENCES = auto()
     UNLIKE = auto()
     PEOPLE_SAW_BOTS = auto()
+    # Of the months
+    CHANGED = auto()
+    UNDATED = auto()
     # Of an export
     REPEATS = auto()
     SILENT = auto()
@@ -35,6 +38,7 @@ class DoubtKind(StrEnum):
     MIXED_OPINIONS = auto()
     UNSURE = auto()
     UNJUDGED = auto()
+    UNGROUPED = auto()
     MIXED_JUDGES = auto()
     LANGUAGE = auto()
     # Of people's answers

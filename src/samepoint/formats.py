@@ -14,7 +14,7 @@ from samepoint.batch.details import CellDetails
 from samepoint.batch.hits import Hits
 from samepoint.batch.marker import Marker
 from samepoint.core.cells import JudgedLine, Rebuild, StoredPair, Verdicts
-from samepoint.core.last_rater import RaterChoice
+from samepoint.core.last_models import RaterChoice
 from samepoint.core.state import State
 from samepoint.importers.finding_history import EarlierFindings
 from samepoint.importers.github.saved import SavedPull

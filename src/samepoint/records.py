@@ -61,6 +61,11 @@ class JudgeName(NamedTuple):
     provider: str
     model: str
 
+    @classmethod
+    def of(cls, setting: str) -> "JudgeName":
+        provider, _, model = setting.strip().partition("/")
+        return cls(provider, model)
+
     def __str__(self) -> str:
         return f"{self.provider}/{self.model}"
 
@@ -150,7 +155,7 @@ class Pair:
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    """A verdict or a rater's rating, or with `label` None the reason that there is none."""
+    """A verdict, a rating or a point's number, or with `label` None the reason that there is none."""
 
     label: Verdict | None = None
     reason: str | None = None

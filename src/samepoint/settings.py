@@ -1,8 +1,10 @@
 """The settings, each declared once. config/config.yaml and its schema are generated from this record."""
 
+import re
 import shlex
 from collections.abc import Iterable, Mapping
 from dataclasses import MISSING, dataclass, field, fields, replace
+from datetime import date
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar, cast
@@ -23,8 +25,10 @@ from samepoint.wording import did_you_mean, listed, way_to_name
 T = TypeVar("T")
 Scope = Literal["credited", "file", "all"]
 Names = tuple[str, ...] | None
+Day = date | None
 Dollars = Annotated[float, Field(ge=0)] | None
 
+_A_DAY = "a day as YEAR-MONTH-DAY, such as 2026-11-01"
 _AMOUNT = "a number of USD, 0 or more, such as 5 or 0.50"
 _RANKED = listed(names(Use.RANKING), "or", 10)
 _UP_TO_1000 = "a whole number from 1 to 1000"
@@ -63,6 +67,12 @@ class Settings:
     rater: Annotated[str, Field(pattern=r"^[^/\s,]+/[^\s,]+$")] | None = _setting(
         None,
         "A hosted model that rates every finding, named as a judge is. `none` drops the one that a batch was rated by.",
+        "one PROVIDER/MODEL, or none",
+        off="none",
+    )
+    points: Annotated[str, Field(pattern=r"^[^/\s,]+/[^\s,]+$")] | None = _setting(
+        None,
+        "A model that groups all reviewers' findings on a pull request into points, named as a judge is.",
         "one PROVIDER/MODEL, or none",
         off="none",
     )
@@ -184,6 +194,10 @@ class Settings:
     )
     tasks: Names = _setting(None, "Keep only these tasks in the tables.", "task ids, comma-separated", many=True)
     skip_tasks: Names = _setting(None, "Leave these tasks out of the tables.", "task ids, comma-separated", many=True)
+    since: Day = _setting(
+        None, "Keep only the pull requests of this day and later in the tables.", _A_DAY, off="none", guard=True
+    )
+    until: Day = _setting(None, "Keep only the pull requests of this day and earlier.", _A_DAY, off="none", guard=True)
     arms: Names = _setting(
         None, "Keep only these arms, and the baseline, in the tables and the gate.", "names, comma-separated", many=True
     )
@@ -201,20 +215,17 @@ class Settings:
 
     # What the person set, with absolute paths.
     given: Annotated[Json, stored.HIDDEN] = field(default_factory=dict)
-    # What only the batch can tell: the releases that a later replay has replaced.
+    # What only the batch can tell: each task's day, and the releases that a later replay has replaced.
+    days: Annotated[dict[str, date], stored.HIDDEN] = field(default_factory=dict)
     superseded: Annotated[frozenset[str], stored.HIDDEN] = frozenset()
 
     @property
     def judges(self) -> list[JudgeName]:
-        return [JudgeName(*name.strip().partition("/")[::2]) for name in self.judge.split(",")]
-
-    @property
-    def rater_name(self) -> JudgeName | None:
-        return JudgeName(*self.rater.partition("/")[::2]) if self.rater else None
+        return list(map(JudgeName.of, self.judge.split(",")))
 
     @property
     def model_names(self) -> list[JudgeName]:
-        return [*self.judges, *filter(None, [self.rater_name])]
+        return [*self.judges, *map(JudgeName.of, filter(None, [self.rater, self.points]))]
 
     @property
     def wide(self) -> bool:
@@ -228,9 +239,16 @@ class Settings:
     def keeps_arm(self, arm: str) -> bool:
         return arm == self.baseline or (arm in self.arms if self.arms else arm not in self.superseded)
 
+    def is_in_period(self, task: str) -> bool:
+        if self.since is None and self.until is None:
+            return True
+        return task in self.days and (self.since or date.min) <= self.days[task] <= (self.until or date.max)
+
     def selects(self, task: str | None, row: Row | None) -> bool:
         """What is not known of an unfinished cell does not exclude it."""
         if task is not None and (task in (self.skip_tasks or ()) or task not in (self.tasks or (task,))):
+            return False
+        if task is not None and not self.is_in_period(task):
             return False
         return row is None or (self.keeps_arm(row.arm) and row.model in (self.models or (row.model,)))
 
@@ -273,6 +291,9 @@ def load_settings(config: Mapping[str, Any], start: Path) -> Settings:
         raise Refusal("No batch was named. Add --config batch=DIR.")
     if _holds_credentials(values.get("base_url")):
         raise Refusal("base_url holds a password or a query, which would be stored. Give the key in its variable.")
+    for key in values.keys() & {"since", "until"}:  # pydantic would read a bare number as seconds
+        if not re.match(r"\d{4}-\d\d-\d\d", str(values[key])):
+            raise Refusal(f"{key}={values[key]} is not valid. Give {_A_DAY}.")
     _refuse_unknown_doubts(values.get("accept", ()))
     try:
         settings = stored.parse(Settings, values)
@@ -280,6 +301,8 @@ def load_settings(config: Mapping[str, Any], start: Path) -> Settings:
         key = str(error.errors()[0]["loc"][0])
         way_out = f"{did_you_mean(str(values[key]), SYNTAX[key].choices)} Give {SYNTAX[key].give}."
         raise Refusal(f"{key}={values[key]} is not valid. {way_out.strip()}") from None
+    if settings.since and settings.until and settings.since > settings.until:
+        raise Refusal(f"since={settings.since} is after until={settings.until}. Swap them.")
     if (settings.price_in is None) != (settings.price_out is None):
         raise Refusal("Only one of price_in and price_out is set. Give both, in USD per million tokens.")
     return replace(settings, given=given)

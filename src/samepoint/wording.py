@@ -80,6 +80,15 @@ def with_interval(value: float | None, lo: float | None, hi: float | None, signe
     return f"{figure(value, signed)} ({span})"
 
 
+def percent(value: float | None, lo: float | None = None, hi: float | None = None) -> str:
+    """With its interval, whose ends are rounded outwards."""
+    if value is None:
+        return "unknown"
+    if lo is None or hi is None:
+        return f"{value:.0%} (no interval)"
+    return f"{value:.0%} ({math.floor(100 * lo + _NOISE)}% to {math.ceil(100 * hi - _NOISE)}%)"
+
+
 def usd(amount: float | None) -> str:
     if amount is None:
         return "an unknown amount"

@@ -27,6 +27,8 @@ rule tabulate:
         contrasts=RUN.result("contrasts.tsv"),
         slices=RUN.result("slices.tsv"),
         audit=RUN.result("audit.tsv"),
+        points=RUN.result("points.tsv"),
+        months=RUN.result("months.tsv"),
         differences=RUN.result("differences.tsv"),
         history=RUN.result("history.tsv"),
         page=report(RUN.result("report.html"), category="samepoint"),

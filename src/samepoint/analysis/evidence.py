@@ -44,6 +44,7 @@ class Source:
     prefix: str = ""  # tells another batch's cell names from this run's
     ratings: Ratings = field(default_factory=Ratings)
     rated: Mapping[Subject, Outcome] = field(default_factory=dict)  # by the rater
+    grouped: Mapping[Subject, Outcome] = field(default_factory=dict)  # by the grouping model
 
     @property
     def labels(self) -> dict[str, str]:

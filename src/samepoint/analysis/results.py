@@ -14,6 +14,8 @@ from samepoint.analysis.by_matching.sample import ReviewLine, take_sample
 from samepoint.analysis.by_matching.slices import Slice, slice_recall
 from samepoint.analysis.by_rating.audit import Audit, take_audit
 from samepoint.analysis.by_rating.findings import Findings, list_findings
+from samepoint.analysis.by_rating.points.additions import Additions, add_up
+from samepoint.analysis.changes import doubts_about_changes, doubts_about_dates
 from samepoint.analysis.difference.criterion import Criterion
 from samepoint.analysis.difference.measuring import measure_differences, measure_worst_cases
 from samepoint.analysis.difference.record import Difference
@@ -22,10 +24,12 @@ from samepoint.analysis.evidence import Evidence
 from samepoint.analysis.gate import Gate, check_gate
 from samepoint.analysis.history import HistoryLine, trace_history
 from samepoint.analysis.labellers import Labellers, compare_labellers
+from samepoint.analysis.months import MonthLine, Period, list_months, period_of
 from samepoint.analysis.pairing import Sides
 from samepoint.analysis.quality import LabelledVerdict, Quality, measure_judge
 from samepoint.analysis.rows import Coverage, LeftOut, RowMeans
 from samepoint.doubts import Doubt
+from samepoint.measures import RANKED_RECALL, RECALL_JUDGED, Measure
 from samepoint.records import Row
 from samepoint.storage.stored import HIDDEN, SPLICED
 
@@ -57,6 +61,9 @@ class Analysis:
     chance: list[ChanceCredit]
     equal_volume: list[EqualVolume]
     history: list[HistoryLine]
+    period: Period | None
+    months: list[MonthLine]
+    additions: Annotated[Additions | None, HIDDEN]
     slices: Annotated[list[Slice], HIDDEN]
     reviews: Annotated[list[ReviewLine], HIDDEN]
     cells: Annotated[list[listings.CellLine], HIDDEN]
@@ -80,6 +87,14 @@ def _judge_quality(pairs: list[listings.PairLine], usd_per_1000: float | None) -
     return measure_judge(labelled, usd_per_1000) if labelled else None
 
 
+def _watched(evidence: Evidence, criteria: Sequence[Criterion]) -> list[Measure]:
+    """The measures by the judge that the run leads with. A slice is watched as a part of recall."""
+    chosen = [criterion for criterion in criteria if not criterion.rests_on_ratings]
+    if not evidence.wide:
+        return [RECALL_JUDGED] if chosen else []
+    return list(dict.fromkeys(RANKED_RECALL if criterion.attribute else criterion.measure for criterion in chosen))
+
+
 def analyse(
     evidence: Evidence,
     baseline: str | None,
@@ -98,6 +113,12 @@ def analyse(
     on_others = _judge_quality([pair for pair in pairs if not pair.credited], usd_per_1000)
     audit, settings, gate = take_audit(evidence, findings), evidence.settings, None
     doubts = [*raised, *doubts_about_verdicts(evidence), *doubts_about_ratings(findings, audit)]
+    additions, ratings_lead = add_up(evidence, findings), criteria[0].rests_on_ratings
+    doubts += additions.doubts if additions else []
+    doubts += [
+        *doubts_about_dates(evidence),
+        *doubts_about_changes(evidence, findings.by_row, _watched(evidence, criteria)),
+    ]
     doubts += [doubt for difference in differences for doubt in difference.doubts]
     if settings.gate is not None:
         worst_cases = measure_worst_cases(evidence, sample, findings, baseline, criteria) if baseline else []
@@ -128,6 +149,9 @@ def analyse(
         chance=[chance.chance_credit(row, cells, calibration.get(row)) for row, cells in evidence.by_row.items()],
         equal_volume=[chance.equal_volume(matchup, evidence.settings.seed) for matchup in compared],
         history=trace_history(evidence, sample, criteria[0]),
+        period=period_of(evidence),
+        months=list_months(evidence, findings, ratings_lead),
+        additions=additions,
         slices=slice_recall(evidence, ranking),
         reviews=list(sample.reviews.values()),
         cells=listings.list_cells(evidence),

@@ -1,5 +1,6 @@
 """People's threads, from the batch's copy of the tasks."""
 
+import contextlib
 import os
 from collections import defaultdict
 from collections.abc import Container
@@ -45,6 +46,15 @@ class GoldShelf:
         if (task, name) not in self._read:
             self._read[task, name] = self._load(task, name)
         return self._read[task, name]
+
+    def attributes(self, task: str) -> dict[str, str]:
+        """For a task that has no review to tell them."""
+        for folder in self._folders[task] or self._folders[task_folder(task)]:
+            with contextlib.suppress(files.Unreadable):
+                spec = files.read_json(folder / "task.json")
+                if isinstance(spec, dict) and isinstance(own := spec.get("attributes", spec), dict):
+                    return dict(scalars(own))
+        return {}
 
     def _load(self, task: str, name: str) -> Gold:
         folders = self._folders[task] or self._folders[task_folder(task)]

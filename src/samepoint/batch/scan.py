@@ -1,8 +1,10 @@
 """A whole batch. Only its direct children are opened: a cell's workspace is a whole checkout."""
 
+import contextlib
 import re
-from collections.abc import Set
+from collections.abc import Iterable, Set
 from dataclasses import dataclass, field
+from datetime import date
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -41,6 +43,7 @@ class Batch:
     unreviewed: frozenset[str] = frozenset()  # the tasks that a source had, and of which nobody has a review
     doubts: tuple[Doubt, ...] = ()  # of its imports
     releases: Releases = field(default_factory=Releases)  # that were replayed
+    days: dict[str, date] = field(default_factory=dict)  # of the tasks that have one
 
     @property
     def finished(self) -> tuple[Review, ...]:
@@ -97,11 +100,14 @@ def scan_batch(root: Path) -> Batch:
     rows = {row_slug(row): row for row in sorted({cell.row for cell in finished})}
     failed = [Missing(str(key), key.row, key.task) for made in marker.imports for key in sorted(made.unfinished)]
     failed += [Missing(name, one.release.row, one.task) for name, one in sorted(expected.items()) if name not in done]
+    cells = tuple(cell for cell in finished if isinstance(cell, Cell))
+    missing = (*(_missing(root, name, rows) for name in sorted(unfinished)), *failed)
+    tasks = {*marker.unreviewed, *(cell.task for cell in (*finished, *missing) if cell.task is not None)}
     return Batch(
         root=root,
-        cells=tuple(cell for cell in finished if isinstance(cell, Cell)),
+        cells=cells,
         skipped=tuple(cell for cell in finished if isinstance(cell, Skipped)),
-        missing=(*(_missing(root, name, rows) for name in sorted(unfinished)), *failed),
+        missing=missing,
         unsupported=tuple(unsupported),
         answer_models=answer_models,
         empty_arms=frozenset(arm for made in marker.imports for arm in made.empty_arms),
@@ -109,7 +115,18 @@ def scan_batch(root: Path) -> Batch:
         unreviewed=marker.unreviewed,
         doubts=tuple(doubt for made in marker.imports for doubt in made.doubts),
         releases=releases,
+        days=_days(tasks, cells, shelf),
     )
+
+
+def _days(tasks: Set[str], cells: Iterable[Cell], shelf: GoldShelf) -> dict[str, date]:
+    attributes = {cell.task: dict(cell.attributes) for cell in cells}
+    days = {}
+    for task in sorted(tasks):
+        known = attributes[task] if task in attributes else shelf.attributes(task)
+        with contextlib.suppress(ValueError):  # dokimi's tasks can have any attribute of that name
+            days[task] = date.fromisoformat(known.get("date", "")[:10])
+    return days
 
 
 def _planned(root: Path) -> list[str]:

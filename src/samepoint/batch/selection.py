@@ -1,14 +1,40 @@
-"""What the settings need to know of the batches before they can select reviews."""
+"""Which reviews are selected, where the settings alone cannot tell."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from pathlib import Path
 
+from samepoint.batch.last_run import last_run
 from samepoint.batch.scan import Batch
-from samepoint.settings import Settings
+from samepoint.errors import Refusal
+from samepoint.records import Cell
+from samepoint.settings import Settings, load_settings
+
+
+def to_check(batch: Batch, since: str | None = None, until: str | None = None) -> Callable[[Cell], bool]:
+    """The reviews that people are asked about: those of the last run's reviewers, and of these days."""
+    chosen = {key: value for key, value in last_run(batch.root).given.items() if key in ("arms", "baseline", "models")}
+    if not set(chosen.get("arms", "").split(",")) <= batch.arms:  # they have been renamed, or have left
+        chosen.pop("arms", None)
+    settings = informed(load_settings({**chosen, "batch": batch.root, "since": since, "until": until}, Path()), [batch])
+    refuse_an_empty_period(settings, [batch])
+    return lambda cell: settings.selects(cell.task, cell.row)
 
 
 def informed(settings: Settings, batches: Sequence[Batch]) -> Settings:
     """Where batches differ, the first decides, which is the run's own."""
     latest = {name: release.arm for batch in reversed(batches) for name, release in batch.releases.latest.items()}
     releases = {release.arm for batch in batches for release in batch.releases.releases}
-    return replace(settings, superseded=frozenset(releases - set(latest.values())))
+    days = {task: day for batch in reversed(batches) for task, day in batch.days.items()}
+    return replace(settings, days=days, superseded=frozenset(releases - set(latest.values())))
+
+
+def refuse_an_empty_period(settings: Settings, batches: Sequence[Batch]) -> None:
+    tasks = {cell.task for batch in batches for cell in batch.finished}
+    if not tasks or any(map(settings.is_in_period, tasks)):
+        return
+    if not (days := [settings.days[task] for task in tasks & settings.days.keys()]):
+        raise Refusal(
+            f"{settings.batch}: no pull request has a date. Import a column `date`, or leave out since and until."
+        )
+    raise Refusal(f"{settings.batch}: has no pull request in those days. Give days from {min(days)} to {max(days)}.")

@@ -10,6 +10,7 @@ from samepoint.core.inputs import Checks
 from samepoint.core.next_steps import next_steps
 from samepoint.core.pending import Pending
 from samepoint.core.run import Run
+from samepoint.judging.duties import GROUPER, RATER
 from samepoint.judging.judges.base import RESULTS_GONE
 from samepoint.judging.limits import TOKENS_FOR_A_PAIR
 from samepoint.judging.replies import advice
@@ -20,7 +21,7 @@ from samepoint.wording import count
 
 
 def account_for_the_work(run: Run) -> Work:
-    plan, rater = run.plan, run.plan.inputs.rater
+    plan, rater = run.plan, run.plan.inputs.others.get(RATER)
     return Work(
         stale_cells=len(plan.stale),
         stale_removed=sorted({path.parent.name for path in plan.leftovers}),
@@ -38,7 +39,8 @@ def give_account(run: Run, analysis: Analysis, answers: Checks) -> Account:
     panel, capped = plan.panel, run.stop is not None and run.stop.kind == "cap"
     total = total_spend(run)
     first = max(panel.judges, key=lambda judge: judge.hosted)  # hosted members are all asked alike
-    reached = first if first.hosted or not inputs.rater else inputs.rater.judge
+    others = {duty: member.judge for duty, member in inputs.others.items()}
+    reached = max([first, *others.values()], key=lambda model: model.hosted)
     warnings = [doubt.warning for doubt in analysis.doubts]
     return Account(
         samepoint_version=__version__,
@@ -47,7 +49,8 @@ def give_account(run: Run, analysis: Analysis, answers: Checks) -> Account:
         judges=[str(judge.name) for judge in panel.judges],
         prompt_version=panel.prompt_version,
         screening_judge=any(judge.embedded for judge in panel.judges),
-        rater=RaterAccount(inputs.rater.judge.name, inputs.rater.judge.prompt_version) if inputs.rater else None,
+        rater=RaterAccount(others[RATER].name, others[RATER].prompt_version) if RATER in others else None,
+        grouper=others[GROUPER].name if GROUPER in others else None,
         settings=Shaping(
             base_url=reached.address,
             effort=reached.effort,
@@ -69,6 +72,8 @@ def give_account(run: Run, analysis: Analysis, answers: Checks) -> Account:
             also=settings.also or (),
             tasks=settings.tasks or (),
             skip_tasks=settings.skip_tasks or (),
+            since=settings.since,
+            until=settings.until,
             arms=settings.arms or (),
             models=settings.models or (),
             without_labels=settings.without_labels,

@@ -5,10 +5,11 @@ import math
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from samepoint.core.last_rater import save_choice
+from samepoint.core.last_models import save_choice
 from samepoint.core.pending import in_words
 from samepoint.core.run import Run
 from samepoint.errors import Refusal
+from samepoint.judging.duties import GROUPER, RATER
 from samepoint.judging.history import History
 from samepoint.judging.journal import Journal, describe_judge, journal_path, judge_folder
 from samepoint.judging.judges import LocalKind, kind_of
@@ -35,8 +36,9 @@ def give_orders(run: Run, cells: Collection[str], jobs_run_here: bool) -> list[O
         one.cache.return_rescued(one.member.history)
         if has_work:
             one.cache.announce(run.id)
-    if (rater := run.plan.inputs.rater) or run.plan.inputs.last_rater():
-        save_choice(run.settings.batch, rater.judge if rater else None)
+    inputs = run.plan.inputs
+    if inputs.others or inputs.last_model(RATER) or inputs.last_model(GROUPER):
+        save_choice(run.settings.batch, [member.judge for member in inputs.others.values()])
     run.has_begun = True
     order = replace(order, assignments=assignments, controller=controller if jobs_run_here else None)
     return split(order, run.plan.shards)

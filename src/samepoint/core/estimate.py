@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from samepoint.core.pending import Pending, count_distinct, in_words
 from samepoint.core.plan import Plan, narrowed
-from samepoint.judging.duties import JUDGE, RATER, Duty
+from samepoint.judging.duties import JUDGE, Duty
 from samepoint.judging.identity import identify
 from samepoint.judging.order import Order
 from samepoint.judging.panel import Panel
@@ -50,11 +50,11 @@ def estimate_of(plan: Plan, cells: Collection[str] | None = None) -> CostEstimat
 def _parts(plan: Plan, order: Order, to_ask: Counter[Duty]) -> Iterator[EstimatePart]:
     def part(duty: Duty, model: object, subjects: int) -> EstimatePart:
         own = replace(order, assignments=[one for one in order.assignments if one.judge.duty == duty])
-        return EstimatePart(duty.name, str(model), duty.subject, subjects, to_ask[duty], _calls(own), *own.price())
+        return EstimatePart(duty.setting, str(model), duty.subject, subjects, to_ask[duty], _calls(own), *own.price())
 
     yield part(JUDGE, plan.panel.name, sum(map(len, plan.inputs.pairs.values())))
-    if rater := plan.inputs.rater:
-        yield part(RATER, rater.judge.name, len(rater.slots))
+    for duty, member in plan.inputs.others.items():
+        yield part(duty, member.judge.name, len(member.slots))
 
 
 def _other_way(plan: Plan, cells: Collection[str] | None) -> OtherWay | None:
@@ -64,7 +64,7 @@ def _other_way(plan: Plan, cells: Collection[str] | None) -> OtherWay | None:
     material = replace(plan.inputs.material, histories=dict(plan.inputs.histories))
     panel = Panel.of(identify(settings).judges, material)
     pending = [Pending.of(member, settings, plan.order.run) for member in panel.asked]
-    pending += [one for one in plan.pending if one.member is plan.inputs.rater]
+    pending += [one for one in plan.pending if one.member.judge.duty != JUDGE]
     order = replace(plan.order, assignments=[one.assignment for one in pending])
     if cells is not None and len(cells) < len(plan.stale):
         order = narrowed(order, pending, cells)

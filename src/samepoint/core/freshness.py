@@ -51,8 +51,8 @@ def _of_a_batch(inputs: Inputs, answers: Checks) -> str:
         )
         for cell in batch.cells
     )
-    rest = stored.plain([replace(batch, cells=()), answers, inputs.rater and inputs.rater.judge])
-    return files.digest([*map(repr, cells), repr(inputs.rated())], rest)
+    rest = stored.plain([replace(batch, cells=()), answers, [member.judge for member in inputs.others.values()]])
+    return files.digest([*map(repr, cells), *(repr(inputs.said_by(duty)) for duty in inputs.others)], rest)
 
 
 @cache

@@ -14,6 +14,7 @@ from samepoint.batch.scan import Batch
 from samepoint.core.inputs import Inputs
 from samepoint.errors import Refusal
 from samepoint.judging.asked import Asked
+from samepoint.judging.duties import GROUPER, RATER
 from samepoint.judging.identity import JudgeId
 from samepoint.judging.meter import own_answers
 from samepoint.judging.prices import Prices
@@ -39,16 +40,18 @@ def refuse_forgotten_judge(settings: Settings, inputs: Inputs) -> None:
     _refuse_forgotten_options(settings, last, inputs.panel.judges)
 
 
-def refuse_forgotten_rater(settings: Settings, inputs: Inputs) -> None:
-    if (last := inputs.last_rater()) is None:
-        return
-    if inputs.rater:
-        _refuse_forgotten_options(settings, [last], [inputs.rater.judge])
-    elif "rater" not in settings.given:
-        raise Refusal(
-            f"{settings.batch}: was rated by {last.name}. Give {last.setting} to go on with it, "
-            "or rater=none to leave its ratings out."
-        )
+def refuse_forgotten_models(settings: Settings, inputs: Inputs) -> None:
+    """What an embedded model said comes back for free."""
+    for duty in (RATER, GROUPER):
+        if (last := inputs.last_model(duty)) is None or not last.hosted:
+            continue
+        if duty in inputs.others:
+            _refuse_forgotten_options(settings, [last], [inputs.others[duty].judge])
+        elif duty.setting not in settings.given:
+            raise Refusal(
+                f"{settings.batch}: was {duty.done} by {last.name}. Give {last.setting} to go on with it, "
+                f"or {duty.setting}=none to leave its {duty.answer}s out."
+            )
 
 
 def _refuse_forgotten_options(settings: Settings, last: Sequence[JudgeId], now: Sequence[JudgeId]) -> None:
@@ -120,7 +123,7 @@ def choose_baseline(settings: Settings, batches: Sequence[Batch]) -> str | None:
 
 def refuse_unknown_selection(settings: Settings, batches: Sequence[Batch]) -> None:
     finished = [cell for batch in batches for cell in batch.finished]
-    tasks = {cell.task for cell in finished}
+    tasks = {cell.task for cell in finished} | {one.task for batch in batches for one in batch.missing if one.task}
     for key, kind, known in (
         ("tasks", "pull request", tasks),
         ("skip_tasks", "pull request", tasks),
@@ -197,7 +200,7 @@ def refuse_a_list_as_a_reviewer(settings: Settings, batches: Sequence[Batch]) ->
     cause = f"{listing.root}: is a list of pairs, which measures the judge and no reviewer."
     if not all(cell.is_listed for batch in batches for cell in batch.cells):
         raise Refusal(f"{cause} Run it apart from reviews.")
-    for key in ("gate", "gate_on", "rater"):
+    for key in ("gate", "gate_on", "rater", "points"):
         if getattr(settings, key) is not None:
             raise Refusal(f"{cause} Leave out {key}=.")
 

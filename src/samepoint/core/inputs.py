@@ -1,17 +1,18 @@
 """A batch with its labels and its verdicts, read without writing anything."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 from pathlib import Path
 
 from samepoint.batch.layout import DRAW_FILE
 from samepoint.batch.pairs import pairs_in_scope
 from samepoint.batch.scan import Batch, scan_batch
-from samepoint.core.last_rater import read_choice
+from samepoint.batch.selection import informed
+from samepoint.core.last_models import read_choice
 from samepoint.core.state import State
 from samepoint.errors import Refusal
 from samepoint.judging.asked import Asked, Material
-from samepoint.judging.duties import JUDGE, RATER, Duty
+from samepoint.judging.duties import JUDGE, Duty
 from samepoint.judging.history import History, read_histories
 from samepoint.judging.identity import JudgeId, Models
 from samepoint.judging.panel import Panel
@@ -19,7 +20,7 @@ from samepoint.judging.requests import Subject
 from samepoint.labelling.draw import Draw
 from samepoint.labelling.labels import Labels, find_pairs, label_store, read_labels
 from samepoint.labelling.ratings import Ratings, rating_store, read_ratings
-from samepoint.records import Cell, JudgedCell, Outcome, Pair
+from samepoint.records import Cell, JudgedCell, Outcome, Pair, Row
 from samepoint.settings import Settings
 from samepoint.storage import stored
 
@@ -48,20 +49,21 @@ class Inputs:
     answers: Checks
     histories: dict[str, History]
     panel: Panel
-    rater: Asked | None
+    others: dict[Duty, Asked]  # the rater and the grouping model, where the run has them
+    selected: Set[Row]
     state: State
 
     @property
     def asked(self) -> tuple[Asked, ...]:
-        return (*self.panel.asked, self.rater) if self.rater else self.panel.asked
+        return (*self.panel.asked, *self.others.values())
 
     @property
     def material(self) -> Material:
-        return Material(self.batch.root, self.batch.cells, self.pairs, self.histories)
+        return Material(self.batch.root, self.batch.cells, self.pairs, self.histories, self.selected)
 
-    def rated(self) -> dict[Subject, Outcome]:
-        """What the rater says of each finding, by its place."""
-        return {place: self.rater.outcome(place) for place in self.rater.slots} if self.rater else {}
+    def said_by(self, duty: Duty) -> dict[Subject, Outcome]:
+        """Of each finding, by its place."""
+        return self.others[duty].outcomes() if duty in self.others else {}
 
     def judged(self, cell: Cell) -> JudgedCell:
         return JudgedCell(cell, tuple((pair, self.panel.outcome(pair)) for pair in self.pairs[cell.name]))
@@ -74,12 +76,10 @@ class Inputs:
         """Of the judges that gave a verdict, those that wrote the cells' files, or else the latest to be asked."""
         return self._last(JUDGE, (self.state.judge or "").split(","))
 
-    def last_rater(self) -> JudgeId | None:
-        """The same of the raters, or None if the latest run dropped its rater."""
-        choice = read_choice(self.batch.root)
-        if choice and choice.rater is None:
-            return None
-        return next(iter(self._last(RATER, [choice.rater] if choice and choice.rater else [])), None)
+    def last_model(self, duty: Duty) -> JudgeId | None:
+        """The same for another duty, or None if the latest run had no model for it."""
+        recorded = [getattr(choice, duty.setting)] if (choice := read_choice(self.batch.root)) else []
+        return None if recorded == [None] else next(iter(self._last(duty, recorded)), None)
 
     def _last(self, duty: Duty, recorded: Sequence[str]) -> list[JudgeId]:
         answered = {digest: one for digest, one in self.histories.items() if one.verdicts and one.journals}
@@ -88,14 +88,16 @@ class Inputs:
         return [models[digest] for digest in [digest for digest in recorded if digest in models] or latest]
 
 
-def read_inputs(root: Path, label_files: Sequence[Path], models: Models, scope: str) -> Inputs:
-    batch = scan_batch(root)
+def read_inputs(root: Path, label_files: Sequence[Path], models: Models, settings: Settings) -> Inputs:
+    batch, scope = scan_batch(root), settings.scope
     answers = Checks.read(batch, label_files, rating_store(root).files(), root / DRAW_FILE, scope)
     histories = read_histories(root)
     pairs = {cell.name: pairs_in_scope(cell, scope) for cell in batch.cells}
-    material = Material(root, batch.cells, pairs, histories)
-    panel, rater = Panel.of(models.judges, material), Asked(models.rater, material) if models.rater else None
-    return Inputs(batch, pairs, answers, histories, panel, rater, State.read(root))
+    selection = informed(settings, [batch])
+    selected = {row for row in {cell.row for cell in batch.cells} if selection.selects(None, row)}
+    material = Material(root, batch.cells, pairs, histories, selected)
+    panel, others = Panel.of(models.judges, material), {model.duty: Asked(model, material) for model in models.others}
+    return Inputs(batch, pairs, answers, histories, panel, others, selected, State.read(root))
 
 
 def read_also(settings: Settings, models: Models) -> list[Inputs]:
@@ -104,11 +106,11 @@ def read_also(settings: Settings, models: Models) -> list[Inputs]:
     for root in roots:
         if root == settings.batch or roots.count(root) > 1:
             raise Refusal(f"{root}: is named twice, and its reviews would count twice. Name each batch once.")
-        other = read_inputs(root, [] if settings.without_labels else label_store(root).files(), models, settings.scope)
+        other = read_inputs(root, [] if settings.without_labels else label_store(root).files(), models, settings)
         _refuse_other_models(root, other.last_judges(), other.panel.asked, any(other.pairs.values()))
-        if other.rater:
-            last = other.last_rater()
-            _refuse_other_models(root, [last] if last else [], [other.rater], bool(other.rater.requests))
+        for duty, member in other.others.items():
+            last = other.last_model(duty)
+            _refuse_other_models(root, [last] if last else [], [member], bool(member.requests))
         others.append(other)
     return others
 

@@ -82,7 +82,7 @@ def _verdicts(judge: JudgeId, history: History, cells: Sequence[Cell]) -> dict[s
     for cell in cells:
         for scope in reversed(_WIDEST_FIRST):
             with contextlib.suppress(Refusal):  # too many pairs in that scope
-                for pair_id, _, slot in judge.prompt.place(cell, pairs_in_scope(cell, scope)):
+                for pair_id, _, slot in judge.prompt.place([cell], pairs_in_scope(cell, scope)):
                     if label := history.outcome(slot, JUDGE).label:
                         verdicts[str(pair_id)] = label
     return verdicts

@@ -61,38 +61,44 @@ def next_steps(run: Run, analysis: Analysis) -> list[NextStep]:
     elif not settings.without_labels and analysis.left_out.pairs_in_scope:
         steps += _labelling_steps(run, analysis)
     audit_steps = _audit_steps(run, analysis)
-    return audit_steps + steps if analysis.audit_leads else steps + audit_steps
+    return audit_steps + steps if analysis.audit_leads or analysis.additions else steps + audit_steps
 
 
 def _steps_to_a_pass(run: Run, analysis: Analysis) -> list[NextStep]:
     """The pages read from summary.json how much the gate needs."""
     gate = analysis.gate
     needed = {"label": gate.labels_needed, "audit": gate.ratings_needed} if gate else {}
-    program = beside(run.program, "samepoint")
     return [
-        NextStep("To give the gate the answers that it needs", shlex.join([program, page, str(run.settings.batch)]))
+        NextStep("To give the gate the answers that it needs", _page(run, page))
         for page, number in needed.items()
         if number
     ]
 
 
+def _page(run: Run, command: str) -> str:
+    days = [f"--{key}={day}" for key in ("since", "until") if (day := getattr(run.settings, key))]
+    return shlex.join([beside(run.program, "samepoint"), command, str(run.settings.batch), *days])
+
+
 def _audit_steps(run: Run, analysis: Analysis) -> list[NextStep]:
     audit, rows = analysis.audit, analysis.findings.by_row.values()
-    is_due = audit.basis is not Basis.AUDIT if audit else analysis.wide or analysis.audit_leads
+    is_due = (
+        audit.basis is not Basis.AUDIT if audit else analysis.wide or analysis.audit_leads or bool(analysis.additions)
+    )
     if analysis.lists_pairs or not any(rows):
         return []
     if not (is_due or any(difference.lacks_ratings for difference in analysis.differences)):
         return []
-    depth = max(own[:ENOUGH_RATINGS][-1].order for own in rows if own)
-    words = [beside(run.program, "samepoint"), "audit", str(run.settings.batch)]
-    if depth > ASKED_BY_DEFAULT:
-        words += ["--findings", str(depth)]
-    return [NextStep("To learn what the findings were worth, rate some in the browser", shlex.join(words))]
+    # The page leaves out other days too, but not the pull requests that `tasks` does.
+    is_by_days_alone = not (run.settings.tasks or run.settings.skip_tasks)
+    depth = ENOUGH_RATINGS if is_by_days_alone else max(own[:ENOUGH_RATINGS][-1].order for own in rows if own)
+    command = _page(run, "audit") + (f" --findings {depth}" if depth > ASKED_BY_DEFAULT else "")
+    return [NextStep("To learn what the findings were worth, rate some in the browser", command)]
 
 
 def _labelling_steps(run: Run, analysis: Analysis) -> list[NextStep]:
     ranking = analysis.ranking
-    label = shlex.join([beside(run.program, "samepoint"), "label", str(run.settings.batch)])
+    label = _page(run, "label")
     if ties := run.plan.inputs.answers.labels.decided.ties:
         why = f"To settle {count(len(ties), 'tie')}, say in the page who you are"
         if (sheet := run.settings.labels) and sheet not in label_store(run.settings.batch).files():

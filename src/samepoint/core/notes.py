@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from samepoint.core import guards
 from samepoint.core.inputs import Inputs
 from samepoint.judging.asked import Asked
+from samepoint.judging.duties import RATER
 from samepoint.judging.order import Order
 from samepoint.judging.panel import Recorded
 from samepoint.settings import Settings
@@ -54,7 +55,8 @@ def notes_on(settings: Settings, everything: Sequence[Inputs], order: Order, sha
     for digest, history in own.histories.items():
         if digest not in asked and history.open_submissions() and (other := history.judge()):
             notes.append(f"A batch submitted to {other} is still to collect: run with that {other.duty}.")
-    return [*notes, *_about_evidence([inputs.rater for inputs in everything if inputs.rater]), *_about_prices(order)]
+    raters = [inputs.others[RATER] for inputs in everything if RATER in inputs.others]
+    return [*notes, *_about_evidence(raters), *_about_prices(order)]
 
 
 def _about_evidence(raters: Sequence[Asked]) -> list[str]:

@@ -11,6 +11,7 @@ from samepoint.core.cells import CellFiles, read_scored
 from samepoint.core.freshness import fingerprint
 from samepoint.core.inputs import Checks, Inputs
 from samepoint.core.run import Run
+from samepoint.judging.duties import GROUPER, RATER
 from samepoint.records import JudgedCell
 from samepoint.report import brief, screen
 from samepoint.report.summary import Summary, Tabulation, Work, whole_summary
@@ -46,7 +47,8 @@ def tabulate(
 
 def _summary(run: Run, moved: Mapping[str, CellFiles], answers: Checks) -> Summary:
     def source(inputs: Inputs, judged: list[JudgedCell], given: Checks, prefix: str) -> Source:
-        return Source(inputs.batch, judged, given.labels, given.draw, prefix, given.ratings, inputs.rated())
+        rated, grouped = inputs.said_by(RATER), inputs.said_by(GROUPER)
+        return Source(inputs.batch, judged, given.labels, given.draw, prefix, given.ratings, rated, grouped)
 
     plan = run.plan
     own = [read_scored(run, cell, moved.get(cell.name) or CellFiles.of(cell)) for cell in plan.inputs.batch.cells]

@@ -13,7 +13,6 @@ from samepoint.judging.order import Assignment
 from samepoint.judging.prices import Prices
 from samepoint.judging.requests import Subject
 from samepoint.settings import Settings
-from samepoint.wording import count
 
 
 @dataclass(frozen=True)
@@ -88,4 +87,4 @@ def _subjects(pending: Sequence[Pending], keys: Sequence[Collection[str]]) -> di
 
 def in_words(subjects: Counter[Duty], adjective: str = "") -> str:
     """Such as `3 open pairs and 1 open finding`."""
-    return " and ".join(count(number, f"{adjective} {duty.subject}".strip()) for duty, number in subjects.items())
+    return " and ".join(duty.counted(number, adjective) for duty, number in subjects.items())

@@ -8,11 +8,11 @@ from pathlib import Path
 from samepoint.analysis.difference.criterion import Criterion
 from samepoint.batch.layout import BRIEF, CELL_OUTPUTS, HITS, RANKING_PLOT, REPORT, RESULTS, SUMMARY
 from samepoint.batch.scan import Batch
-from samepoint.batch.selection import informed
+from samepoint.batch.selection import informed, refuse_an_empty_period
 from samepoint.core import guards
 from samepoint.core.doubts import doubts_before_judging
 from samepoint.core.inputs import Inputs, read_also, read_inputs
-from samepoint.core.last_rater import RATER_FILE
+from samepoint.core.last_models import RATER_FILE
 from samepoint.core.notes import notes_on
 from samepoint.core.pending import Pending, count_subjects
 from samepoint.core.state import STATE_FILE
@@ -81,9 +81,9 @@ def narrowed(order: Order, pending: Sequence[Pending], cells: Collection[str]) -
 
 def make_plan(settings: Settings, run: str, force_all: bool) -> Plan:
     models = identify(settings)
-    inputs = read_inputs(settings.batch, label_files(settings), models, settings.scope)
+    inputs = read_inputs(settings.batch, label_files(settings), models, settings)
     guards.refuse_forgotten_judge(settings, inputs)
-    guards.refuse_forgotten_rater(settings, inputs)
+    guards.refuse_forgotten_models(settings, inputs)
     also = read_also(settings, models)
     batches = [inputs.batch, *(other.batch for other in also)]
     settings = informed(settings, batches)
@@ -91,6 +91,7 @@ def make_plan(settings: Settings, run: str, force_all: bool) -> Plan:
     guards.refuse_a_list_as_a_reviewer(settings, batches)
     guards.refuse_different_gold(settings, batches if also else [])
     guards.refuse_unknown_selection(settings, batches)
+    refuse_an_empty_period(settings, batches)
     guards.refuse_emptied_arms(settings, batches)
     baseline = guards.choose_baseline(settings, batches)
     guards.refuse_idle_gate(settings, batches, baseline)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from samepoint.batch.scan import Batch
+from samepoint.batch.selection import to_check
 from samepoint.errors import Refusal
 from samepoint.labelling.answer_files import read_file
 from samepoint.labelling.answers import Answers, Voice
@@ -23,13 +24,13 @@ _SHEET = Layout("ratings", _WIDTHS, RATINGS)
 
 
 class AuditAgenda:
-    def __init__(self, root: Path, per_row: int) -> None:
-        self.store, self._per_row = rating_store(root), per_row
+    def __init__(self, root: Path, per_row: int, since: str | None = None, until: str | None = None) -> None:
+        self.store, self._per_row, self._days = rating_store(root), per_row, (since, until)
         self._ordered: tuple[Batch, list[FindingOrder]] | None = None
 
     def _orders(self, batch: Batch) -> list[FindingOrder]:
         if self._ordered is None or self._ordered[0] is not batch:
-            self._ordered = batch, audit_orders(batch)
+            self._ordered = batch, audit_orders(batch, to_check(batch, *self._days))
         return self._ordered[1]
 
     def _items(self, batch: Batch, per_row: int) -> list[FindingItem]:
@@ -40,8 +41,7 @@ class AuditAgenda:
         raise Refusal(f"{batch.root}: has no finding to rate. Import some, or name another batch.")
 
     def alive(self, batch: Batch, ids: Iterable[str]) -> Set[str]:
-        orders = self._orders(batch)
-        return {name for name in ids if any(name in order for order in orders)}
+        return set(ids) & {name for own in batch.identified.values() for name, _ in own}
 
     def about_the_dead(self, number: int) -> str:
         return f"The batch no longer has the findings of {count(number, 'earlier rating')}. Those stay in their files."

@@ -1,6 +1,6 @@
 """Extend a batch's draw, for a sheet or for the served page."""
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass
 
 from samepoint.analysis.by_matching.sample import can_be_drawn, is_disputed
@@ -21,6 +21,13 @@ class Drawn:
     draw: Draw
     to_label: Sequence[Group]  # under the settings given, in order
     drawable_reviews: Sequence[Group]  # empty for a draw of pairs
+
+    def among(self, is_asked: Callable[[Cell], bool]) -> "Drawn":
+        """Whole reviews are taken again from the head of their order, so that each row still has its number."""
+        reviews = [review for review in self.drawable_reviews if is_asked(review[0])]
+        if self.drawable_reviews and (order := self.draw.reviews):
+            return Drawn(self.draw, in_turns(reviews, order.disputed, order.seed, order.per_row), reviews)
+        return Drawn(self.draw, [pair for pair in self.to_label if is_asked(pair[0])], [])
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from pathlib import Path
 from samepoint.batch.last_run import last_run
 from samepoint.batch.layout import DRAW_FILE
 from samepoint.batch.scan import Batch
+from samepoint.batch.selection import to_check
 from samepoint.desk import sheets
 from samepoint.desk.drawing import Drawn, extend_draw
 from samepoint.errors import Refusal
@@ -23,9 +24,12 @@ from samepoint.wording import count
 
 
 class LabelAgenda:
-    def __init__(self, root: Path, reviews: int | None, pairs: bool) -> None:
+    def __init__(
+        self, root: Path, reviews: int | None, pairs: bool, since: str | None = None, until: str | None = None
+    ) -> None:
         self.store = label_store(root)
         self._root, self._reviews, self._pairs = root, reviews, pairs
+        self._days = since, until
         self._settings: Settings | None = None
         self._drawn_from: tuple[Batch, Drawn] | None = None
         self._alive_in: tuple[Batch, set[str]] | None = None
@@ -72,6 +76,7 @@ class LabelAgenda:
         """Once for each state of the batch. It writes the sheet if there is none yet."""
         if self._drawn_from and self._drawn_from[0] is batch:
             return self._drawn_from[1]
+        is_asked = to_check(batch, *self._days)
         with self.store.locked():
             earlier, labelled = read_draw(self._root), sheets.labelled_ids(self.store, self.store.files())
             self._settings = settings = self._settings or self._what_to_draw(earlier or NO_DRAW, labelled)
@@ -80,6 +85,7 @@ class LabelAgenda:
                 sheets.write_sheet(batch, settings, self.store.sheet, None, drawn, labelled)
             elif drawn.draw != earlier:
                 stored.write(self._root / DRAW_FILE, drawn.draw)
+        drawn = drawn.among(is_asked)
         if not drawn.to_label:
             raise Refusal(
                 f"{self._root}: has no pair to label under scope={settings.scope}. Run it with scope=all first."

@@ -1,6 +1,6 @@
 """A model that is asked: its requests about a batch, and what its journals hold."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,7 +8,7 @@ from samepoint.judging.history import History
 from samepoint.judging.identity import JudgeId
 from samepoint.judging.journal import judge_folder
 from samepoint.judging.requests import Request, Slot, Subject
-from samepoint.records import Cell, Outcome, Pair
+from samepoint.records import Cell, Outcome, Pair, Row
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,7 @@ class Material:
     cells: Sequence[Cell]
     pairs: Mapping[str, Sequence[Pair]]  # in scope, by cell name
     histories: dict[str, History]
+    selected: Set[Row]  # the rows of the tables
 
     def history_of(self, judge: JudgeId) -> History:
         """One that is new to the batch is added to `histories`."""
@@ -32,13 +33,17 @@ class Asked:
         self.judge, self.history = judge, material.history_of(judge)
         self.requests: dict[str, Request] = {}
         self.slots: dict[Subject, Slot] = {}
-        self._keys_by_cell: dict[str, tuple[str, ...]] = {}
-        for cell in material.cells:
-            placed = list(judge.prompt.place(cell, material.pairs[cell.name]))
+        self._keys_by_cell: dict[str, tuple[str, ...]] = {cell.name: () for cell in material.cells}
+        for cells in judge.prompt.way.gather(material.cells, material.selected):
+            placed = list(judge.prompt.place(cells, (pair for cell in cells for pair in material.pairs[cell.name])))
             for subject, request, slot in placed:
                 self.requests.setdefault(request.key, request)
                 self.slots[subject] = slot
-            self._keys_by_cell[cell.name] = tuple({placement.slot.key for placement in placed})
+            keys = tuple({placement.slot.key for placement in placed})
+            self._keys_by_cell |= {cell.name: keys for cell in cells}
+
+    def outcomes(self) -> dict[Subject, Outcome]:
+        return {subject: self.outcome(subject) for subject in self.slots}
 
     def outcome(self, subject: Subject) -> Outcome:
         return self.history.outcome(self.slots[subject], self.judge.duty)

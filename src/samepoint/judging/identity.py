@@ -1,4 +1,4 @@
-"""Which judge or rater: all that can change a reply, and nothing else."""
+"""Which model is asked: all that can change a reply, and nothing else."""
 
 import os
 from dataclasses import asdict, dataclass
@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, Literal, NamedTuple, cast, get_args
 
 from samepoint.errors import Refusal
-from samepoint.judging.duties import JUDGE, RATER, Duty
+from samepoint.judging.duties import GROUPER, JUDGE, RATER, Duty
 from samepoint.judging.judges import JUDGES, HostedKind, LocalKind, kind_of
 from samepoint.judging.prompt import Prompt
 from samepoint.records import JudgeName
@@ -18,8 +18,8 @@ from samepoint.storage.stored import OPTIONAL
 
 MAX_RUBRIC = 20_000
 
-Ask = Literal["review", "rating"]
-JudgeVersion = Literal["samepoint_judge.v1", "samepoint_judge.v2", "samepoint_judge.v3"]
+Ask = Literal["review", "rating", "points"]
+JudgeVersion = Literal["samepoint_judge.v1", "samepoint_judge.v2", "samepoint_judge.v3", "samepoint_judge.v4"]
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class JudgeId:
 
     @property
     def setting(self) -> str:
-        return f"{self.duty}={self.name}"
+        return f"{self.duty.setting}={self.name}"
 
     @cached_property
     def digest(self) -> str:
@@ -77,7 +77,7 @@ class JudgeId:
     @property
     def format_version(self) -> int:
         """The earliest version of the stored formats that can hold it."""
-        return 3 if self.duty == RATER else 1 if self.prompt == Prompt() else 2
+        return 1 if self.prompt == Prompt() else {JUDGE: 2, RATER: 3, GROUPER: 4}[self.duty]
 
     def __str__(self) -> str:
         return " ".join([str(self.name), *(f"{key}={value}" for key, value in self.options.items() if value)])
@@ -98,11 +98,11 @@ class Models(NamedTuple):
     """All that a run may ask."""
 
     judges: tuple[JudgeId, ...]  # several are a panel
-    rater: JudgeId | None
+    others: tuple[JudgeId, ...]  # one at most for each other duty
 
     @property
     def hosted(self) -> list[JudgeId]:
-        return [model for model in (*self.judges, self.rater) if model and model.hosted]
+        return [model for model in (*self.judges, *self.others) if model.hosted]
 
 
 def identify(settings: Settings) -> Models:
@@ -111,7 +111,9 @@ def identify(settings: Settings) -> Models:
     judges = tuple(_judge(name, settings, prompt) for name in settings.judges)
     if len(set(judges)) < len(judges):
         raise Refusal(f"judge={settings.judge} names one judge twice, which would vote twice. Name each once.")
-    models = Models(judges, _rater(settings.rater_name, settings) if settings.rater_name else None)
+    others = [_rater(JudgeName.of(settings.rater), settings)] if settings.rater else []
+    others += [_grouper(JudgeName.of(settings.points), settings)] if settings.points else []
+    models = Models(judges, tuple(others))
     providers = sorted({model.provider for model in models.hosted})
     if settings.base_url and len(providers) > 1:
         variables = " and ".join(kind.address_variable for p in providers if isinstance(kind := JUDGES[p], HostedKind))
@@ -141,6 +143,16 @@ def _rater(name: JudgeName, settings: Settings) -> JudgeId:
         known = ", ".join(f"{provider}/MODEL" for provider in JUDGES if isinstance(JUDGES[provider], HostedKind))
         raise Refusal(f"rater={name} is not a hosted model, and only those can read code. Give one of {known}.")
     return _hosted(name, kind, settings, Prompt("rating"))
+
+
+def _grouper(name: JudgeName, settings: Settings) -> JudgeId:
+    if isinstance(kind := kind_of(name), LocalKind):
+        return JudgeId(*name, None, None, kind.load().version(), ask="points")
+    if not isinstance(kind, HostedKind):
+        raise Refusal(
+            f"points={name} cannot group findings. Give a hosted PROVIDER/MODEL, local/words or local/minilm."
+        )
+    return _hosted(name, kind, settings, Prompt("points"))
 
 
 def _hosted(name: JudgeName, kind: HostedKind, settings: Settings, prompt: Prompt) -> JudgeId:

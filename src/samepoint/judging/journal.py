@@ -19,7 +19,7 @@ from samepoint.records import Json, Verdict
 from samepoint.storage import stored
 from samepoint.storage.stored import OPTIONAL
 
-JournalVersion = Literal["samepoint_journal.v1", "samepoint_journal.v2", "samepoint_journal.v3"]
+JournalVersion = Literal["samepoint_journal.v1", "samepoint_journal.v2", "samepoint_journal.v3", "samepoint_journal.v4"]
 
 JUDGE_FILE = "judge.json"
 _TOKENS_OF_SLACK = 16  # some servers count their end marks beyond the limit

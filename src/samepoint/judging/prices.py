@@ -14,8 +14,7 @@ from samepoint.judging.judges.base import Usage
 from samepoint.judging.limits import reply_limit
 from samepoint.judging.requests import Request, shape_of
 
-# Guesses: a verdict and some thinking, and what each further answer in a reply adds.
-LIKELY_REPLY_TOKENS, LIKELY_TOKENS_AN_ANSWER = 250, 100
+LIKELY_REPLY_TOKENS = 250  # a guess: one answer, and some thinking
 LIKELY_BYTES_PER_TOKEN = 3
 FEWEST_LEARNT_FROM, MOST_LEARNT_FROM = 5, 500  # replies
 FRAMING_TOKENS = 400  # room for what a provider adds around the messages and the schema
@@ -94,7 +93,7 @@ class Prices:
         return self.cost(Usage(round(guess.read * self.read_factor), written), batched)
 
     def _guess(self, request: Request) -> Usage:
-        written = LIKELY_REPLY_TOKENS + LIKELY_TOKENS_AN_ANSWER * (shape_of(request.key)[0] - 1)
+        written = LIKELY_REPLY_TOKENS + self.judge.prompt.way.tokens_an_answer * (shape_of(request.key)[0] - 1)
         return Usage(self._size(request) // LIKELY_BYTES_PER_TOKEN, written)
 
     def learning_from(self, entries: Iterable[Entry], requests: Mapping[str, Request]) -> "Prices":

@@ -1,15 +1,15 @@
 """The ways of asking. Each is one entry of `WAYS`: its requests, its instructions, and how its reply is read."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 
 from samepoint.judging import instructions, requests
-from samepoint.judging.duties import JUDGE, RATER, Duty
-from samepoint.judging.replies import ParsedReply, ReplyFinder, read_pair, read_ratings, read_review
+from samepoint.judging.duties import GROUPER, JUDGE, RATER, Duty
+from samepoint.judging.replies import ParsedReply, ReplyFinder, read_pair, read_points, read_ratings, read_review
 from samepoint.judging.requests import Placement, Request, Text
-from samepoint.records import LABELS, RATING_MEANINGS, Cell, Json, Pair
+from samepoint.records import LABELS, RATING_MEANINGS, Cell, Json, Pair, Row
 from samepoint.storage.files import digest
 
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}  # those that JSON leaves alone
@@ -19,12 +19,14 @@ _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}  # th
 class Way:
     duty: Duty
     unit: str  # what one call is about
-    place: Callable[[Cell, Sequence[Pair], bool], Iterator[Placement]]
+    place: Callable[[Sequence[Cell], Sequence[Pair], bool], Iterator[Placement]]
     instructions: instructions.Instructions
     schema: Json
     finder: ReplyFinder
     read: Callable[[Json, str], ParsedReply | None]
     numbered: bool = True
+    gather: Callable[[Sequence[Cell], Set[Row]], Iterator[Sequence[Cell]]] = requests.each_review  # for one `place`
+    tokens_an_answer: int = 100  # a guess at what each further one adds to a reply
 
 
 def _object(**properties: Json) -> Json:
@@ -71,6 +73,17 @@ WAYS = {
         finder=ReplyFinder("findings", "rating"),
         read=read_ratings,
     ),
+    "points": Way(
+        duty=GROUPER,
+        unit="pull request",
+        place=requests.one_for_the_task,
+        instructions=instructions.FOR_POINTS,
+        schema=_object(points=_list(_object(title=_TEXT, findings=_list(_NUMBER)))),
+        finder=ReplyFinder("points"),
+        read=read_points,
+        gather=requests.first_reviews_of_each_task,
+        tokens_an_answer=25,
+    ),
 }
 
 
@@ -95,9 +108,9 @@ class Prompt:
         sample = Request("", (Text("a", 1, "b\n"),), (Text("c", 2, "é"),))
         return "1-" + digest(self.instructions, self.way.schema, self.message(sample))[:8]
 
-    def place(self, cell: Cell, pairs: Sequence[Pair]) -> Iterator[Placement]:
-        """The requests about one review. `pairs` are those in scope."""
-        return self.way.place(cell, [pair for pair in pairs if not pair.problem], self.with_code)
+    def place(self, cells: Sequence[Cell], pairs: Iterable[Pair]) -> Iterator[Placement]:
+        """The requests about reviews that `way.gather` has put together. `pairs` are those in scope."""
+        return self.way.place(cells, [pair for pair in pairs if not pair.problem], self.with_code)
 
     def message(self, request: Request) -> str:
         lines = [_line("earlier", None, text) for text in request.earlier]

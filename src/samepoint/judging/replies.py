@@ -25,6 +25,7 @@ _DISOWNING = re.compile(
     re.I,
 )
 _MOST_OBJECTS_TRIED = 50
+LONGEST_TITLE = 200
 
 
 class Problem(StrEnum):
@@ -62,7 +63,16 @@ class FindingRating:
         return self.rating
 
 
-NumberedAnswers = tuple[ThreadVerdicts, ...] | tuple[FindingRating, ...]
+@dataclass(frozen=True, slots=True)
+class FindingPoint:
+    reason: str  # the point's title
+    point: int  # the number of its first finding
+
+    def label_of(self, _choice: int) -> str:
+        return str(self.point)
+
+
+NumberedAnswers = tuple[ThreadVerdicts, ...] | tuple[FindingRating, ...] | tuple[FindingPoint, ...]
 
 
 class ParsedReply(NamedTuple):
@@ -144,6 +154,20 @@ def read_ratings(found: Json, key: str) -> ParsedReply | None:
             return None
         answers.append(FindingRating(entry["reason"].strip(), rating))
     return ParsedReply(answers=tuple(answers)) if answers else None
+
+
+def read_points(found: Json, key: str) -> ParsedReply | None:
+    """A reply that skips, repeats or invents a number gives no point."""
+    points, expected = found.get("points"), shape_of(key)[0]
+    answers: dict[int, FindingPoint] = {}
+    for point in points if isinstance(points, list) else ():
+        if not isinstance(point, dict) or not isinstance(title := point.get("title"), str):
+            return None
+        numbers = _numbers(point.get("findings"), expected)
+        if numbers is None or len(numbers) < len(point["findings"]) or not answers.keys().isdisjoint(numbers):
+            return None
+        answers |= {number: FindingPoint(title.strip()[:LONGEST_TITLE], numbers[0]) for number in numbers}
+    return ParsedReply(answers=tuple(answers[n] for n in sorted(answers))) if len(answers) == expected else None
 
 
 def _word(value: object, allowed: Container[str]) -> str | None:

@@ -1,17 +1,19 @@
 """What one call is about, and where in its reply each answer stands."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from typing import Annotated, NamedTuple
 
 from samepoint.batch.pairs import MAX_TEXT
-from samepoint.records import Cell, Finding, FindingPlace, Line, Pair
+from samepoint.records import Cell, Finding, FindingPlace, Line, Pair, Row
 from samepoint.storage.files import digest
 from samepoint.storage.stored import OPTIONAL
 
 MOST_THREADS, MOST_FINDINGS = 10, 40
 MOST_CHARACTERS = 120_000  # on each side of one call
+MOST_GROUPED, GROUPED_CHARACTERS, LONGEST_GROUPED = 300, 300_000, 4000  # findings in one call; of all; of each
 MOST_EARLIER, EARLIER_CHARACTERS = 120, 400  # the findings that a later block is reminded of, and how much of each
 
 
@@ -70,14 +72,26 @@ def texts_of(pair: Pair, with_code: bool) -> tuple[Text, Text]:
     return thread, Text(pair.file, pair.line, pair.finding_text or "")
 
 
-def one_for_each_pair(_cell: Cell, pairs: Sequence[Pair], with_code: bool) -> Iterator[Placement]:
+def each_review(cells: Sequence[Cell], _selected: Set[Row]) -> Iterator[Sequence[Cell]]:
+    return ([cell] for cell in cells)
+
+
+def first_reviews_of_each_task(cells: Iterable[Cell], selected: Set[Row]) -> Iterator[Sequence[Cell]]:
+    """A second rep would count as a second voice."""
+    tasks: dict[str, dict[Row, Cell]] = defaultdict(dict)
+    for cell in sorted((cell for cell in cells if cell.row in selected), key=lambda cell: cell.rep):
+        tasks[cell.task].setdefault(cell.row, cell)
+    return (list(firsts.values()) for firsts in tasks.values())
+
+
+def one_for_each_pair(_cells: Sequence[Cell], pairs: Sequence[Pair], with_code: bool) -> Iterator[Placement]:
     for pair in pairs:
         thread, finding = texts_of(pair, with_code)
         key = digest(thread.content + finding.content)[:32]
         yield Placement(pair.id, Request(key, (thread,), (finding,)), Slot(key))
 
 
-def one_for_the_review(_cell: Cell, pairs: Sequence[Pair], with_code: bool) -> Iterator[Placement]:
+def one_for_the_review(_cells: Sequence[Cell], pairs: Sequence[Pair], with_code: bool) -> Iterator[Placement]:
     """A large review is cut into blocks, and a block holds only the texts that have a pair in it."""
     sides = {pair.id: texts_of(pair, with_code) for pair in pairs}
     thread_block = _block_numbers((thread for thread, _ in sides.values()), MOST_THREADS)
@@ -97,8 +111,9 @@ def one_for_the_review(_cell: Cell, pairs: Sequence[Pair], with_code: bool) -> I
             yield Placement(pair.id, request, Slot(request.key, threads.index(thread) + 1, findings.index(finding) + 1))
 
 
-def one_for_the_findings(cell: Cell, _pairs: Sequence[Pair], _with_code: bool) -> Iterator[Placement]:
+def one_for_the_findings(cells: Sequence[Cell], _pairs: Sequence[Pair], _with_code: bool) -> Iterator[Placement]:
     """In the review's own order, which decides what is a repeat."""
+    (cell,) = cells
     findings, start = cell.findings or (), 0
     texts = list(map(_with_evidence, findings))
     for block in _blocks(texts, MOST_FINDINGS):
@@ -109,6 +124,19 @@ def one_for_the_findings(cell: Cell, _pairs: Sequence[Pair], _with_code: bool) -
         for number, finding in enumerate(findings[start : start + len(block)], 1):
             yield Placement(FindingPlace(cell.name, finding.number), request, Slot(request.key, number))
         start += len(block)
+
+
+def one_for_the_task(cells: Sequence[Cell], _pairs: Sequence[Pair], _with_code: bool) -> Iterator[Placement]:
+    """None for a task with too many findings: in blocks, two that agree might never meet."""
+    found = {FindingPlace(cell.name, one.number): one for cell in cells for one in cell.findings or ()}
+    if not 0 < len(found) <= MOST_GROUPED:
+        return
+    longest = min(LONGEST_GROUPED, GROUPED_CHARACTERS // len(found))
+    texts = {place: Text(one.file, one.line, one.text[:longest]) for place, one in found.items()}
+    numbers = {text: number for number, text in enumerate(_by_content(texts.values()), 1)}
+    request = Request(f"{digest([text.content for text in numbers])[:32]}-{len(numbers)}x1", (), tuple(numbers))
+    for place, text in texts.items():
+        yield Placement(place, request, Slot(request.key, numbers[text]))
 
 
 def _with_evidence(finding: Finding) -> Text:

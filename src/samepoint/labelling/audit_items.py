@@ -1,6 +1,7 @@
 """What the audit asks about. An item tells neither the reviewer, the source's rating nor the finding's attributes."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -32,10 +33,10 @@ class FindingItem:
 FindingOrder = dict[str, tuple[Cell, Finding]]  # one row's findings, by id
 
 
-def audit_orders(batch: Batch) -> list[FindingOrder]:
+def audit_orders(batch: Batch, is_asked: Callable[[Cell], bool] = lambda cell: True) -> list[FindingOrder]:
     """For each row. Reps that say the same are asked about once."""
     rows: dict[Row, FindingOrder] = defaultdict(dict)
-    for cell in batch.cells:
+    for cell in filter(is_asked, batch.cells):
         for finding_id, finding in batch.identified[cell.name]:
             rows[cell.row].setdefault(finding_id, (cell, finding))
     # Not by name, since the page's data numbers the rows.

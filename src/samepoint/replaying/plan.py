@@ -105,7 +105,7 @@ def _reviewers_file(settings: Settings) -> Path:
         raise Refusal("max_usd: samepoint cannot cap another program. Give limit=N, the most reviews to start.")
     if settings.gate is not None:
         raise Refusal("gate: a replay compares nothing, so it would always pass. Give gate= to the run that follows.")
-    for key in ("tasks", "skip_tasks", "arms", "models"):
+    for key in ("tasks", "skip_tasks", "since", "until", "arms", "models"):
         if getattr(settings, key):
             raise Refusal(f"{key}: narrows the tables, and a replay would pay for every review. Give limit=N instead.")
     if settings.reviewers is None:

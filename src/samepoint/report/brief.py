@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from samepoint.doubts import Doubt
-from samepoint.report import audit, differences, listed_pairs, screen, sentences
+from samepoint.report import audit, choice, differences, listed_pairs, points, screen, sentences
 from samepoint.report.reasons import namer
 from samepoint.report.summary import Summary, Tabulation, Work
 from samepoint.report.worded_table import WordedTable
@@ -50,6 +50,7 @@ def _parts(summary: Summary) -> list[str | WordedTable | None]:
     catches = [*sentences.about_ranking(summary), None if summary.ranking else sentences.uncalibrated(summary)]
     worth, grid = sentences.about_audit(summary), screen.main_grid(summary)
     audit_tables = [table(summary.audit.figures, name) for table in (audit.table, audit.rest_table) if summary.audit]
+    chosen = choice.choose(summary) if points.has_figures(summary.figures.additions) else None
     audit_first = [*worth, *audit_tables, *catches, grid]
     return [
         run.stop,
@@ -58,6 +59,9 @@ def _parts(summary: Summary) -> list[str | WordedTable | None]:
         differences.table(measured, name),
         *differences.slice_lines(measured, name),
         *sentences.releases(summary),
+        *sentences.about_points(summary),
+        " ".join(chosen.basis) if chosen else None,
+        chosen.table if chosen else None,
         *(audit_first if summary.figures.people_saw_bots else [*catches, *worth, grid, *audit_tables]),
         *(audit.remarks(summary.audit.figures, name) if summary.audit else ()),
     ]

@@ -1,5 +1,6 @@
 """What -n prints."""
 
+from samepoint.judging.duties import DUTIES
 from samepoint.report.summary import CostEstimate, EstimatePart, OtherWay
 from samepoint.wording import count, usd
 
@@ -11,7 +12,7 @@ def estimate_lines(estimate: CostEstimate, stale: dict[str, str]) -> list[str]:
         lines.append(f"  and {len(stale) - 10:,} more")
     parts = [part for part in estimate.parts if part.subjects] or estimate.parts[:1]
     lines += [
-        f"{count(part.subjects, part.subject)}; {count(part.calls, 'call')} to {part.model}. {_cost(part)}"
+        f"{DUTIES[part.duty].counted(part.subjects)}; {count(part.calls, 'call')} to {part.model}. {_cost(part)}"
         for part in parts
     ]
     if len(parts) > 1:

@@ -8,7 +8,7 @@ from samepoint.records import Json
 from samepoint.report.summary import Summary
 
 FINDING_COLUMNS = (
-    "id cell task arm model rep file line text same_point source_rating rater_rating reason audited order counts"
+    "id cell task arm model rep file line text same_point source_rating rater_rating reason audited order counts point"
 ).split()
 NUMERIC_COLUMNS = frozenset({"rep", "line", "same_point", "audited", "order", "counts"})
 
@@ -24,6 +24,8 @@ def attribute_columns(summary: Summary) -> list[str]:
 
 
 def finding_rows(summary: Summary) -> Iterator[Json]:
+    points = summary.figures.additions.every_point if summary.figures.additions else ()
+    in_point = {(one.review.name, one.finding.number): point.id for point in points for one in point.findings}
     for row, own in summary.figures.findings.by_row.items():
         counting = len(head_of(own))
         for index, rated in enumerate(own):
@@ -46,4 +48,5 @@ def finding_rows(summary: Summary) -> Iterator[Json]:
                 "audited": None if audited is None else round(audited, 4),
                 "order": rated.order,
                 "counts": index < counting,
+                "point": in_point.get((rated.review.name, finding.number)),
             }

@@ -17,9 +17,12 @@ from samepoint.measures import PRECISION, RANKED_RECALL, RECALL, RECALL_FOUND, R
 from samepoint.records import Row
 from samepoint.report import (
     audit,
+    choice,
     differences,
     history,
     listed_pairs,
+    months,
+    points,
     scatter,
     screen,
     sentences,
@@ -74,6 +77,9 @@ def report_page(summary: Summary) -> str:
         scatter=scatter,
         series=series,
         history=history,
+        points=points,
+        months=months,
+        chosen=choice.choose(summary),
         reach=_reach(ranking) if ranking else None,
         plots=_ranking_plots(ranking, name) if ranking else [],
         audit_plot=_audit_plot(figures.audit, name) if figures.audit else None,

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from samepoint.analysis.attributes import gravity
 from samepoint.analysis.by_location.calibration import differ
 from samepoint.analysis.by_rating.findings import RatedFinding
+from samepoint.analysis.by_rating.points.grouping import GroupedPoint
 from samepoint.analysis.difference.record import Difference
 from samepoint.analysis.listings import Catches, PairLine
 from samepoint.analysis.results import Analysis
@@ -30,7 +31,7 @@ def _described(attributes: Attributes) -> str:
     return " · ".join(f"{name}: {shortened(value, 100)}" for name, value in dict(attributes).items())
 
 
-# The fields of these three are in the order in which report/data.js names them. A text is its number in `texts`.
+# The fields of these rows are in the order in which report/data.js names them. A text is its number in `texts`.
 class _ThreadRow(NamedTuple):
     task: int
     id: str
@@ -68,6 +69,15 @@ class _PairRow(NamedTuple):
     reason: int
     label: str | None
     votes: Sequence[str | None]
+
+
+class _PointRow(NamedTuple):
+    id: str
+    title: int
+    findings: Sequence[int]
+    reviewed_by: Sequence[int]  # its task
+    same_point: bool | None
+    rated_useful: float | None
 
 
 class _Table:
@@ -112,6 +122,7 @@ class _Packer:
             "findings": {"rows": self.findings.rows, "listed": listed[1]},
             "pairs": self.pairs.rows,
             "changes": [self._change(difference) for difference in changes(figures)],
+            "points": list(map(self._point, figures.additions.every_point)) if figures.additions else [],
             "chosen": self._chosen(),
             "texts": list(self.texts),
         }
@@ -195,6 +206,17 @@ class _Packer:
             votes=pair.votes,
         )
         self.pairs.add(pair.id, row)
+
+    def _point(self, point: GroupedPoint) -> _PointRow:
+        reviewed_by = self.figures.additions.reviewed_by[point.task] if self.figures.additions else []
+        return _PointRow(
+            id=point.id,
+            title=self._text(point.title),
+            findings=[self.findings.numbers[one.review.name, repr(one.finding.number)] for one in point.findings],
+            reviewed_by=self._numbers(reviewed_by),
+            same_point=point.same_point,
+            rated_useful=point.rated_useful,
+        )
 
     def _change(self, difference: Difference) -> Json:
         sides, losses, criterion = difference.sides, difference.losses, difference.criterion

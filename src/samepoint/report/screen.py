@@ -8,7 +8,7 @@ from samepoint.analysis.results import Analysis
 from samepoint.batch.layout import REPORT, RESULTS
 from samepoint.measures import RECALL, RECALL_CORRECTED, RECALL_FOUND, RECALL_JUDGED
 from samepoint.records import SAME
-from samepoint.report import audit, differences, listed_pairs, sentences, standings
+from samepoint.report import audit, choice, differences, listed_pairs, points, sentences, standings
 from samepoint.report.reasons import Namer, namer
 from samepoint.report.summary import Summary, Tabulation, Work
 from samepoint.report.worded_table import WordedTable, as_lines
@@ -53,6 +53,7 @@ def answer_lines(summary: Summary) -> list[str]:
     name = namer(entry.row for entry in figures.coverage)
     table, answer = _answer(summary, name)
     unranked = standings.left_out(figures.ranking, name) if figures.ranking else []
+    unranked += points.left_out(figures.additions) if figures.additions else []
     blocks: list[_Paragraph] = [
         [*as_lines(table), sentences.ranges(figures)],
         [
@@ -83,9 +84,12 @@ def _answer(summary: Summary, name: Namer) -> tuple[WordedTable, _Paragraph]:
             *basis,
             *([] if by_ratings else sentences.ranking_basis(summary)),
         ]
+    if points.has_figures(figures.additions) and (chosen := choice.choose(summary)):
+        return chosen.table, [*chosen.answer, " ".join(chosen.basis)]
     # Beside a ranking, only people's own audit is worth a second answer.
     is_audited = figures.audit is not None and figures.audit.basis is Basis.AUDIT
     worth = sentences.about_audit(summary) if figures.audit_leads or is_audited else []
+    worth += sentences.about_points(summary)
     catches = [ranking.sentence, *sentences.ranking_basis(summary)] if ranking and not by_ratings else []
     return table, [*worth, *catches, *basis] if figures.audit_leads else [*catches, *basis, *worth]
 

@@ -48,6 +48,7 @@ def selection(settings: Shaping, most_named: int | None = None) -> str | None:
         "with the batches": settings.also,
     }
     parts = ["without any labels"] if settings.without_labels else []
+    parts += [f"{word} {day}" for word, day in (("since", settings.since), ("until", settings.until)) if day]
     parts += [
         f"{words} {some(list(map(str, names)), most_named or len(names))}" for words, names in chosen.items() if names
     ]
@@ -164,6 +165,10 @@ def about_audit(summary: Summary) -> list[str]:
     if summary.audit:
         return [summary.audit.sentence, audit.basis(summary.audit.figures)]
     return [audit.NOTHING_RATED] if summary.figures.audit_leads else []
+
+
+def about_points(summary: Summary) -> list[str]:
+    return [summary.points.sentence] if summary.points else []
 
 
 def caveats(summary: Summary) -> list[str]:

@@ -1,12 +1,14 @@
 """What a run reports, as records: summary.json, the estimate, and the result of drawing a sheet."""
 
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 from typing import Annotated, Literal
 
 from samepoint.analysis.by_location.calibration import Calibration
 from samepoint.analysis.by_matching.ranking import Ranking
 from samepoint.analysis.by_rating.audit import Audit
+from samepoint.analysis.by_rating.points.additions import Additions
 from samepoint.analysis.difference.losses import SliceLosses
 from samepoint.analysis.difference.record import Difference
 from samepoint.analysis.evidence import Basis
@@ -16,7 +18,7 @@ from samepoint.analysis.results import Analysis
 from samepoint.judging.spend import Spend
 from samepoint.records import Json, JudgeName, Row
 from samepoint.report import audit as audit_words
-from samepoint.report import differences, reasons, standings
+from samepoint.report import differences, points, reasons, standings
 from samepoint.report.gate import gate_sentence
 from samepoint.report.reasons import Namer, namer
 from samepoint.storage.stored import HIDDEN, SPLICED, Bounded, Count, Figure, Usd, plain
@@ -34,7 +36,7 @@ class OtherWay:
 
 @dataclass(frozen=True)
 class EstimatePart:
-    """The judge's or the rater's part of the work."""
+    """One model's part of the work. `duty` is the setting that chose it."""
 
     duty: str
     model: str
@@ -106,6 +108,8 @@ class Shaping:
     also: tuple[Path, ...]
     tasks: tuple[str, ...]
     skip_tasks: tuple[str, ...]
+    since: date | None
+    until: date | None
     arms: tuple[str, ...]
     models: tuple[str, ...]
     without_labels: Annotated[bool, HIDDEN] = False
@@ -147,6 +151,7 @@ class Account:
     prompt_version: str
     screening_judge: bool
     rater: RaterAccount | None
+    grouper: JudgeName | None  # the model of `points`
     settings: Shaping
     command: str
     written: Count
@@ -227,6 +232,12 @@ class WordedAudit:
 
 
 @dataclass(frozen=True)
+class WordedPoints:
+    sentence: str
+    figures: Annotated[Additions, SPLICED]
+
+
+@dataclass(frozen=True)
 class WordedGate:
     passed: bool
     basis: Basis
@@ -249,6 +260,7 @@ class Summary:
     differences: list[WordedDifference]
     ranking: WordedRanking | None
     audit: WordedAudit | None
+    points: WordedPoints | None
     gate: WordedGate | None
     schema_version: Literal["samepoint_summary.v1"] = "samepoint_summary.v1"
 
@@ -268,6 +280,7 @@ class Summary:
         if figures.audit:
             is_compared = any(difference.criterion.rests_on_ratings for difference in figures.differences)
             audit = WordedAudit(audit_words.headline(figures.audit, name, not is_compared), figures.audit)
+        added = figures.additions
         if figures.gate:
             gate = WordedGate.of(figures.gate, name)
         return cls(
@@ -277,6 +290,7 @@ class Summary:
             differences=list(map(WordedDifference.of, figures.differences)),
             ranking=ranking,
             audit=audit,
+            points=WordedPoints(" ".join(points.headline(added, name)), added) if added else None,
             gate=gate,
         )
 

@@ -3,10 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
+from samepoint.analysis.months import MONTHLY_FIGURES
 from samepoint.analysis.quality import JudgeComparison
 from samepoint.measures import Use, names
 from samepoint.records import Json
 from samepoint.report.findings_table import FINDING_COLUMNS, NUMERIC_COLUMNS, attribute_columns, finding_rows
+from samepoint.report.points import point_rows
 from samepoint.report.summary import Summary
 from samepoint.storage import tabular
 from samepoint.storage.stored import BOUNDS, plain
@@ -18,7 +20,8 @@ _ALWAYS, _LABELLED, _WIDE = (" ".join(names(use)) for use in (Use.ALWAYS, Use.LA
 _RANKED = names(Use.RANKING)
 _TEXT_COLUMNS = frozenset(
     f"id {_WHOSE} {_TEXTS} thread verdict reason label error thread_file file baseline baseline_model treatment "
-    "basis measure caught_by corrected_note judge other_arm other_model by value".split()
+    "basis measure caught_by corrected_note judge other_arm other_model by value reviewer title "
+    "arms month ranking_basis audit_basis".split()
 )
 
 
@@ -110,6 +113,14 @@ TABLES = {
         + " ".join(f"{_bounded(name)} {name}_rank_lo {name}_rank_hi" for name in names(Use.AUDIT))
         + " useful_share_min useful_share_max trivial wrong repeat unsure not_useful unmatched unmatched_useful"
         " silences useful_per_review_with_silences",
+    ),
+    "points.tsv": TableFormat(
+        lambda summary: point_rows(summary.figures.additions),
+        "id task title file line reviewers arms same_point findings rated_useful",
+    ),
+    "months.tsv": TableFormat(
+        lambda summary: map(plain, summary.figures.months),
+        f"month arm model basis n_tasks {_bounded(*MONTHLY_FIGURES)} ranking_basis audit_basis",
     ),
     "differences.tsv": TableFormat(
         lambda summary: (plain(entry) | {"n_unseen": len(entry.unseen)} for entry in summary.differences),

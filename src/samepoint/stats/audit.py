@@ -42,6 +42,8 @@ class Fit:
     """One row's useful findings in each task."""
 
     by_task: Array
+    values: Sequence[float] = ()  # of its units; their sum counts the useful ones, with no bias
+    errors: Sequence[float] = ()  # of its units; 0 outside the sample
     population: int = 0
     sampled: int = 0
     mean_share: float = 0.0
@@ -49,6 +51,15 @@ class Fit:
 
     def _factor(self, sampled: int) -> float:
         return self.population**2 * max(1 - sampled / self.population, 0) / sampled * self.mean_share**2
+
+    def padding_of(self, weights: Array) -> float:
+        """`padding`, for a sum in which each unit has its own weight."""
+        if not self.sampled:
+            return 0.0
+        factor = self._factor(self.sampled) / self.mean_share**2
+        floor = np.mean(weights**2) * (self.squares + 1) / (self.sampled + 1)
+        shown = np.sum((weights * np.array(self.errors)) ** 2) / self.sampled
+        return factor * max(float(floor - shown), 0.0)
 
     def from_sampling(self, times: int = 1) -> float:
         """The variance of the row's sum that comes from rating only some, with so many times the ratings.
@@ -78,22 +89,23 @@ def by_opinion(units: Sequence[Unit], n_tasks: int) -> Fit:
     by_task = np.zeros(n_tasks)
     for unit in units:
         by_task[unit.task] += unit.share * unit.opinion
-    return Fit(by_task)
+    return Fit(by_task, [unit.opinion for unit in units])
 
 
 def by_audit(units: Sequence[Unit], n_tasks: int, weight: float) -> Fit:
     """`weight` is the opinions'. Unless the row has no finding, some unit is audited."""
     gaps = [unit.audited - weight * unit.opinion for unit in units if unit.audited is not None]
-    by_task, squares = np.zeros(n_tasks), 0.0
+    by_task, values, errors = np.zeros(n_tasks), [], []
     if not gaps:
         return Fit(by_task)
     base = fmean(gaps)
     for unit in units:
         fitted = base + weight * unit.opinion
-        error = 0.0 if unit.audited is None else unit.audited - fitted
-        by_task[unit.task] += unit.share * (fitted + error * len(units) / len(gaps))
-        squares += error**2
-    return Fit(by_task, len(units), len(gaps), fmean(unit.share for unit in units), squares)
+        errors.append(0.0 if unit.audited is None else unit.audited - fitted)
+        values.append(fitted + errors[-1] * len(units) / len(gaps))
+        by_task[unit.task] += unit.share * values[-1]
+    squares = sum(error**2 for error in errors)
+    return Fit(by_task, values, errors, len(units), len(gaps), fmean(unit.share for unit in units), squares)
 
 
 def as_share(estimate: Estimate) -> Bounded:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, is_dataclass
+from datetime import date
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, TypeVar, get_args, get_origin, get_type_hints
@@ -71,7 +72,7 @@ def plain(value: Any, rounding: str | None = None) -> Any:
         return value
     if isinstance(value, float):
         return _rounded(value, rounding) if rounding else value
-    if isinstance(value, Path | Measure):
+    if isinstance(value, Path | Measure | date):
         return str(value)
     if isinstance(value, Mapping):
         return _entries(value.items(), rounding)

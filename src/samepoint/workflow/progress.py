@@ -15,7 +15,7 @@ def show_progress(wiring: Wiring, closing: threading.Event) -> None:
     calls = sum(len(one.requests) for one in run.plan.order_for(wiring.wanted).assignments)
     read: dict[Path, int] = {}  # bytes
     replies = 0
-    asking = "Judging and rating" if run.settings.rater else "Judging pairs"
+    asking = "Asking the models" if run.plan.inputs.others else "Judging pairs"
     with progress_bar() as bar:
         task = bar.add_task("")
         while not closing.wait(0.2):

@@ -81,7 +81,8 @@ def take_sample(evidence: Evidence) -> Sample:
     for source in evidence.sources if evidence.wide else ():
         rows: dict[Row, dict[str, JudgedCell]] = defaultdict(dict)
         for judged in source.cells:
-            if can_be_drawn([pair for pair, _ in judged.pairs]):
+            # Any part of an order is one too. So a month's labels still count for it when the next month arrives.
+            if evidence.settings.is_in_period(judged.cell.task) and can_be_drawn([pair for pair, _ in judged.pairs]):
                 rows[judged.cell.row][judged.cell.name] = judged
         tasks = {task for task in {judged.cell.task for judged in source.cells} if evidence.selects(task, None)}
         for row, cells in sorted(rows.items()):

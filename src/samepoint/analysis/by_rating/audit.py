@@ -18,7 +18,7 @@ from samepoint.analysis.by_rating.concord import (
     people_against_each_other,
 )
 from samepoint.analysis.by_rating.findings import Findings, RatedFinding
-from samepoint.analysis.by_rating.survey import Survey, counts_silences, readable_reviews
+from samepoint.analysis.by_rating.survey import Survey, counts_silences
 from samepoint.analysis.duels import Duel, as_duel
 from samepoint.analysis.evidence import Basis, Evidence
 from samepoint.labelling.ratings import ENOUGH_RATINGS
@@ -101,8 +101,8 @@ def take_audit(evidence: Evidence, findings: Findings) -> Audit | None:
     every = [finding for own in findings.by_row.values() for finding in own]
     if not any(finding.opinion or finding.votes for finding in every):
         return None
-    reviews = {row: tasks for row, cells in evidence.by_row.items() if (tasks := readable_reviews(cells))}
-    survey = Survey(reviews, findings.by_row)
+    survey = Survey.of(evidence, findings)
+    reviews = survey.reviews
     placings: dict[Row, dict[Measure, Placing]] = {
         row: dict.fromkeys(measures(Use.AUDIT), Placing()) for row in reviews
     }

@@ -1,8 +1,8 @@
 """Every finding, with what is known of its worth: the lines of findings.tsv."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 from samepoint.analysis.evidence import Evidence, Scored, Source
@@ -44,6 +44,11 @@ class RatedFinding:
 class Findings:
     by_row: dict[Row, list[RatedFinding]]  # each in its order
     unknown_ids: int  # that are rated, and name no finding of any batch
+
+    def within(self, evidence: Evidence) -> "Findings":
+        """`evidence` is a part of that which these were listed from."""
+        tasks = {row: {scored.cell.task for scored in cells} for row, cells in evidence.by_row.items()}
+        return replace(self, by_row={row: within(self.by_row[row], own) for row, own in tasks.items()})
 
 
 _InItsRow = tuple[str, Finding, Scored | None]  # an id, its finding, and its review if that is selected
@@ -125,5 +130,5 @@ def head_of(findings: Sequence[RatedFinding]) -> Sequence[RatedFinding]:
     return findings[: next((index for index, finding in enumerate(findings) if not finding.votes), len(findings))]
 
 
-def within(findings: Iterable[RatedFinding], tasks: Mapping[str, object]) -> list[RatedFinding]:
+def within(findings: Iterable[RatedFinding], tasks: Container[str]) -> list[RatedFinding]:
     return [finding for finding in findings if finding.task in tasks]

@@ -8,8 +8,8 @@ from statistics import fmean
 
 import numpy as np
 
-from samepoint.analysis.by_rating.findings import RatedFinding, head_of, within
-from samepoint.analysis.evidence import Basis, Reviews, Scored
+from samepoint.analysis.by_rating.findings import Findings, RatedFinding, head_of, within
+from samepoint.analysis.evidence import Basis, Evidence, Reviews, Scored
 from samepoint.labelling.ratings import ENOUGH_RATINGS
 from samepoint.measures import Measure, Tally
 from samepoint.records import USEFUL, Row
@@ -47,6 +47,11 @@ class Survey:
         self.findings = {row: within(findings[row], tasks) for row, tasks in reviews.items()}
         self.samples = {row: head_of(own) for row, own in self.findings.items()}
         self.tasks = {task: index for index, task in enumerate(sorted(set[str]().union(*reviews.values())))}
+
+    @classmethod
+    def of(cls, evidence: Evidence, findings: Findings) -> "Survey":
+        reviews = {row: tasks for row, cells in evidence.by_row.items() if (tasks := readable_reviews(cells))}
+        return cls(reviews, findings.by_row)
 
     def with_silences(self, silences: Mapping[Row, Set[str]]) -> "Survey":
         """With each of those tasks read as a review that found nothing."""
@@ -91,6 +96,10 @@ class Survey:
                 by_id[finding.id].append(finding)
             units[row] = [unit(row, twins, name in sampled) for name, twins in by_id.items()]
         return units
+
+    def unit_numbers(self, row: Row) -> dict[str, int]:
+        """By id, where each finding stands among the values of its row's fit."""
+        return {name: number for number, name in enumerate(dict.fromkeys(one.id for one in self.findings[row]))}
 
     @cached_property
     def has_enough_opinions(self) -> bool:

@@ -11,7 +11,7 @@ from typing import Literal
 from samepoint.judging.judges.base import Reply, Usage
 from samepoint.judging.judges.lexical import what_is_shared
 from samepoint.judging.requests import Request
-from samepoint.records import RELATED, SAME, UNRELATED
+from samepoint.records import RELATED, SAME, UNRELATED, Json
 from samepoint.storage import stored
 from samepoint.storage.files import digest
 
@@ -63,14 +63,35 @@ class ScreeningJudge:
     features: Features
 
     async def ask(self, request: Request) -> Reply:
-        await asyncio.sleep(0)  # the only moment at which the job can notice a signal
+        await asyncio.sleep(0)  # the job can notice a signal only at such a moment
+        answer = self._verdict(request) if request.threads else await self._points(request)
+        return Reply(json.dumps(answer), self.name, Usage(0, 0))
+
+    async def _points(self, request: Request) -> Json:
+        from samepoint.judging.judges.linkage import average_linkage, each_two
+
+        texts, scores = [finding.text for finding in request.findings], {}
+        for first, second in each_two(len(texts)):
+            one, other = texts[first], texts[second]
+            both_ways = (self.head.verdict(*two, self.features)[1] for two in ((one, other), (other, one)))
+            scores[first, second] = sum(both_ways) / 2
+            if len(scores) % 100 == 0:
+                await asyncio.sleep(0)
+        return {
+            "points": [
+                {"title": " ".join(min((texts[n] for n in group), key=len).split()), "findings": [n + 1 for n in group]}
+                for group in average_linkage(len(texts), scores, self.head.same_from)
+            ]
+        }
+
+    def _verdict(self, request: Request) -> Json:
         texts = request.threads[0].text, request.findings[0].text
         label, score, features = self.head.verdict(*texts, self.features)
         grounds = what_is_shared(*texts)
         if "meaning" in features:
             grounds += f"; similarity of meaning {features['meaning']:.2f}"
         reason = f"Screening score {score:.2f} (same point from {self.head.same_from:.2f}): {grounds}."
-        return Reply(json.dumps({"label": label, "reason": reason}), self.name, Usage(0, 0))
+        return {"label": label, "reason": reason}
 
     async def aclose(self) -> None:
         """Nothing is open."""

@@ -55,7 +55,7 @@ _WAYS_OUT = (
     ),
     (401, "", "The key was not accepted: check {key}."),
     (403, "", "This key may not use that model: check its permissions."),
-    (404, "", "The model or the address is unknown: check {duty} and base_url."),
+    (404, "", "The model or the address is unknown: check {duty.setting} and base_url."),
 )
 
 
@@ -129,7 +129,7 @@ class Sdk:
         if status == 402 or _BILLING_CODE.search(codes) or (status in (400, 429) and _BILLING_TEXT.search(message)):
             return "This is a billing stop: add credit or raise the account's limit, then run again."
         if "model_not_found" in codes:
-            return "The model is unknown: check {duty}."
+            return "The model is unknown: check {duty.setting}."
         fitting = (text for code, words, text in _WAYS_OUT if code == status and re.search(words, message[:2000], re.I))
         return next((text.replace("{key}", self.key_name) for text in fitting), None)
 

@@ -88,11 +88,16 @@ function threadCard(batch, thread, own, rival) {
 
 const threadWords = (thread) => [wordsOf(thread), ...thread.pairs.filter((pair) => pair.verdict === SAME).map((pair) => wordsOf(pair.finding))];
 
-function findingCard(finding) {
+function rated(finding) {
   const ratings = [...finding.votes.flatMap(([person, rating]) => answer(personsName(person), rating)), ...answer("Source", finding.source), ...answer("Rater", finding.rater)];
-  const [nearest] = finding.pairs.filter((pair) => nearness(pair) > 1).sort((a, b) => nearness(b) - nearness(a));
   const card = side(finding.name, finding.file, finding.line, finding.text);
   card.append(ratings.length ? line(...ratings, soft(finding.reason)) : line(soft("Not rated.")));
+  return card;
+}
+
+function findingCard(finding) {
+  const [nearest] = finding.pairs.filter((pair) => nearness(pair) > 1).sort((a, b) => nearness(b) - nearness(a));
+  const card = rated(finding);
   const person = nearest && comment(nearest.thread);
   person?.append(verdicts(nearest));
   return element(
@@ -103,6 +108,18 @@ function findingCard(finding) {
 }
 
 const findingWords = (finding) => [wordsOf(finding), lowered(finding.source, finding.rater, finding.reason, ...finding.votes.flat())];
+
+function pointCard(point) {
+  const byPeople = { true: "a person made it too", false: "no person made it" }[point.samePoint];
+  return element(
+    "article", "pair",
+    heading(point.findings[0].task, `made by ${point.madeBy.length} of ${point.reviewedBy.length}`, byPeople, point.id),
+    line(element("strong", "", point.title)),
+    element("div", "sides", ...point.findings.map(rated)),
+  );
+}
+
+const pointWords = (point) => [lowered(point.id, point.title), ...point.findings.flatMap(findingWords)];
 
 function pairCard(batch, pair) {
   const { thread, finding } = pair;

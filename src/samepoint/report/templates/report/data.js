@@ -34,6 +34,10 @@ async function readBatch() {
     threads: threads.slice(0, data.threads.listed),
     findings: findings.slice(0, data.findings.listed),
     pairs,
+    points: data.points.map(([id, title, members, reviewedBy, samePoint, useful]) => ({
+      id, title: texts[title], findings: pick(findings, members), reviewedBy, samePoint, useful,
+      madeBy: [...new Set(pick(findings, members).map((finding) => finding.reviewer))],
+    })),
     changes: data.changes.map((change) => ({ ...change, lost: pick(threads, change.lost), gained: pick(threads, change.gained) })),
     disagreements: pick(pairs, data.chosen.disagreements),
     splits: pick(pairs, data.chosen.splits),

@@ -3,6 +3,7 @@ function viewsOf(batch) {
   const ofThreads = (title, about, items, own, rival) => ({ title, about, items, words: threadWords, card: (thread) => threadCard(batch, thread, own, rival) });
   const ofFindings = (title, about, items) => ({ title, about, items, words: findingWords, card: findingCard });
   const ofPairs = (title, about, items) => ({ title, about, items, words: pairWords, card: (pair) => pairCard(batch, pair) });
+  const ofPoints = (title, about, items) => ({ title, about, items, words: pointWords, card: pointCard });
   const withItems = (lists) => Object.fromEntries(Object.entries(lists).filter(([, list]) => list.items.length));
   const hasThreads = batch.threads.length > 0;
   const isJudged = (finding) => finding.samePoint !== null;
@@ -26,6 +27,26 @@ function viewsOf(batch) {
       catches: ofThreads("Catches", "People's comments that it caught. Those that fewest rivals caught come first. One finding can serve several here, and only one in the ranking.", catches, reviewer),
     };
   }
+
+  const mostMadeFirst = [...batch.points].sort((a, b) => b.madeBy.length - a.madeBy.length);
+
+  function addedBy(reviewer) {
+    const missed = mostMadeFirst.filter((point) => point.reviewedBy.includes(reviewer) && !point.madeBy.includes(reviewer));
+    const own = batch.points.filter((point) => point.madeBy.length === 1 && point.madeBy[0] === reviewer);
+    return {
+      missed: ofPoints("Useful points that it missed", "Points that others made on pull requests that it reviewed, and that are rated useful. Those that most made come first.", missed.filter((point) => point.useful >= 0.5)),
+      ...withItems({ unrated: ofPoints("Unrated points that it missed", "Points that others made, and that nobody has rated.", missed.filter((point) => point.useful === null)) }),
+      only: ofPoints("Points that only it made", "What dropping it would lose, with the useful ones first.", own.sort((a, b) => (b.useful ?? 0.25) - (a.useful ?? 0.25))),
+    };
+  }
+
+  const everyPoint = () => ({
+    points: ofPoints("Every point", "Each point, with what each reviewer wrote. Those that most made come first.", mostMadeFirst),
+    ...withItems({
+      beyond: ofPoints("Made by several, and by no person", "Points that two reviewers or more made, and that match no person's comment. People may have missed them.",
+        mostMadeFirst.filter((point) => point.madeBy.length > 1 && point.samePoint === false)),
+    }),
+  });
 
   function changed({ baseline, treatment, slice, unseen, lost, gained }) {
     const comments = slice ? `People's comments of ${slice}` : "People's comments";
@@ -62,7 +83,8 @@ function viewsOf(batch) {
   const eachReviewer = (lists) => batch.reviewers.map((name, reviewer) => [name, () => lists(reviewer)]);
   const nameOf = (change) => batch.reviewers[change.treatment] + (change.slice ? `, in ${change.slice}` : "");
   return {
-    keep: new Map([["", caught]]),
+    figures: new Map([["", caught]]),
+    points: new Map([["", everyPoint], ...eachReviewer(addedBy)]),
     fix: new Map(eachReviewer(toFix)),
     change: new Map(batch.changes.map((change) => [nameOf(change), () => changed(change)])),
     checks: new Map([["", () => evidence()], ...(batch.reviewers.length > 1 ? eachReviewer(evidence) : [])]),

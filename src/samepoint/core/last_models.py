@@ -1,9 +1,10 @@
-"""Which rater a batch was last run with, so that leaving it out is noticed."""
+"""Which rater and grouping model a batch was last run with, so that leaving one out is noticed."""
 
 import contextlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 from samepoint.batch.layout import RESULTS
 from samepoint.judging.identity import JudgeId
@@ -14,9 +15,10 @@ RATER_FILE = f"{RESULTS}/rater.json"
 
 @dataclass(frozen=True)
 class RaterChoice:
-    """_judged/rater.json: the digest of the latest run's rater, or null after rater=none."""
+    """_judged/rater.json: by their settings, the digests of the latest run's models. Null is none."""
 
     rater: str | None
+    points: Annotated[str | None, stored.OPTIONAL] = None
     schema_version: Literal["samepoint_rater.v1"] = "samepoint_rater.v1"
 
 
@@ -26,5 +28,6 @@ def read_choice(batch: Path) -> RaterChoice | None:
     return None
 
 
-def save_choice(batch: Path, rater: JudgeId | None) -> None:
-    stored.write(batch / RATER_FILE, RaterChoice(rater.digest if rater else None))
+def save_choice(batch: Path, models: Iterable[JudgeId]) -> None:
+    digests = {model.duty.setting: model.digest for model in models}
+    stored.write(batch / RATER_FILE, RaterChoice(digests.get("rater"), digests.get("points")))

@@ -1,0 +1,1 @@
+"""What each reviewer adds that no other says."""
