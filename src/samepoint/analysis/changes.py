@@ -8,8 +8,8 @@ from samepoint.analysis.by_rating.findings import RatedFinding
 from samepoint.analysis.by_rating.survey import FEWEST_FINDINGS, Survey, readable_reviews
 from samepoint.analysis.evidence import Basis, Evidence, Scored, whole_tasks
 from samepoint.doubts import Doubt, DoubtKind
-from samepoint.measures import Measure, Use, measures
-from samepoint.records import Row
+from samepoint.measures import USEFUL_PER_REVIEW, USEFUL_SHARE, Measure
+from samepoint.records import USEFUL, Row
 from samepoint.stats.change import Tasks, is_shown_to_differ
 from samepoint.wording import count, figure, some
 
@@ -45,7 +45,7 @@ def doubts_about_changes(
 
 
 def _ratio(tasks: Tasks) -> float:
-    return max(sum(part for part, _ in tasks) / sum(whole for _, whole in tasks), 0.0)
+    return sum(part for part, _ in tasks) / sum(whole for _, whole in tasks)
 
 
 def _readings(
@@ -56,17 +56,25 @@ def _readings(
         if tasks := whole_tasks(cells, measure):
             readings[measure, Basis.JUDGE] = [_mean_tally(reps, measure) for reps in tasks.values()]
     survey = Survey({row: readable_reviews(cells)}, findings)
-    has_basis = {
-        Basis.OPINION: survey.has_every_opinion,
-        Basis.AUDIT: len(survey.samples[row]) >= min(FEWEST_FINDINGS, len(survey.findings[row])),
-    }
-    is_rated = any(finding.opinion or finding.votes for finding in findings[row])
-    for basis in (basis for basis, has_it in has_basis.items() if has_it and is_rated):
-        for measure in measures(Use.AUDIT):
-            rows, ratios = survey.ratios(measure, basis)
-            if rows:
-                readings[measure, basis] = list(zip(ratios.parts[0], ratios.wholes[0], strict=True))
+    every, sample = survey.findings[row], survey.samples[row]
+    if any(finding.opinion for finding in findings[row]) and survey.has_every_opinion:
+        readings |= _of_ratings(survey, row, Basis.OPINION, [(one, one.opinion == USEFUL) for one in every])
+    if any(finding.votes for finding in findings[row]) and len(sample) >= min(FEWEST_FINDINGS, len(every)):
+        readings |= _of_ratings(survey, row, Basis.AUDIT, [(one, one.audited or 0) for one in sample])
     return readings
+
+
+def _of_ratings(survey: Survey, row: Row, basis: Basis, rated: Sequence[tuple[RatedFinding, float]]) -> _Readings:
+    """From the ratings alone. The audit's fit would spread a month's luck evenly over its tasks, and so hide it."""
+    useful, written = (dict.fromkeys(survey.reviews[row], 0.0) for _ in range(2))
+    for finding, rating in rated:
+        useful[finding.task] += rating * survey.share_of(row, finding)
+        written[finding.task] += survey.share_of(row, finding)
+    stands_for = len(survey.findings[row]) / (len(rated) or 1)
+    return {
+        (USEFUL_SHARE, basis): [(useful[task], size) for task, size in written.items() if size],
+        (USEFUL_PER_REVIEW, basis): [(stands_for * amount, 1.0) for amount in useful.values()],
+    }
 
 
 def _mean_tally(reps: Sequence[Scored], measure: Measure) -> tuple[float, float]:

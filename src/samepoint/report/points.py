@@ -49,12 +49,13 @@ def _leader(additions: Additions, name: Namer) -> str:
     leader, *others = additions.rows
     if not leader.can_be_compared:
         return f"With under {FEWEST_FINDINGS} findings, no reviewer is shown to find most of what is useful."
+    tasks = count(additions.n_tasks, "pull request")
     cost = "" if leader.usd_per_review is None else f" and {usd(leader.usd_per_review)}"
     rivals = [name(own.row) for own in others if own.row not in additions.shown_to_find_less]
     doubt = f", but is not shown to beat {listed(rivals, 'or', 4)}" if rivals else ""
     return (
         f"{name(leader.row)} finds most: {percent(*leader.useful_found)} of the useful points on "
-        f"{count(additions.n_tasks, 'pull request')}, with {leader.findings_per_review:.1f} findings{cost} a review{doubt}."
+        f"{tasks}, with {leader.findings_per_review:.1f} findings{cost} a review{doubt}."
     )
 
 

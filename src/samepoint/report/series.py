@@ -9,7 +9,7 @@ from samepoint.storage.stored import Bounded
 from samepoint.wording import shortened
 
 WIDTH, HEIGHT, LEFT, TOP, BOTTOM = 320, 150, 34, 10, 126
-_MOST_LABELS = 6
+_MOST_LABELS = 4
 
 
 class Step(NamedTuple):

@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import Annotated
 
 from samepoint.analysis.by_rating.findings import Findings
-from samepoint.analysis.by_rating.points.dropping import Dropping, choose_what_can_go, clipped, loss_of
+from samepoint.analysis.by_rating.points.dropping import Dropping, choose_what_can_go, clipped
 from samepoint.analysis.by_rating.points.grouping import (
     GroupedPoint,
     Grouping,
@@ -136,7 +136,7 @@ def _estimated(counted: Additions, readings: Sequence[PointWorths]) -> Additions
             own,
             useful_found=clipped(worths.share(worths.made_by([number])), 1.0),
             useful_only=clipped(worths.per_review(worths.made_only_by([number])), math.inf),
-            useful_lost=loss_of(worths, [number]),
+            useful_lost=clipped(worths.share(worths.made_only_by([number])), 1.0),
         )
         for number, own in enumerate(counted.rows)
     ]

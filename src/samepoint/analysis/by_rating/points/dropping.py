@@ -1,5 +1,6 @@
 """Which reviewers can go. Two twins each add nothing, so each is weighed together with those that have gone."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
@@ -23,17 +24,19 @@ class Dropping:
     undecided: list[Row]
 
 
-def clipped(estimate: Estimate | None, most: float) -> Bounded:
-    figures = estimate.bounded() if estimate else Bounded()
+def clipped(estimate: Estimate | None, most: float, alpha: float = 0.05) -> Bounded:
+    if estimate is None:
+        return Bounded()
+    figures = (estimate.value, *estimate.interval(alpha))
     return Bounded(*(None if figure is None else min(max(figure, 0.0), most) for figure in figures))
-
-
-def loss_of(worths: PointWorths, gone: Sequence[int]) -> Bounded:
-    return clipped(worths.share(worths.made_only_by(gone)), 1.0)
 
 
 def choose_what_can_go(rows: Sequence[Row], order: Sequence[int], readings: Sequence[PointWorths]) -> Dropping:
     """`order` is that in which rows are tried. A claim must hold in each reading; the first gives the figure."""
+
+    def loss_of(worths: PointWorths, gone: Sequence[int]) -> Bounded:
+        """They were picked for their small loss, so the interval allows for every set of as many."""
+        return clipped(worths.share(worths.made_only_by(gone)), 1.0, 0.05 / math.comb(len(rows), len(gone)))
 
     def is_bearable(gone: Sequence[int]) -> bool:
         ends = [loss_of(worths, gone).hi for worths in readings]
