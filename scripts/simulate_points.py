@@ -1,4 +1,4 @@
-"""Points and months with a known truth. `python scripts/simulate_points.py` prints the figures of docs/methods.md."""
+"""Points and months with a known truth. `python scripts/simulate_points.py` prints the figures of docs/points.md."""
 
 import argparse
 import math
@@ -142,7 +142,7 @@ CASES = [
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=1000, help="batches for each line")
+    parser.add_argument("--runs", type=int, default=400, help="batches for each line")
     with ProcessPoolExecutor() as pool:
         for case, figures in zip(CASES, pool.map(partial(simulate, parser.parse_args().runs), CASES), strict=True):
             print(case, figures, flush=True)
