@@ -21,6 +21,7 @@ from samepoint.analysis.changes import doubts_about_changes
 from samepoint.analysis.evidence import Evidence, Source
 from samepoint.batch.finding_ids import identify
 from samepoint.batch.scan import Batch
+from samepoint.doubts import DoubtKind
 from samepoint.judging.requests import Subject
 from samepoint.labelling.audit_items import audit_orders, finding_items
 from samepoint.labelling.labels import Labels
@@ -123,9 +124,13 @@ def simulate_points(runs: int, case: Case) -> dict[str, float]:
 
 
 def simulate_change(runs: int, case: Case) -> dict[str, float]:
-    batches = (_evidence(seed, case) for seed in range(runs))
-    raised = fmean(any(doubts_about_changes(evidence, list_findings(evidence).by_row, [])) for evidence in batches)
-    return {"changed": round(raised, 3)}
+    def is_raised(evidence: Evidence) -> bool:
+        findings = list_findings(evidence)
+        additions = add_up(evidence, findings)
+        doubts = [*doubts_about_changes(evidence, findings.by_row, []), *(additions.doubts if additions else ())]
+        return any(doubt.kind is DoubtKind.CHANGED for doubt in doubts)
+
+    return {"changed": round(fmean(is_raised(_evidence(seed, case)) for seed in range(runs)), 3)}
 
 
 def simulate(runs: int, case: Case) -> dict[str, float]:

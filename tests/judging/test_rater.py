@@ -284,7 +284,7 @@ def test_the_report_says_how_good_the_rater_is_and_where_it_differs(judge, tmp_p
     checks = [audit["rater"][key] for key in ("against_people", "against_source")]
     assert [(check["findings"], check["agreement"]) for check in checks] == [(20, 0.5), (2, 0.5)]
     assert audit["rows"][0]["useful_share"] == 0
-    page.goto((batch.out / "report.html").as_uri())
+    page.goto((batch.out / "report.html").as_uri() + "#view=figures")
     page.get_by_role("link", name="10 findings").click()
     expect(page.locator("article:visible")).to_have_count(10)
     expect(page.locator("article:visible").filter(has_text="<b>flattered</b>")).to_contain_text("Source: wrong")

@@ -5,10 +5,11 @@ import re
 from xml.etree import ElementTree
 
 import pytest
-from batches import NEW, OLD, bots, finding, imported, people, reviewed, thread, write_table
+from batches import NEW, OLD, Batch, bots, finding, imported, people, reviewed, thread, write_table
 from conftest import ROOT
 from playwright.sync_api import expect
 
+import samepoint
 from samepoint.records import LABELS
 
 HOSTILE = '=1+1 </script><!--<script><img src=x onerror="alert(1)"> {{ x }} $x^$\t"q"'
@@ -108,7 +109,7 @@ def test_a_label_that_calls_a_miss_caught_shows(page, judge, rivals):
     judge(rivals, **WHOLE)
     visit(page, rivals, "#view=fix&of=ours&q=critical+t03")
     expect(cards(page)).to_contain_text(["A label says that ours caught it"])
-    visit(page, rivals, "#view=keep")
+    visit(page, rivals, "#view=figures")
     expect(tabs(page).last).to_have_text("Caught by nobody (5)")
 
 
@@ -150,11 +151,12 @@ def test_on_a_phone_nothing_lies_off_the_screen(page, judge, tmp_path):
     visit(page, batch)
     expect(page.locator(".sentence")).to_have_text(summary["ranking"]["sentence"])
     assert page.locator("#ranking .line strong").all_text_contents() == [long + "1", long + "2"]
+    visit(page, batch, "#view=figures")
     assert page.locator("#slices .best").count() == 2
     assert (
         max(page.locator("td:visible").evaluate_all("cells => cells.map(c => c.getBoundingClientRect().right)")) <= 360
     )
-    for view in ("keep", "fix", "checks"):
+    for view in ("figures", "fix", "checks"):
         visit(page, batch, f"#view={view}")
         expect(cards(page).first).to_be_visible()
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
@@ -164,7 +166,7 @@ def test_thirty_tied_reviewers_each_have_a_name_that_covers_no_other(page, judge
     rows = [row for bot, task in itertools.product(range(30), range(2)) for row in reviewed(task, f"bot-{bot}", [0], 1)]
     batch = imported(tmp_path / "out", people(2), rows)
     judge(batch, **WHOLE)
-    visit(page, batch)
+    visit(page, batch, "#view=figures")
     boxes = [label.bounding_box() for label in page.locator(".scatter .label").all()]
     assert len(boxes) == 30 and all(box["width"] for box in boxes)
     for first, second in itertools.combinations(boxes, 2):
@@ -221,3 +223,35 @@ def test_a_list_of_pairs_opens_on_the_judge_and_its_disagreements(page, judge, l
     expect(page.locator("h1")).to_have_text("How good is the judge?")
     expect(cards(page)).to_have_count(3)
     assert not re.search("rank|location|run [12]", page.inner_text("body").lower())
+
+
+@pytest.fixture
+def example(judge, tmp_path):
+    exports = sorted((ROOT / "examples/bots/comments").iterdir())
+    samepoint.import_table(threads=ROOT / "examples/bots/people.csv", findings=exports, out=tmp_path / "b", split=True)
+    judge(tmp_path / "b", judge="local/words", points="local/words", scope="all")
+    return Batch(tmp_path / "b")
+
+
+def test_one_printed_page_says_which_bot_to_drop_and_why_f1_disagrees(page, example):
+    visit(page, example)
+    for text in (
+        "elm can be dropped, losing 0% (0% to",
+        "alder comes first. That gives dogwood no credit",
+        "errors of grouping",
+    ):
+        expect(page.locator("#conclusion")).to_contain_text(text)
+    expect(page.locator("header")).to_contain_text("2026-09-02 to 2026-11-25")
+    expect(page.locator(".view:visible .multiples svg")).to_have_count(5)
+    assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(format="Letter"))) == 1
+
+
+def test_the_points_are_listed_with_what_each_reviewer_wrote(page, judge, example):
+    points = judge.table("points")
+    visit(page, example, "#view=points")
+    beyond = sum(point["reviewers"] > 1 and not point["same_point"] for point in points)
+    expect(tabs(page)).to_have_text([f"Every point ({len(points)})", f"Made by several, and by no person ({beyond})"])
+    expect(cards(page).first.locator(".side")).to_have_count(5)
+    page.locator(".view:visible select").select_option("elm")
+    missed = sum("elm" not in point["arms"] and point["rated_useful"] >= 0.5 for point in points)
+    expect(tabs(page)).to_have_text([f"Useful points that it missed ({missed})", "Points that only it made (0)"])

@@ -1,7 +1,6 @@
 """The doubts about time: a figure over all the months hides a reviewer that has changed."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import date
 from statistics import fmean
 
 from samepoint.analysis.by_rating.findings import RatedFinding
@@ -10,11 +9,8 @@ from samepoint.analysis.evidence import Basis, Evidence, Scored, whole_tasks
 from samepoint.doubts import Doubt, DoubtKind
 from samepoint.measures import USEFUL_PER_REVIEW, USEFUL_SHARE, Measure
 from samepoint.records import USEFUL, Row
-from samepoint.stats.change import Tasks, is_shown_to_differ
+from samepoint.stats.change import FALSE_ALARMS, Tasks, is_shown_to_differ, latest_periods, ratio
 from samepoint.wording import count, figure, some
-
-# Over all rows and measures. A gate also fails an equal release now and then, and the two chances add up.
-FALSE_ALARMS = 0.02
 
 _Readings = dict[tuple[Measure, Basis], Tasks]
 _BY = {Basis.JUDGE: "the judge", Basis.OPINION: "the opinions", Basis.AUDIT: "the audit"}
@@ -27,8 +23,8 @@ def doubts_about_changes(
     days, tests = evidence.settings.days, []
     for row, cells in evidence.by_row.items():
         dated = [scored for scored in cells if scored.cell.task in days]
-        month = max((days[scored.cell.task] for scored in dated), default=date.min).replace(day=1)
-        if before := [scored for scored in dated if days[scored.cell.task] < month]:
+        for month in latest_periods([days[task] for task in {scored.cell.task for scored in dated}]):
+            before = [scored for scored in dated if days[scored.cell.task] < month]
             since = [scored for scored in dated if days[scored.cell.task] >= month]
             latest, earlier = (_readings(row, part, findings, by_verdicts) for part in (since, before))
             tests += [(row, month, *key, latest[key], earlier[key]) for key in latest if key in earlier]
@@ -39,13 +35,9 @@ def doubts_about_changes(
             yield Doubt(
                 DoubtKind.CHANGED,
                 (row.arm,),
-                f"By {_BY[basis]}, {row.arm} has {figure(_ratio(now))} in {measure.in_prose} in {month:%Y-%m}, and had "
-                f"{figure(_ratio(then))} before. A figure over all the months hides that. Give since={month}.",
+                f"By {_BY[basis]}, {row.arm} has {figure(ratio(now))} in {measure.in_prose} since {month}, and had "
+                f"{figure(ratio(then))} before. A figure over all the months hides that. Give that day as since=.",
             )
-
-
-def _ratio(tasks: Tasks) -> float:
-    return sum(part for part, _ in tasks) / sum(whole for _, whole in tasks)
 
 
 def _readings(

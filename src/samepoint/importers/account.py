@@ -23,6 +23,8 @@ def left_out(imported: Imported) -> str:
 def about_the_source(imported: Imported) -> Iterator[str]:
     yield left_out(imported)
     yield from (f"  One of the {kind}: {example}" for kind, example in imported.examples.items())
+    if days := sorted(known["date"] for known in imported.task_attributes.values() if "date" in known):
+        yield f"The pull requests are dated {days[0]} to {days[-1]}."
     for path, name in imported.reading.assumed.items():
         yield f"{path} is not Unicode, and was read as {name}. If it is in another encoding, give that with --encoding."
 

@@ -55,7 +55,7 @@ class Tables:
             self.imported.doubts.append(Doubt(DoubtKind.UNREAD_TEXTS, (), f"{cause} {way_out}"))
 
     def note_date(self, line: TableRow) -> None:
-        """A pull request's date is the latest in its rows, which is the nearest to its merge."""
+        """A pull request's date is the earliest in its rows. A later one may be the day on which a bot was run."""
         if line["date"].lower() in BLANKS:
             return
         if (day := _day(line["date"])) is None:
@@ -64,7 +64,7 @@ class Tables:
                 "such as 2026-11-01, or rename the column."
             )
         known = self.imported.task_attributes.setdefault(line["task"], {})
-        known["date"] = max(day, known.get("date", ""))
+        known["date"] = min(day, known.get("date", day))
 
 
 @lru_cache(maxsize=1024)

@@ -98,7 +98,8 @@ def join(imported: Imported, earlier: Earlier) -> dict[str, ImportedReview]:
         kept.update(earlier.marker.unreviewed if imported.adds else earlier.benchmark.changes)
     for task in kept if imported.adds else kept - imported.task_attributes.keys():
         had = read_optional(imported.out / TASKS / task_folder(task) / "task.json").get("attributes", {})
-        imported.task_attributes[task] = had | imported.task_attributes.get(task, {})
+        dated = {"date": had["date"]} if "date" in had else {}  # what is added cannot move it to another month
+        imported.task_attributes[task] = had | imported.task_attributes.get(task, {}) | dated
     return staying
 
 

@@ -62,6 +62,7 @@ def _parts(summary: Summary) -> list[str | WordedTable | None]:
         *sentences.about_points(summary),
         " ".join(chosen.basis) if chosen else None,
         chosen.table if chosen else None,
+        *(points.left_out(summary.figures.additions) if summary.figures.additions else ()),
         *(audit_first if summary.figures.people_saw_bots else [*catches, *worth, grid, *audit_tables]),
         *(audit.remarks(summary.audit.figures, name) if summary.audit else ()),
     ]

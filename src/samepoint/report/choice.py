@@ -10,6 +10,7 @@ from samepoint.report import audit, points, sentences
 from samepoint.report.reasons import Namer, namer
 from samepoint.report.summary import Summary
 from samepoint.report.worded_table import WordedTable
+from samepoint.wording import count
 
 _NOISIER = 1.25  # times as many findings
 
@@ -23,10 +24,10 @@ class Choice(NamedTuple):
 
 
 def choose(summary: Summary) -> Choice | None:
-    """None until it is known what the findings were worth."""
+    """None until some finding is known to be useful."""
     figures, name = summary.figures, namer(entry.row for entry in summary.figures.coverage)
     worths, additions = figures.audit, figures.additions
-    if summary.audit is None or worths is None or worths.basis is Basis.NONE:
+    if summary.audit is None or worths is None or not any(worth.useful_share.value for worth in worths.rows):
         return None
     basis = [audit.basis(worths)]
     if additions and points.has_figures(additions) and len(additions.rows) > 1:
@@ -45,13 +46,14 @@ def _against_the_ranking(figures: Analysis, worths: Audit, most_useful: Row, nam
     if not figures.ranking or len(figures.ranking.rows) < 2:
         return None
     first, measure = figures.ranking.rows[0].row, figures.ranking.measure.title
+    ranked = f"By {measure}, which scores only agreement with people's comments, {name(first)}"
     if first == most_useful:
-        return f"{measure}, against people's comments, also puts {name(first)} first."
+        return f"{ranked} comes first too."
     ours, theirs = (next(worth for worth in worths.rows if worth.row == row) for row in (most_useful, first))
-    why = "counts only what people also said"
     if ours.unmatched and (ours.unmatched_useful or 0) >= 0.5:
-        useful = round(ours.unmatched * (ours.unmatched_useful or 0))
-        why += f", and {useful:,} of {name(ours.row)}'s {ours.unmatched:,} other rated findings are useful"
-    elif (ours.findings_per_review or 0) >= _NOISIER * (theirs.findings_per_review or 0):
-        why += f", and {name(ours.row)} writes much else"
-    return f"{measure} puts {name(first)} first instead: it {why}."
+        useful = count(round(ours.unmatched * (ours.unmatched_useful or 0)), "finding")
+        why = f"That gives {name(ours.row)} no credit for {useful} that are rated useful, and that no person made."
+        return f"{ranked} comes first. {why}"
+    if (ours.findings_per_review or 0) >= _NOISIER * (theirs.findings_per_review or 0):
+        return f"{ranked} comes first, and {name(ours.row)} writes much that no person did."
+    return f"{ranked} comes first."

@@ -26,7 +26,7 @@ def headline(additions: Additions, name: Namer) -> list[str]:
     if additions.dropping is None:
         return [f"{name(additions.rows[0].row)} is the only reviewer, so there is no other to compare it with."]
     lines = [_leader(additions, name)]
-    if len(additions.teams) > 1:
+    if len(additions.teams) > 1 and additions.teams[0].useful_found != additions.rows[0].useful_found.value:
         best = additions.teams[0]
         found = percent(best.useful_found, best.lo, best.hi)
         lines.append(f"The best two here are {name(best.row)} and {name(best.other)}, with {found}.")
@@ -68,7 +68,7 @@ def _what_can_go(dropping: Dropping, name: Namer) -> Iterator[str]:
         together = " together" if len(gone) > 1 else ""
         yield f"{names(gone)} can be dropped{together}, losing {percent(*dropping.loss)} of the useful points."
     else:
-        yield f"No reviewer is shown to add under {BEARABLE_LOSS:.0%} of the useful points."
+        yield f"No reviewer is shown to be safe to drop, at a loss of under {BEARABLE_LOSS:.0%} of the useful points."
     if dropping.stand_ins:
         yield f"{names(dropping.stand_ins, 'or')} could go instead, but not in addition."
     if dropping.needed:
@@ -86,13 +86,16 @@ def left_out(additions: Additions) -> list[str]:
     reasons = {
         "that not every reviewer reviewed": additions.tasks_not_shared,
         f"with over {MOST_GROUPED} findings": additions.tasks_too_large,
-        "not yet grouped": additions.tasks_unanswered,
+        "that no run with these settings has grouped": additions.tasks_unanswered,
     }
-    return [
+    lines = [
         f"The points' figures leave out {count(len(tasks), 'pull request')} {reason}: {some(tasks)}."
         for reason, tasks in reasons.items()
         if tasks
     ]
+    if additions.has_later_reps:
+        lines.append("The points count only each reviewer's first run on a pull request.")
+    return lines
 
 
 def against_verdicts(additions: Additions) -> str | None:

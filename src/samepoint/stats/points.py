@@ -48,6 +48,9 @@ class PointWorths:
         parts = self._by_task(chosen * self._worths)
         return self._ratio(parts, wholes, (chosen - parts.sum() / wholes.sum()) * self._weights)
 
+    def share_by_task(self, chosen: PointMask) -> list[tuple[float, float]]:
+        return list(zip(self._by_task(chosen * self._worths), self._by_task(self._worths), strict=True))
+
     def per_review(self, chosen: PointMask) -> Estimate:
         return self._ratio(self._by_task(chosen * self._worths), np.ones(self._n_tasks), chosen * self._weights)
 

@@ -8,6 +8,7 @@ from statistics import fmean
 from typing import Annotated
 
 from samepoint.analysis.by_rating.findings import Findings
+from samepoint.analysis.by_rating.points import doubts
 from samepoint.analysis.by_rating.points.dropping import Dropping, choose_what_can_go, clipped
 from samepoint.analysis.by_rating.points.grouping import (
     GroupedPoint,
@@ -18,13 +19,13 @@ from samepoint.analysis.by_rating.points.grouping import (
 )
 from samepoint.analysis.by_rating.survey import FEWEST_FINDINGS, Survey
 from samepoint.analysis.evidence import Basis, Evidence, Scored
-from samepoint.doubts import Doubt, DoubtKind, is_common
-from samepoint.judging.requests import MOST_GROUPED
+from samepoint.doubts import Doubt, DoubtKind
 from samepoint.labelling.ratings import ENOUGH_RATINGS
 from samepoint.records import Row
 from samepoint.stats.points import Leaders, PointWorths
 from samepoint.storage.stored import FOUR_PLACES, HIDDEN, SPLICED, Bounded, Count, Figure, Usd
-from samepoint.wording import count, some
+
+_BARS_ADVICE = (DoubtKind.CHANGED, DoubtKind.UNCOUNTED_ANSWERS)
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,7 @@ class Additions:
     every_point: Annotated[list[GroupedPoint], HIDDEN]  # on any task
     reviewed_by: Annotated[dict[str, list[Row]], HIDDEN]  # by task
     doubts: Annotated[list[Doubt], HIDDEN]
+    has_later_reps: bool  # which are left out
     is_unfinished: Annotated[bool, HIDDEN]  # too much is not grouped for any figure
     teams: list[PointsTeam] = field(default_factory=list)
     shown_to_find_less: list[Row] = field(default_factory=list)  # than the first of `rows`
@@ -94,7 +96,8 @@ def add_up(evidence: Evidence, findings: Findings) -> Additions | None:
         against_verdicts=compare_with_verdicts(grouping),
         every_point=[point for own in grouping.points.values() for point in own],
         reviewed_by={task: list(reviews) for task, reviews in grouping.reviews.items()},
-        doubts=list(_doubts(grouping, rows)),
+        doubts=[*doubts.about_coverage(grouping, rows), *doubts.about_ratings(survey)],
+        has_later_reps=any(len(reps) > 1 for own in survey.reviews.values() for reps in own.values()),
         # Tasks with no finding are grouped for free, so a figure on the finished ones would read low.
         is_unfinished=grouping.awaits or 2 * grouping.findings_in(tasks) < grouping.findings_in(shared),
     )
@@ -102,7 +105,9 @@ def add_up(evidence: Evidence, findings: Findings) -> Additions | None:
         return counted
     # A reviewer that seems to add nothing may be the only one to speak where the others are silent.
     readings = [tasks, list(grouping.points)] if counted.tasks_not_shared else [tasks]
-    return _estimated(counted, [_worths(survey, grouping, own) for own in readings])
+    worths = [_worths(survey, grouping, own) for own in readings]
+    changes = doubts.about_changes(rows, worths[-1], readings[-1], evidence.settings.days)
+    return _estimated(replace(counted, doubts=[*counted.doubts, *changes]), worths)
 
 
 def _counted(row: Row, reviews: Sequence[Scored], points: Sequence[GroupedPoint]) -> Addition:
@@ -144,6 +149,8 @@ def _estimated(counted: Additions, readings: Sequence[PointWorths]) -> Additions
         return replace(counted, rows=rows)
     best_first = sorted(range(len(rows)), key=lambda number: _best_first(rows[number].useful_found.value, rows[number]))
     least_first = sorted(range(len(rows)), key=lambda number: _least_needed_first(rows[number]))
+    doubted = {arm for doubt in counted.doubts if doubt.kind in _BARS_ADVICE for arm in doubt.arms}
+    to_try = [number for number in least_first if rows[number].row.arm not in doubted]
     teams = [_team(rows, two, worths) for two in itertools.combinations(best_first, 2)]
     return replace(
         counted,
@@ -154,7 +161,7 @@ def _estimated(counted: Additions, readings: Sequence[PointWorths]) -> Additions
             for number in _shown_to_find_less(best_first, readings)
             if rows[number].can_be_compared and rows[best_first[0]].can_be_compared
         ],
-        dropping=choose_what_can_go([own.row for own in rows], least_first, readings) if len(rows) > 1 else None,
+        dropping=choose_what_can_go([own.row for own in rows], to_try, readings) if len(rows) > 1 else None,
     )
 
 
@@ -182,25 +189,3 @@ def _shown_to_find_less(best_first: Sequence[int], readings: Sequence[PointWorth
         leads = (one.share(one.made_by([leader]).astype(float) - one.made_by([other])) for one in readings)
         if all(lead and (lead.interval(alpha)[0] or 0) > 0 for lead in leads):
             yield other
-
-
-def _doubts(grouping: Grouping, rows: Sequence[Row]) -> Iterator[Doubt]:
-    lacking = [*grouping.too_large, *grouping.unanswered]
-    if not grouping.awaits and is_common(grouping.findings_in(lacking), grouping.findings_in(grouping.reviews)):
-        yield Doubt(
-            DoubtKind.UNGROUPED,
-            (),
-            f"The points leave out {count(len(lacking), 'pull request')} with over a tenth of the findings: "
-            f"{some(lacking)}. Past {MOST_GROUPED} findings, give fewer arms. Else give retry=true or another model.",
-        )
-    reviewed = {row: sum(row in reviews for reviews in grouping.reviews.values()) for row in rows}
-    shared = sum(len(reviews) == len(rows) for reviews in grouping.reviews.values())
-    if 2 * shared < len(grouping.reviews):
-        rarest = min(rows, key=reviewed.__getitem__)
-        yield Doubt(
-            DoubtKind.PARTIAL,
-            (rarest.arm,),
-            f"The points rest on only {shared:,} of {count(len(grouping.reviews), 'pull request')}, which every "
-            f"reviewer reviewed; {rarest.arm} has {reviewed[rarest]:,}. Choose with arms= or since=. If a silence is "
-            "a review that found nothing, import with --silence-is-a-review.",
-        )

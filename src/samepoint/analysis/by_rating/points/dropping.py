@@ -32,7 +32,7 @@ def clipped(estimate: Estimate | None, most: float, alpha: float = 0.05) -> Boun
 
 
 def choose_what_can_go(rows: Sequence[Row], order: Sequence[int], readings: Sequence[PointWorths]) -> Dropping:
-    """`order` is that in which rows are tried. A claim must hold in each reading; the first gives the figure."""
+    """Only the rows in `order` are tried. A claim must hold in each reading; the first gives the figure."""
 
     def loss_of(worths: PointWorths, gone: Sequence[int]) -> Bounded:
         """They were picked for their small loss, so the interval allows for every set of as many."""
@@ -58,5 +58,5 @@ def choose_what_can_go(rows: Sequence[Row], order: Sequence[int], readings: Sequ
         loss=loss_of(readings[0], gone) if gone else Bounded(),
         stand_ins=[rows[row] for row in stand_ins],
         needed=[rows[row] for row in needed],
-        undecided=[rows[row] for row in staying if row not in (*stand_ins, *needed)],
+        undecided=[rows[row] for row in range(len(rows)) if row not in (*gone, *stand_ins, *needed)],
     )
