@@ -1,6 +1,6 @@
 """Time samepoint's whole default target beside Inspect AI and a bare SDK loop, against a provider on loopback.
 
-    python benchmarks/speed.py --peer-python PYTHON [--parts small medium large reviews rated ranking audited]
+    python benchmarks/speed.py --peer-python PYTHON [--parts small medium large reviews rated grouped words ...]
     python benchmarks/speed.py --against CHECKOUT [--rounds N] [--parts ...]
 
 PYTHON is an interpreter that has inspect-ai and anthropic. With --against, the same work is timed beside another
@@ -9,6 +9,7 @@ checkout of samepoint, and beside no peer. Read the ratios, not the seconds.
 
 import argparse
 import os
+import random
 import re
 import shutil
 import statistics
@@ -23,13 +24,14 @@ from typing import NamedTuple
 ROOT = Path(__file__).resolve().parents[1]
 sys.path[:0] = [str(ROOT / "tests"), str(ROOT / "scripts")]
 
-from batches import NEW, benchmark_shaped, finding, sized_batch, write_table  # noqa: E402
+from batches import NEW, WORDS, Batch, benchmark_shaped, finding, sized_batch, thread, write_table  # noqa: E402
 from provider import Provider  # noqa: E402
 
 from samepoint.batch.scan import scan_batch  # noqa: E402
 from samepoint.labelling.audit_items import audit_orders, finding_items  # noqa: E402
 
 LATENCY = 1.0
+HOSTED, WORDS_JUDGE = "anthropic/claude-haiku-4-5", "local/words"
 CELLS = {"small": 156, "medium": 1560, "large": 15600}
 TIME_EACH_KEY = """async (query) => {
   const times = [];
@@ -76,8 +78,10 @@ class Bench:
     def batch(self, cells):
         return sized_batch(Path(tempfile.mkdtemp(dir=self.scratch)) / "batch", cells, cells * 210 // 156)
 
-    def ours(self, batch, calls, *more, checkout=ROOT):
-        settings = [f"batch={batch.root}", *more, "judge=anthropic/claude-haiku-4-5", f"base_url={self.provider.url}"]
+    def ours(self, batch, calls, *more, checkout=ROOT, judge=HOSTED):
+        settings = [f"batch={batch.root}", *more, f"judge={judge}"]
+        if judge == HOSTED:
+            settings.append(f"base_url={self.provider.url}")
         command = [sys.executable, "-m", "snakemake", "-j8", "--config", *settings, f"cache_dir={batch.root}.cache"]
         return self.time(command, calls, cwd=checkout, PYTHONPATH=str(checkout / "src"))
 
@@ -143,8 +147,67 @@ def reviews(bench):
 def rated(bench):
     batch, _, reviews = benchmark_shaped(bench.scratch / "rated")
     calls = 2 * reviews  # the judge's and the rater's
-    ours = bench.ours(batch, calls, "scope=all", "ask=review", "rater=anthropic/claude-haiku-4-5")
+    ours = bench.ours(batch, calls, "scope=all", "ask=review", f"rater={HOSTED}")
     show("600 cells, judged and rated", ours, bench.peer("sdk", calls, "none"), f"the bare SDK on {calls} calls", "1.3")
+
+
+def grouped(bench):
+    batch, _, reviews = benchmark_shaped(bench.scratch / "grouped")
+    calls = 2 * reviews + len(batch.threads)  # the judge's, the rater's, and one for each pull request
+    ours = bench.ours(batch, calls, "scope=all", "ask=review", f"rater={HOSTED}", f"points={HOSTED}")
+    show(
+        "600 cells, with rater and points",
+        ours,
+        bench.peer("sdk", calls, "none"),
+        f"the bare SDK on {calls} calls",
+        "1.25",
+    )
+
+
+def martian_shaped(bench, tasks):
+    """Twelve bots, and 34 findings of about 160 characters on an average pull request. Returns its calls by review too.
+
+    An embedded judge's work grows with the square of a pull request's findings, so their number is uneven, up to 90.
+    """
+    rng, batch, calls = random.Random(0), Batch(Path(tempfile.mkdtemp(dir=bench.scratch)) / "bots"), 0
+    terms = ["".join(rng.choices("aeioucdlmnprst", k=rng.randint(4, 9))) for _ in range(3000)]
+
+    def about(topic):
+        words = [*rng.sample(topic, 8), *rng.sample(terms, 3), *rng.choices(WORDS, k=rng.randint(5, 21))]
+        return " ".join(rng.sample(words, len(words)))
+
+    for number in range(tasks):
+        task, size = f"pr{number}", (12, 17, 21, 25, 28, 32, 37, 44, 56, 90 if number % 50 == 9 else 64)[number % 10]
+        topics = [
+            [*rng.sample(terms, 8), *(f"{rng.choice(terms)}_{rng.choice(terms)}" for _ in range(2))]
+            for _ in range(size // 2)
+        ]
+        batch.task(
+            task, *(thread(f"t{i}", 40 * i + 40, about(topics[i])) for i in range(rng.choice([1, 2, 2, 3, 3, 4, 4])))
+        )
+        authors = rng.choices(range(12), k=size)
+        for arm in range(12):
+            batch.cell(
+                task, f"bot{arm}", [finding(1, about(rng.choice(topics)), "b.py") for _ in range(authors.count(arm))]
+            )
+        calls += len(set(authors))
+    return batch, calls
+
+
+def words(bench):
+    def first_run(tasks, *more, judge=WORDS_JUDGE):
+        batch, calls = martian_shaped(bench, tasks)
+        if judge == HOSTED:
+            return bench.ours(batch, calls, "scope=all", "ask=review", *more)
+        return bench.ours(batch, 0, "scope=all", *more, judge=judge)
+
+    points = f"points={WORDS_JUDGE}"
+    rounds = [(first_run(50), first_run(50, points)) for _ in range(REPEATS)]
+    without, with_points = map(statistics.median_low, zip(*rounds, strict=True))
+    show("Grouped and judged by words", with_points, without, "the same without points", "1.5")
+    hosted = first_run(50, points, judge=HOSTED), first_run(50, judge=HOSTED)
+    show("Grouped by words, hosted judge", *hosted, "the same without points", "1.5")
+    show("500 tasks grouped by words", first_run(500, points), with_points, "50 tasks", "12")
 
 
 def ranking(_):
@@ -232,7 +295,9 @@ def ranking_timings(bench, checkout):
 def against(bench, parts, other, rounds):
     """The two alternate run by run, as a machine's speed drifts. The best time counts: other work only adds to it."""
     bench.ours(bench.batch(6), 8, checkout=other)
-    for part in (part for part in parts if part != "rated"):  # an earlier checkout may have no rater
+    for part in (
+        part for part in parts if part not in ("rated", "grouped", "words")
+    ):  # an earlier checkout may lack them
         taken = {ROOT: defaultdict(list), other: defaultdict(list)}
         for number in range(rounds):
             order = (other, ROOT) if number % 2 else (ROOT, other)
@@ -244,7 +309,7 @@ def against(bench, parts, other, rounds):
 
 
 def main():
-    parts = {part.__name__: part for part in (small, medium, large, reviews, rated, ranking, audited)}
+    parts = {part.__name__: part for part in (small, medium, large, reviews, rated, grouped, words, ranking, audited)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--peer-python", default=sys.executable)
     parser.add_argument("--against", type=Path, metavar="CHECKOUT")

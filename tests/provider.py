@@ -2,7 +2,8 @@
 
 It gives the verdict that a finding's text asks for: `[same 3]` is the same point as a thread with `[topic 3]`,
 `[near 3]` is related to it, and all else is unrelated. A finding is rated as its tag says, such as `[useful]`, or else
-wrong. A test spoils replies by setting `script`.
+wrong. Asked for points, it groups the findings that share a tag, `[point 3]` or `[same 3]`, and leaves each other one
+alone. A test spoils replies by setting `script`.
 """
 
 import email
@@ -50,6 +51,20 @@ def verdict(prompt):
 
 def rating(text):
     return [*re.findall(r"\[(useful|trivial|repeat|unsure)\]", text), "wrong"][0]
+
+
+def right_points(prompt):
+    groups = {}
+    for one in (json.loads(line)["finding"] for line in prompt.split("\n")):
+        tag = re.search(r"\[((?:point|same) \d+)\]", one["text"])
+        groups.setdefault(tag[1] if tag else f"finding {one['n']}", []).append(one["n"])
+    return {"points": [{"title": title, "findings": numbers} for title, numbers in groups.items()]}
+
+
+def asks_for_points(request):
+    """Only the schema tells it from a rater's request."""
+    form = request.get("output_config", {}).get("format") or request.get("response_format", {}).get("json_schema", {})
+    return "points" in form.get("schema", {}).get("properties", ())
 
 
 def right_reply(prompt):
@@ -121,7 +136,8 @@ class Provider(ThreadingHTTPServer):
         read = len(json.dumps(request)) // 4
         with self.lock:
             self.billed += discount * (read * PRICES["price_in"] + action.tokens * PRICES["price_out"]) / 1e6
-        text = json.dumps(right_reply(prompt)) if action.text is None else action.text
+        reply = right_points if asks_for_points(request) else right_reply
+        text = json.dumps(reply(prompt)) if action.text is None else action.text
         usage = {"input_tokens": read, "output_tokens": action.tokens, "inference_geo": action.region}
         return action, {
             "id": "msg",

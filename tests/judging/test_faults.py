@@ -11,7 +11,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from batches import sized_batch
+from batches import NEW, OLD, finding, sized_batch
 from provider import PRICES, Fails, Says
 
 import samepoint
@@ -31,6 +31,16 @@ PROCESSES.set_forkserver_preload(
         "test_faults",
     ]
 )
+
+
+def batch_of_four_tasks(root):
+    """A task is one call to the grouping model, and a fault should have several to meet."""
+    batch = sized_batch(root, 6, 12)
+    for task in "abc":
+        batch.task(task)
+        for arm in (OLD, NEW):
+            batch.cell(task, arm, [finding(1, f"[point 1] {task} {arm[-1]}"), finding(2, f"{task} {arm[-1]} alone")])
+    return batch
 
 
 def disturbed_run(root, config, environment, disk_fills_after):
@@ -64,11 +74,12 @@ def test_no_mix_of_faults_changes_a_result_repeats_a_reply_or_passes_the_cap(
         "PYTHONPATH", os.pathsep.join(map(str, Path(__file__).parents[:2])), prepend=os.pathsep
     )  # for the server that forks
     rng = random.Random(seed)
-    calm, batch = (sized_batch(tmp_path / name, 6, 12) for name in ("calm", "batch"))
+    calm, batch = (batch_of_four_tasks(tmp_path / name) for name in ("calm", "batch"))
     config = defaults | PRICES | {"max_tokens": 100, "concurrency": 4, "shards": rng.choice([1, 2])}
     config |= {"ask": rng.choice(["pair", "review"]), "delivery": rng.choice(["live", "batch"])}
     config["judge"] = rng.choice(["anthropic/house", "openai/house"])
     config["rater"] = "none" if seed % 3 == 2 else f"{config['judge']}-rater"
+    config["points"] = "none" if seed % 4 == 3 else f"{config['judge']}-grouper"
     judge(calm, **config | {"cache_dir": tmp_path / "calm-cache"})
     faults = [Fails(500), Fails(429), Says(drop=True, tokens=100), Says("", "max_tokens", 100), *[None] * 16]
     chance, answered = random.Random(seed), Counter()
@@ -101,6 +112,7 @@ def test_no_mix_of_faults_changes_a_result_repeats_a_reply_or_passes_the_cap(
     assert recorded.isdisjoint(provider.take())
     if config["delivery"] == "batch":  # the provider keeps a batch's replies, so not even a kill may repeat one
         assert max(answered.values()) == 1
-    for name in ("judged.jsonl", "hits_judged.json", "pairs.tsv", "summary.tsv", "compare.tsv", "findings.tsv"):
+    names = ["judged.jsonl", "hits_judged.json", "pairs.tsv", "summary.tsv", "compare.tsv", "findings.tsv"]
+    for name in names if config["points"] == "none" else [*names, "points.tsv"]:
         ours, theirs = ({p.parent.name: p.read_bytes() for p in one.root.glob(f"*/{name}")} for one in (batch, calm))
         assert ours == theirs != {}
