@@ -38,7 +38,10 @@ def _why_no_figure(additions: Additions) -> str:
         lacking = count(len(additions.tasks_unanswered) + len(additions.tasks_too_large), "pull request")
         return f"It is not known what each reviewer adds: the findings on {lacking} are not grouped."
     if not additions.n_tasks:
-        return "It is not known what each reviewer adds: no pull request was reviewed by all of them."
+        return (
+            "It is not known what each reviewer adds: no batch has a pull request that all of them reviewed. "
+            "Batches are grouped apart, so join any others with `import --add`."
+        )
     made = f"The findings on {count(additions.n_tasks, 'pull request')} make {count(additions.n_points, 'point')}."
     if additions.basis is Basis.NONE:
         return f"{made} Too few are rated to say which reviewer adds useful ones."
