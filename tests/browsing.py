@@ -6,6 +6,7 @@ import pytest
 from conftest import wait_until
 from waitress.server import create_server
 
+from samepoint.core.again import report_again
 from samepoint.desk.server import make_app
 
 HOSTILE = '=1+1 </script><img src=x onerror="alert(1)"> {{ x }}'
@@ -15,7 +16,13 @@ screens = pytest.mark.parametrize("screen", [LAPTOP, PHONE], ids=["laptop", "pho
 
 def serving(desk):
     """The page's address."""
-    server = create_server(make_app(desk, "token"), host="127.0.0.1", port=0)
+    root = desk.store.folder.parents[1]
+
+    def make_report():
+        report_again(root, "samepoint")
+        return root / "_judged/report.html"
+
+    server = create_server(make_app(desk, "token", make_report), host="127.0.0.1", port=0)
     threading.Thread(target=server.run, daemon=True).start()
     return f"http://127.0.0.1:{server.effective_port}/token/"
 
@@ -26,3 +33,19 @@ def press(page, *keys):
         wait_until(lambda: page.evaluate("!isBusy && performance.now() - shownAt > SETTLING_MS"))
         page.keyboard.press(key)
     wait_until(lambda: page.evaluate("!isBusy"))
+
+
+def visit(page, batch, address=""):
+    page.goto((batch.out / "report.html").as_uri() + address)
+
+
+def cards(page):
+    return page.locator(".view:visible article")
+
+
+def tabs(page):
+    return page.locator(".view:visible .tabs a")
+
+
+def search(page, words):
+    page.locator(".view:visible input").fill(words)

@@ -4,13 +4,16 @@ import argparse
 import os
 import sys
 from pathlib import Path
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from samepoint import __version__
 from samepoint.errors import Refusal, Stopped, describe
 from samepoint.memory import collect_garbage_rarely
 from samepoint.schemas import PIPELINE
 from samepoint.wording import PROGRAM_VARIABLE, complain, program_name, show
+
+if TYPE_CHECKING:
+    from samepoint.desk.desk import Desk
 
 USAGE = f"""\
 Find which AI code reviewer makes the points that people made, and how sure that is.
@@ -121,7 +124,6 @@ def _desk_parser(command: str, description: str) -> argparse.ArgumentParser:
 def label(words: list[str]) -> list[str]:
     from samepoint.desk.desk import Desk
     from samepoint.desk.label_agenda import LabelAgenda
-    from samepoint.desk.server import serve
     from samepoint.desk.sheets import TOO_FEW_REVIEWS
     from samepoint.desk.watch import Watch
     from samepoint.labelling.priority import ENOUGH_REVIEWS
@@ -135,14 +137,13 @@ def label(words: list[str]) -> list[str]:
         parser.error("--reviews must be 1 or more")
     notes = [TOO_FEW_REVIEWS] if (args.reviews or ENOUGH_REVIEWS) < ENOUGH_REVIEWS else []
     desk = Desk(Watch(args.batch), LabelAgenda(args.batch, args.reviews, args.pairs, args.since, args.until), args.name)
-    return _after_a_sitting(args.batch, serve(desk, args.port, not args.no_browser, notes))
+    return _sitting(desk, args, notes)
 
 
 def audit(words: list[str]) -> list[str]:
     from samepoint.batch.last_run import last_run
     from samepoint.desk.audit_agenda import TOO_FEW_FINDINGS, AuditAgenda
     from samepoint.desk.desk import Desk
-    from samepoint.desk.server import serve
     from samepoint.desk.watch import Watch
     from samepoint.labelling.ratings import ASKED_BY_DEFAULT, ENOUGH_RATINGS
 
@@ -160,17 +161,23 @@ def audit(words: list[str]) -> list[str]:
     watch, agenda = Watch(args.batch), AuditAgenda(args.batch, args.findings, args.since, args.until)
     if args.sheet:
         return [*agenda.write_sheet(watch.batch(), args.sheet.expanduser().resolve()), *notes]
-    return _after_a_sitting(args.batch, serve(Desk(watch, agenda, args.name), args.port, not args.no_browser, notes))
+    return _sitting(Desk(watch, agenda, args.name), args, notes)
 
 
-def _after_a_sitting(batch: Path, lines: list[str]) -> list[str]:
-    """The answers are saved whatever becomes of the figures, so nothing here changes the exit code."""
+def _sitting(desk: "Desk", args: argparse.Namespace, notes: list[str]) -> list[str]:
+    """The answers are saved whatever becomes of the figures, so those do not change the exit code."""
+    from samepoint.batch.layout import REPORT, RESULTS
     from samepoint.core.again import report_again
+    from samepoint.desk.server import serve
     from samepoint.report.screen import summary_lines
 
-    show(lines)
+    def make_report() -> Path:
+        report_again(args.batch, program_name())
+        return Path(args.batch, RESULTS, REPORT)
+
+    show(serve(desk, args.port, not args.no_browser, notes, make_report))
     try:
-        figures, work = report_again(batch, program_name())
+        figures, work = report_again(args.batch, program_name())
     except (Refusal, Stopped, OSError) as error:
         return [describe(error)]
     return [*summary_lines(figures, work), *filter(None, [figures.closed_gate])]

@@ -259,7 +259,7 @@ def test_a_margin_that_ten_labels_cannot_pass_says_how_many_would_and_the_page_d
     assert not gate["passed"] and "regression" not in gate["sentence"]
     assert f"label about {gate['labels_needed'] - 10} more reviews" in gate["sentence"] and gate["labels_needed"] < 60
     desk = Desk(Watch(batch.root), LabelAgenda(batch.root, None, False), None)
-    assert desk.work(desk.who(None), None)["depth"] == gate["labels_needed"]
+    assert desk.standing(None).deeper == gate["labels_needed"] + 5
     (batch.out / "labels.tsv").unlink()
     label_reviews(judge, batch, gate["labels_needed"])
     assert judge(batch, **settings)["gate"]["passed"]

@@ -133,7 +133,7 @@ def test_labelling_since_a_day_asks_each_reviewers_number_from_those_days(judge,
     judge(batch, **WIDE)
     agenda = LabelAgenda(batch.root, 10, False, since="2026-12-01")
     desk = Desk(Watch(batch.root), agenda, "sam")
-    tasks = [item["task"] for item in desk.work(desk.who(None), None)["items"]]
+    tasks = [item.task for item in desk.items(desk.who(None), None)]
     assert (len(tasks), min(tasks) >= f"t{EACH}") == (10, True)
 
 

@@ -37,19 +37,46 @@ def test_one_key_rates_a_finding_blind_with_the_rows_in_turns_and_no_earlier_run
         words.append(page.locator("#context .text").text_content().split()[0])
         press(page, "1" if words[-1] == "GOOD" else "3")
     assert all(set(words[at : at + 2]) == {"GOOD", "BAD"} for at in range(0, 8, 2))
-    expect(page.locator("#progress")).to_contain_text("8 of 8 answered, 8 count")
+    expect(page.locator("#outlook")).to_have_text("The figures count 8 rated findings.")
     audit = judge(two_bots)["audit"]
     assert (audit["basis"], [row["useful_share"] for row in audit["rows"]]) == ("audit", [1, 0])
 
 
-def test_the_page_counts_as_the_run_does_after_a_skip_and_a_models_rating(page, judge, two_bots):
+def test_the_page_counts_as_the_run_does_after_a_models_rating(page, judge, two_bots):
     page.goto(serve(two_bots))
-    press(page, "ArrowRight", "1", "1", "1")
+    press(page, "1", "1", "1")
     page.fill("#note", "model-labelled")
-    press(page, "Escape", *"1111")
-    counted = sum(row["audited"] for row in judge(two_bots)["audit"]["rows"])
-    assert 0 < counted < 6
-    expect(page.locator("#progress")).to_contain_text(f"7 of 8 answered, {counted} count")
+    press(page, "Escape", *"11111")
+    counted = judge(two_bots)["audit"]["findings_audited"]
+    assert counted == 5
+    expect(page.locator("#outlook")).to_have_text("The figures count 5 rated findings, and need 1 more.")
+
+
+def test_load_refuses_a_sheet_whose_ids_were_sorted_alone(page, two_bots, tmp_path):
+    audit([str(two_bots.root), "--sheet", str(path := tmp_path / "mine.tsv")])
+    rows = read_table(path)
+    ids = sorted(row["id"] for row in rows)
+    write_table(path, [row | {"id": id, "rating": "wrong"} for row, id in zip(rows, ids, strict=True)])
+    page.goto(serve(two_bots))
+    page.set_input_files("#file", path)
+    expect(page.locator("#message")).to_contain_text("one column was sorted alone")
+    assert not list(two_bots.out.glob("ratings/*.tsv"))
+
+
+def test_a_bots_name_is_hidden_but_a_word_that_another_uses_is_not(judge, tmp_path):
+    said = {"coderabbitai[bot]": "CodeRabbit: close the cursor.", "cursor[bot]": "Cursor says so. Ask @cursor."}
+    rows = [
+        {"task": "a", "arm": arm, "message": text, "replies": "Thanks, coderabbitai!"} for arm, text in said.items()
+    ]
+    batch = imported(tmp_path / "b", None, rows)
+    audit([str(batch.root), "--sheet", str(path := batch.out / "ratings/sam.tsv")])
+    sheet = read_table(path)
+    assert {(row["text"], row["replies"]) for row in sheet} == {
+        ("[reviewer]: close the cursor.", "Thanks, [reviewer]!"),
+        ("[reviewer] says so. Ask [reviewer].", "Thanks, [reviewer]!"),
+    }
+    write_table(path, [row | {"rating": "useful"} for row in sheet])
+    assert judge(batch)["audit"]["findings_audited"] == 2
 
 
 @screens
@@ -61,12 +88,13 @@ def test_the_code_the_replies_the_later_change_and_the_earlier_findings_are_show
     page.set_viewport_size(screen)
     page.goto(serve(batch))
     if "second" not in page.locator("#context").text_content():
-        press(page, "ArrowRight")
+        press(page, "1")
     for text in (f"+{HOSTILE}", f"reply {HOSTILE}", "-gone"):
         expect(page.locator("#subject")).to_contain_text(text)
     press(page, "e")
     expect(page.locator("#subject details .text")).to_be_in_viewport()
     expect(page.locator("#subject details .text")).to_have_text(f"first {HOSTILE}")
+    assert page.locator(".diff").first.evaluate("code => code.scrollWidth <= code.clientWidth")
     assert page.locator("img").count() == 0 and page.evaluate("document.documentElement.scrollWidth") <= screen["width"]
 
 

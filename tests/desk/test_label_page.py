@@ -4,7 +4,6 @@ import errno
 import os
 import re
 
-import pytest
 from batches import OLD, bots, filled_rows, finding, long_reviews, person, read_table, thread, write_table
 from browsing import HOSTILE, LAPTOP, PHONE, press, screens, serving
 from conftest import wait_until
@@ -73,8 +72,20 @@ def test_a_long_pair_is_not_labelled_unread(page, batch):
     batch.cell("a", OLD, [finding(10, "short")])
     page.goto(serve(batch))
     press(page, "1")
-    expect(page.locator("#message")).to_contain_text("more to read")
+    expect(page.locator("#read-on")).to_be_visible()
+    expect(page.locator("#choices")).to_be_hidden()
     assert saved(batch) == []
+
+
+def test_the_button_in_view_says_what_enter_will_do(page, tmp_path):
+    batch = long_reviews(tmp_path / "b", comments=2, findings=6)
+    page.goto(serve(batch, reviews=10))
+    while page.locator("#read-on").is_visible():
+        press(page, "Enter")
+    expect(page.locator("#confirm")).to_contain_text("Confirm no match")
+    assert saved(batch) == []
+    press(page, "Enter")
+    assert len(saved(batch)) == 12
 
 
 def test_the_choice_follows_the_view(page, tmp_path):
@@ -102,57 +113,79 @@ def test_on_a_phone_the_comments_stay_within_reach(page, tmp_path):
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
-def test_unconfirmed_marks_outlast_next_and_undo_takes_back_only_the_last(page, tmp_path):
+def test_unconfirmed_marks_hold_the_page_and_undo_takes_back_only_the_last(page, tmp_path):
     batch = long_reviews(tmp_path / "b", comments=3, findings=1, words=1, tasks=3)
     page.goto(serve(batch, reviews=10))
-    press(page, "Enter", "1", "2", "3", "u")
-    page.focus("#skip")
-    press(page, "Enter")
-    expect(page.locator("#message")).to_contain_text("not confirmed")
-    press(page, "ArrowLeft")
+    press(page, "Enter", "1", "2", "3", "Backspace", "ArrowLeft")
+    expect(page.locator("#message")).to_contain_text("Confirm these marks first")
     assert (marked(page), len(saved(batch))) == ([[1, 1], [1, 2]], 3)
     wait_until(lambda: page.evaluate("performance.now() - shownAt > SETTLING_MS"))
     page.dblclick("#confirm", delay=200)
-    press(page, "u")
+    press(page, "Backspace")
     assert (marked(page), len(saved(batch))) == ([[1, 1], [1, 2]], 3)
 
 
-@pytest.mark.parametrize("pause_ms", [0, 500])
-def test_a_note_straight_after_enter_is_on_the_review_that_was_confirmed(page, tmp_path, pause_ms):
+def test_a_note_is_on_the_review_that_is_shown(page, tmp_path):
     batch = long_reviews(tmp_path / "b", comments=1, findings=1, words=1)
     page.goto(serve(batch, reviews=10))
-    press(page, "1")
-    page.keyboard.press("Enter")
-    page.wait_for_timeout(pause_ms)
+    press(page, "1", "Enter")
     page.keyboard.type("nclose 1 call")
-    press(page, "Escape", "ArrowRight")
-    assert [(row.value, row.note) for row in filled_rows(batch.out / "labels/labels.tsv")] == [
-        ("same point", "close 1 call")
-    ]
+    press(page, "Escape", "ArrowLeft")
+    rows = [(row.value, row.note) for row in filled_rows(batch.out / "labels/labels.tsv")]
+    assert rows == [("same point", ""), (None, "close 1 call")]
 
 
-def test_a_skip_says_what_it_holds_back_and_the_last_screen_leads_to_it(page, judge, tmp_path):
+def test_an_open_review_cannot_be_passed(page, tmp_path):
     batch = long_reviews(tmp_path / "b", comments=1, findings=1, words=1, tasks=5)
     page.goto(serve(batch, reviews=10))
-    press(page, "Enter", "ArrowRight")
-    expect(page.locator("#message")).to_contain_text("do not count")
-    press(page, *["Enter"] * 3)
-    expect(page.locator("#progress")).to_contain_text("4 of 5 answered, 1 counts")
-    assert judge(batch, scope="all")["ranking"]["rows"][0]["reviews_labelled"] == 1
-    expect(page.locator("#title")).to_have_text("1 is still open")
-    press(page, "Enter", "Enter")
-    expect(page.locator("#progress")).to_contain_text("5 of 5 answered, 5 count")
+    press(page, "Enter", "Enter", "ArrowRight")
+    expect(page.locator("#progress")).to_contain_text("Review 3 of 5")
+    press(page, "ArrowLeft", "ArrowLeft")
+    page.click("#clear")
+    press(page, "ArrowRight")
+    expect(page.locator("#progress")).to_contain_text("Review 1 of 5")
+    expect(page.locator("#outlook")).to_have_text("The figures count 0 labelled reviews, and need 4 more.")
 
 
-def test_a_gap_in_a_further_round_is_shown_after_a_restart(page, tmp_path):
+def test_no_key_on_the_last_screen_takes_an_answer_back_and_it_leads_to_the_new_report(page, judge, tmp_path):
+    batch = long_reviews(tmp_path / "b", comments=1, findings=1, words=1, tasks=2)
+    judge(batch, scope="all")
+    page.goto(serve(batch))
+    press(page, "Enter", "Enter", *"nunsure c1", "Backspace", "Enter")
+    assert len(saved(batch)) == 2
+    with page.expect_popup() as report:
+        page.click("#report")
+    expect(report.value.locator("#conclusion")).to_contain_text("corrected by 2 labelled reviews")
+
+
+def test_a_reload_keeps_the_number_and_a_further_round_adds_five(page, tmp_path):
     batch = long_reviews(tmp_path / "b", comments=1, findings=1, words=1, tasks=12)
     page.goto(serve(batch, reviews=1))
-    expect(page.locator("#outlook")).to_contain_text("need 10 of each")
+    expect(page.locator("#outlook")).to_contain_text("need 10 more")
     press(page, "Enter")
     page.click("#more")
-    press(page, "ArrowRight", "Enter")
+    press(page, "Enter")
+    page.reload()
+    expect(page.locator("#progress")).to_contain_text("Review 3 of 6")
+
+
+def test_the_page_asks_only_about_the_reviewers_of_the_last_run(page, judge, tmp_path):
+    batch = bots(tmp_path / "b", dict.fromkeys(("old", "new", "third", "fourth"), 0.5), tasks=3)
+    judge(batch, scope="all", baseline="old", arms="new")
     page.goto(serve(batch))
-    expect(page.locator("#progress")).to_contain_text("Review 2 of 3")
+    expect(page.locator("#outlook")).to_contain_text("need 6 more")
+
+
+def test_a_new_name_is_asked_whether_the_answers_with_no_name_are_its_own(page, judge, small):
+    page.goto(serve(small))
+    press(page, "1")
+    page.goto(serve(small, "O'Neil"))
+    page.get_by_role("button", name="They are mine").click()
+    expect(page.locator("#progress")).to_contain_text("1 of 4 answered")
+    page.goto(serve(small, "सीता"))
+    page.get_by_role("button", name="someone else's").click()
+    press(page, "1")
+    assert judge(small)["labellers"]["names"] == ["labels", "सीता"]
 
 
 def test_typing_a_note_never_labels_and_a_label_can_be_taken_back(page, judge, small):
@@ -160,11 +193,13 @@ def test_typing_a_note_never_labels_and_a_label_can_be_taken_back(page, judge, s
     page.goto(serve(small))
     press(page, "n")
     page.keyboard.type("-see 1\n2 and\t3 ")
-    press(page, "Escape", "2", "1", "u")
+    press(page, "Escape", "2", "1", "Backspace")
     assert [(row.value, row.note) for row in filled_rows(small.out / "labels/labels.tsv")] == [
         ("related", "-see 1\n2 and 3")
     ]
-    press(page, "ArrowLeft", "c")
+    press(page, "ArrowLeft")
+    page.click("#clear")
+    expect(page.locator("#progress")).to_contain_text("0 of 5 answered")
     page.reload()
     expect(page.locator("#progress")).to_contain_text("0 of 5 answered")
     press(page, *"33333111")
@@ -247,7 +282,7 @@ def test_among_named_labellers_the_page_asks_who_is_there_and_a_settled_tie_can_
         press(page, key)
     page.goto(serve(small))
     page.click("button[value=bo]")
-    expect(page.locator("#progress")).to_contain_text("1 of 4 answered, 0 count")
+    expect(page.locator("#outlook")).to_have_text("The figures count 0 labelled pairs.")
     press(page, "t")
     expect(page.locator("#destination")).to_contain_text("settled.tsv")
     press(page, "2")

@@ -27,7 +27,7 @@ def test_the_offline_page_saves_files_of_which_the_latest_answer_stands(page, ju
     open_offline(page, small, "sam")
     press(page, "1", "1")
     download(page, small)
-    press(page, "u", "ArrowLeft", "2")
+    press(page, "Backspace", "ArrowLeft", "2")
     download(page, small)
     judge(small)
     assert [pair["label"] for pair in judge.table("pairs") if pair["label"]] == ["related"]
@@ -76,3 +76,24 @@ def test_the_offline_page_saves_from_within_a_tall_review(page, judge, tmp_path,
     open_offline(page, batch, "sam")
     page.fill("#note", "half way")
     assert {row.note for row in filled_rows(download(page, batch))} == {"half way"}
+
+
+def test_a_note_alone_from_another_browser_takes_no_label_back(page, judge, small):
+    judge.target(draw_sheet, small)
+    open_offline(page, small, "O'Neil")
+    press(page, "1")
+    download(page, small)
+    page.evaluate("localStorage.clear()")
+    open_offline(page, small, "O'Neil")
+    page.fill("#note", "look again")
+    assert [row.note for row in filled_rows(download(page, small))] == ["look again"]
+    judge(small)
+    assert [pair["label"] for pair in judge.table("pairs") if pair["label"]] == ["same point"]
+
+
+def test_a_page_with_no_pair_gives_the_reason(page, judge, tmp_path):
+    batch = long_reviews(tmp_path / "b", comments=1, findings=1)
+    judge.target(draw_sheet, batch)
+    open_offline(page, batch, "सीता")
+    expect(page.locator("#title")).to_have_text("This page has nothing to answer")
+    expect(page.locator("#end")).to_contain_text("scope=all")

@@ -1,24 +1,23 @@
 """Which reviews are selected, where the settings alone cannot tell."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from samepoint.batch.last_run import last_run
 from samepoint.batch.scan import Batch
 from samepoint.errors import Refusal
-from samepoint.records import Cell
 from samepoint.settings import Settings, load_settings
 
 
-def to_check(batch: Batch, since: str | None = None, until: str | None = None) -> Callable[[Cell], bool]:
-    """The reviews that people are asked about: those of the last run's reviewers, and of these days."""
+def to_check(batch: Batch, since: str | None = None, until: str | None = None) -> Settings:
+    """They select the reviews that people are asked about: those of the last run's reviewers, and of these days."""
     chosen = {key: value for key, value in last_run(batch.root).given.items() if key in ("arms", "baseline", "models")}
     if not set(chosen.get("arms", "").split(",")) <= batch.arms:  # they have been renamed, or have left
         chosen.pop("arms", None)
     settings = informed(load_settings({**chosen, "batch": batch.root, "since": since, "until": until}, Path()), [batch])
     refuse_an_empty_period(settings, [batch])
-    return lambda cell: settings.selects(cell.task, cell.row)
+    return settings
 
 
 def informed(settings: Settings, batches: Sequence[Batch]) -> Settings:

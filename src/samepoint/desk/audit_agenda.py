@@ -1,19 +1,25 @@
 """What `samepoint audit` asks: each row's first findings, in the page or in a sheet."""
 
-from collections.abc import Iterable, Set
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from samepoint.analysis.by_rating.findings import RatedFinding, list_findings
+from samepoint.analysis.by_rating.survey import Survey
+from samepoint.analysis.evidence import Evidence, Source
 from samepoint.batch.scan import Batch
 from samepoint.batch.selection import to_check
+from samepoint.desk.standing import AnswersStanding, further_round, in_words
 from samepoint.errors import Refusal
 from samepoint.labelling.answer_files import read_file
 from samepoint.labelling.answers import Answers, Voice
 from samepoint.labelling.audit_items import FindingItem, FindingOrder, audit_orders, finding_items
-from samepoint.labelling.ratings import ENOUGH_RATINGS, rating_store
+from samepoint.labelling.blinding import mask_of
+from samepoint.labelling.labels import Labels
+from samepoint.labelling.ratings import ENOUGH_RATINGS, rating_store, read_ratings
 from samepoint.labelling.sheet import Layout, table_format
-from samepoint.records import RATINGS, Json
-from samepoint.storage import files, stored
+from samepoint.records import RATINGS, Json, JudgedCell
+from samepoint.storage import files
 from samepoint.wording import count
 
 TOO_FEW_FINDINGS = f"An audit counts only once each reviewer has {ENOUGH_RATINGS} rated findings, or all its own."
@@ -26,38 +32,41 @@ _SHEET = Layout("ratings", _WIDTHS, RATINGS)
 class AuditAgenda:
     def __init__(self, root: Path, per_row: int, since: str | None = None, until: str | None = None) -> None:
         self.store, self._per_row, self._days = rating_store(root), per_row, (since, until)
-        self._ordered: tuple[Batch, list[FindingOrder]] | None = None
 
     def _orders(self, batch: Batch) -> list[FindingOrder]:
-        if self._ordered is None or self._ordered[0] is not batch:
-            self._ordered = batch, audit_orders(batch, to_check(batch, *self._days))
-        return self._ordered[1]
+        selection = to_check(batch, *self._days)
+        return audit_orders(batch, lambda cell: selection.selects(cell.task, cell.row))
 
     def _items(self, batch: Batch, per_row: int) -> list[FindingItem]:
         if batch.lists_pairs:
             raise Refusal(f"{batch.root}: is a list of pairs, and has no reviewer to audit. Use `samepoint label`.")
-        if items := finding_items(self._orders(batch), per_row):
+        if items := finding_items(self._orders(batch), per_row, mask_of(batch)):
             return items
         raise Refusal(f"{batch.root}: has no finding to rate. Import some, or name another batch.")
 
-    def alive(self, batch: Batch, ids: Iterable[str]) -> Set[str]:
-        return set(ids) & {name for own in batch.identified.values() for name, _ in own}
+    def texts(self, batch: Batch, ids: Iterable[str]) -> dict[str, str]:
+        wanted = set(ids)
+        return {name: finding.text for own in batch.identified.values() for name, finding in own if name in wanted}
 
     def about_the_dead(self, number: int) -> str:
         return f"The batch no longer has the findings of {count(number, 'earlier rating')}. Those stay in their files."
 
-    def work(self, batch: Batch, answers: Answers, who: Voice, depth: int | None) -> Json:
-        orders, rated = self._orders(batch), {item for item, answer in answers.of(who).items() if answer.value}
-        per_row = max(depth or 0, self._per_row, _reach(orders, rated))
+    def items(self, batch: Batch, answers: Answers, who: Voice, depth: int | None) -> list[FindingItem]:
         by_others = {answer.item for answer in answers.standing if answer.voice != who and not answer.voice.by_model}
-        items = [replace(item, covered=by_others.issuperset(item.ids)) for item in self._items(batch, per_row)]
-        return {
-            "items": stored.plain(items),
-            "enough": ENOUGH_RATINGS,
-            "depth": per_row,
-            "has_more": any(len(order) > per_row for order in orders),
-            "counts_models": False,
-        }
+        items = self._items(batch, max(depth or 0, self._per_row))
+        return [replace(item, covered=by_others.issuperset(item.ids)) for item in items]
+
+    def standing(self, batch: Batch, depth: int | None) -> AnswersStanding:
+        ratings = read_ratings(self.store.files(), batch)
+        source = Source(batch, [JudgedCell(cell, ()) for cell in batch.cells], Labels(), None, ratings=ratings)
+        evidence = Evidence([source], to_check(batch, *self._days))
+        survey = Survey.of(evidence, list_findings(evidence))
+        needed = {one.id for own in survey.findings.values() for one in own[:ENOUGH_RATINGS] if not one.votes}
+        rows = [(_distinct(survey.samples[row]), _distinct(own)) for row, own in survey.findings.items()]
+        return AnswersStanding(
+            in_words(len(survey.sampled_ids), "rated finding", len(needed)),
+            further_round(max(depth or 0, self._per_row), rows),
+        )
 
     def write_sheet(self, batch: Batch, path: Path) -> list[str]:
         """Returns the lines to show."""
@@ -83,16 +92,8 @@ class AuditAgenda:
         return lines
 
 
-def _reach(orders: list[FindingOrder], rated: Set[str]) -> int:
-    """As far as this person has gone before, so that a finding which they skipped is still shown.
-
-    A rating from another release can lie anywhere in an order, so it counts only if most before it are rated too.
-    """
-    reach = 0
-    for order in orders:
-        places = [place for place, name in enumerate(order, 1) if name in rated]
-        reach = max([reach, *(place for so_far, place in enumerate(places, 1) if 2 * so_far > place)])
-    return reach
+def _distinct(findings: Iterable[RatedFinding]) -> int:
+    return len({finding.id for finding in findings})
 
 
 def _sheet_row(item: FindingItem) -> Json:

@@ -1,19 +1,20 @@
 """People at work on a batch: whose answers these are, and keeping them. It knows neither HTTP nor what is asked."""
 
 import tempfile
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol
 
 from samepoint.batch.scan import Batch
+from samepoint.desk.standing import AnswersStanding
 from samepoint.desk.watch import Watch
 from samepoint.errors import Refusal
 from samepoint.labelling.answer_files import as_noted, read_file
 from samepoint.labelling.answers import SETTLER, Answer, Answers, Voice
+from samepoint.labelling.cautions import refuse_crossed_rows
 from samepoint.labelling.names import checked_name, voice_of
 from samepoint.labelling.store import Store
-from samepoint.records import Json
 from samepoint.storage import files
 from samepoint.wording import count, some
 
@@ -40,7 +41,6 @@ class Given:
 
     answers: dict[str, Said]
     settlements: dict[str, Said]
-    by_model: list[str]  # the answers that a note marks so
 
 
 class Agenda(Protocol):
@@ -49,11 +49,13 @@ class Agenda(Protocol):
     @property
     def store(self) -> Store: ...
 
-    def alive(self, batch: Batch, ids: Iterable[str]) -> Set[str]:
-        """Those of the ids whose items the batch has today."""
+    def texts(self, batch: Batch, ids: Iterable[str]) -> Mapping[str, str]:
+        """The finding's text, for those of the ids whose items the batch has today."""
 
-    def work(self, batch: Batch, answers: Answers, who: Voice, depth: int | None) -> Json:
-        """The page's content. `depth` asks for more of each row's items."""
+    def items(self, batch: Batch, answers: Answers, who: Voice, depth: int | None) -> Sequence[object]:
+        """What the page asks. `depth` asks for more of each row's."""
+
+    def standing(self, batch: Batch, depth: int | None) -> AnswersStanding: ...
 
     def about_the_dead(self, number: int) -> str:
         """What becomes of so many answers whose items are gone."""
@@ -67,7 +69,7 @@ class Desk:
     def __init__(self, watch: Watch, agenda: Agenda, name: str | None) -> None:
         self._watch, self._agenda, self.store = watch, agenda, agenda.store
         self._named = checked_name(name) if name is not None else None
-        self.work(self.who(None) or self.store.owner, None)  # bad input is refused now, and not at the first answer
+        self.items(self.who(None) or self.store.owner, None)  # bad input is refused now, and not at the first answer
 
     def who(self, name: str | None) -> Voice | None:
         """None if the page has to ask: among named people, whoever gives no name could vote a second time."""
@@ -75,20 +77,31 @@ class Desk:
             return checked_name(name)
         return self._named or (None if self.store.named_people() else self.store.owner)
 
-    def work(self, who: Voice, depth: int | None) -> Json:
-        return self._agenda.work(self._watch.batch(), self.store.read(self.store.files()), who, depth)
+    def nameless_answers(self, who: Voice) -> int:
+        """Those that may be this person's own, if the name is new here."""
+        if who == self.store.owner or who in self.store.named_people():
+            return 0
+        return sum(bool(answer.value) for answer in self._read(self.store.owner).of(self.store.owner).values())
+
+    def items(self, who: Voice, depth: int | None) -> Sequence[object]:
+        return self._agenda.items(self._watch.batch(), self.store.read(self.store.files()), who, depth)
+
+    def standing(self, depth: int | None) -> AnswersStanding:
+        """Someone else's broken file must not read as a failed save."""
+        try:
+            return self._agenda.standing(self._watch.batch(), depth)
+        except Refusal as error:
+            return AnswersStanding(f"A run would stop here: {error}")
 
     def given(self, who: Voice) -> Given:
         answers = self._read(who)
-        shown = _shown(answers, who)
-        by_model = [item for item, answer in shown.items() if answer.voice.by_model]
-        return Given(_as_said(shown), _as_said(answers.of(SETTLER)), by_model)
+        return Given(_as_said(_shown(answers, who)), _as_said(answers.of(SETTLER)))
 
     def about_changes(self, who: Voice | None) -> str | None:
         """A word on the answers that no longer fit the batch: this person's, or with None anyone's."""
         answers = self._read(who) if who else self.store.read(self.store.files())
         answered = {answer.item for answer in answers.standing}
-        dead = answered - self._agenda.alive(self._watch.batch(), answered)
+        dead = answered - self._agenda.texts(self._watch.batch(), answered).keys()
         return self._agenda.about_the_dead(len(dead)) if dead else None
 
     def _read(self, who: Voice) -> Answers:
@@ -97,7 +110,7 @@ class Desk:
     def record(self, who: Voice, changes: Sequence[Amendment]) -> None:
         """All of them or none."""
         ids = {change.id for change in changes}
-        if ids - self._agenda.alive(self._watch.batch(), ids):
+        if ids - self._agenda.texts(self._watch.batch(), ids).keys():
             raise Refusal("The batch has changed, and no longer has these texts. Reload the page for the new ones.")
         with self.store.locked():
             answers = self._read(who)
@@ -124,7 +137,7 @@ class Desk:
         """Take in a sheet of this person's. It adds answers and replaces none. Returns what became of its rows."""
         loaded, by_model = self._read_upload(filename, content)
         self._refuse_anothers(who, filename, loaded.values())
-        alive = self._agenda.alive(self._watch.batch(), loaded)
+        alive = self._agenda.texts(self._watch.batch(), loaded)
         with self.store.locked():
             answers = self._read(who)
             own = _as_said(_shown(answers, who))
@@ -163,7 +176,9 @@ class Desk:
             path = Path(folder) / f"sheet{Path(filename).suffix[:10]}"
             files.write(path, content)
             try:
-                answers = Answers(read_file(path, self.store.form))
+                answers, batch = Answers(read_file(path, self.store.form)), self._watch.batch()
+                with_texts = [answer for answer in answers.standing if answer.origin.text]
+                refuse_crossed_rows(with_texts, self._agenda.texts(batch, (one.item for one in with_texts)), batch)
             except Refusal as error:
                 raise Refusal(str(error).replace(str(path), filename)) from None
         own = {item: answer for item, answer in answers.of(voice_of(path)).items() if answer.value or answer.note}

@@ -1,26 +1,32 @@
 """What `samepoint label` asks: drawn pairs or whole reviews, and then the ties."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Set
 from dataclasses import replace
 from pathlib import Path
 
+from samepoint.analysis.by_matching.sample import Progress, take_sample
+from samepoint.analysis.evidence import Evidence, Source
 from samepoint.batch.last_run import last_run
 from samepoint.batch.layout import DRAW_FILE
 from samepoint.batch.scan import Batch
 from samepoint.batch.selection import to_check
 from samepoint.desk import sheets
 from samepoint.desk.drawing import Drawn, extend_draw
+from samepoint.desk.standing import AnswersStanding, further_round, in_words
 from samepoint.errors import Refusal
 from samepoint.labelling.answers import Answers, Role, Voice
+from samepoint.labelling.blinding import mask_of
 from samepoint.labelling.draw import NO_DRAW, Draw, read_draw
-from samepoint.labelling.items import Group, Item, in_turns, items_of, shuffled
-from samepoint.labelling.labels import find_pairs, label_store, majority
+from samepoint.labelling.items import Item, in_turns, items_of, shuffled
+from samepoint.labelling.labels import Labels, find_pairs, label_store, majority
 from samepoint.labelling.priority import ENOUGH_REVIEWS
-from samepoint.records import Json, Row
+from samepoint.records import JudgedCell, Outcome
 from samepoint.settings import Settings, load_settings
 from samepoint.storage import stored
 from samepoint.wording import count
+
+_UNREAD = Outcome()  # which labels count does not depend on a verdict
 
 
 class LabelAgenda:
@@ -32,16 +38,16 @@ class LabelAgenda:
         self._days = since, until
         self._settings: Settings | None = None
         self._drawn_from: tuple[Batch, Drawn] | None = None
-        self._alive_in: tuple[Batch, set[str]] | None = None
+        self._alive_in: tuple[Batch, dict[str, str]] | None = None
 
-    def alive(self, batch: Batch, ids: Iterable[str]) -> Set[str]:
+    def texts(self, batch: Batch, ids: Iterable[str]) -> dict[str, str]:
         """Finding an id builds every pair, so those that were found stay known until the batch changes."""
         if self._alive_in is None or self._alive_in[0] is not batch:
-            self._alive_in = batch, set()
+            self._alive_in = batch, {}
         wanted, known = set(ids), self._alive_in[1]
-        if unknown := wanted - known:
-            known.update(find_pairs(batch, unknown))
-        return wanted & known
+        if unknown := wanted - known.keys():
+            known |= {name: pair.finding_text or "" for name, (_, pair) in find_pairs(batch, unknown).items()}
+        return {name: known[name] for name in wanted if name in known}
 
     def about_the_dead(self, number: int) -> str:
         return (
@@ -49,34 +55,42 @@ class LabelAgenda:
             "Run the resheet target before the next run; it keeps the rest."
         )
 
-    def work(self, batch: Batch, answers: Answers, who: Voice, depth: int | None) -> Json:
+    def items(self, batch: Batch, answers: Answers, who: Voice, depth: int | None) -> list[Item]:
         drawn = self._draw(batch)
-        groups, per_row = drawn.to_label, None
-        if drawn.drawable_reviews and (draw := drawn.draw.reviews):
-            ordered = in_turns(drawn.drawable_reviews, draw.disputed, draw.seed, len(drawn.drawable_reviews))
-            answered = {item for item, answer in answers.of(who).items() if answer.value}
-            # As far as this person has gone before, so that a review which they skipped is still shown.
-            per_row = max(depth or 0, draw.per_row, _deepest(ordered, answered))
-            groups = in_turns(drawn.drawable_reviews, draw.disputed, draw.seed, per_row)
-        by_others = {
-            answer.item for answer in answers.standing if answer.voice != who and answer.voice.role is Role.VOTE
-        }
-        asked = [
-            replace(item, covered=by_others.issuperset(item.ids)) for item in items_of(groups, per_row is not None)
-        ]
-        return {
-            "items": stored.plain([*asked, *_ties(batch, answers)]),
-            "enough": ENOUGH_REVIEWS,
-            "depth": per_row,
-            "counts_models": True,
-            "has_more": len(groups) < len(drawn.drawable_reviews),
-        }
+        groups, order = drawn.to_label, drawn.draw.reviews if drawn.drawable_reviews else None
+        if order:
+            groups = in_turns(drawn.drawable_reviews, order.disputed, order.seed, max(depth or 0, order.per_row))
+        votes = (answer for answer in answers.standing if answer.voice.role is Role.VOTE)
+        by_others = {answer.item for answer in votes if answer.voice != who and not answer.voice.by_model}
+        items = items_of(groups, order is not None, mask_of(batch))
+        return [replace(item, covered=by_others.issuperset(item.ids)) for item in items]
+
+    def standing(self, batch: Batch, depth: int | None) -> AnswersStanding:
+        drawn, decided = self._draw(batch), self.store.read(self.store.files()).decide(majority)
+        tied = find_pairs(batch, decided.ties.keys() | decided.settled)
+        ties = (
+            [replace(one, settles=True) for one in items_of(shuffled(tied, 0), False, mask_of(batch))] if tied else []
+        )
+        reviews = [JudgedCell(cell, tuple((pair, _UNREAD) for pair in pairs)) for cell, pairs in drawn.drawable_reviews]
+        source = Source(batch, reviews, Labels(decided), drawn.draw)
+        if not (reviews and (order := drawn.draw.reviews)):
+            counted = sum(bool(source.counting_label(pair.id)) for _, (pair,) in drawn.to_label)
+            return AnswersStanding(in_words(counted, "labelled pair", 0), None, ties, list(decided.ties))
+        progress = take_sample(Evidence([source], Settings(batch=self._root, scope=order.scope))).progress
+        sizes = Counter(review.cell.row for review in reviews)
+        whole = sum(progress.values(), Progress())
+        return AnswersStanding(
+            in_words(whole.counted, "labelled review", whole.needed),
+            further_round(max(depth or 0, order.per_row), ((progress[row].counted, sizes[row]) for row in sizes)),
+            ties,
+            list(decided.ties),
+        )
 
     def _draw(self, batch: Batch) -> Drawn:
         """Once for each state of the batch. It writes the sheet if there is none yet."""
         if self._drawn_from and self._drawn_from[0] is batch:
             return self._drawn_from[1]
-        is_asked = to_check(batch, *self._days)
+        selection = to_check(batch, *self._days)
         with self.store.locked():
             earlier, labelled = read_draw(self._root), sheets.labelled_ids(self.store, self.store.files())
             self._settings = settings = self._settings or self._what_to_draw(earlier or NO_DRAW, labelled)
@@ -85,13 +99,14 @@ class LabelAgenda:
                 sheets.write_sheet(batch, settings, self.store.sheet, None, drawn, labelled)
             elif drawn.draw != earlier:
                 stored.write(self._root / DRAW_FILE, drawn.draw)
-        drawn = drawn.among(is_asked)
+        drawn = drawn.among(lambda cell: selection.selects(cell.task, cell.row))
         if not drawn.to_label:
             raise Refusal(
                 f"{self._root}: has no pair to label under scope={settings.scope}. Run it with scope=all first."
             )
         self._drawn_from = batch, drawn
-        self._alive_in = batch, {pair.id for _, pairs in (*drawn.to_label, *drawn.drawable_reviews) for pair in pairs}
+        groups = (*drawn.to_label, *drawn.drawable_reviews)
+        self._alive_in = batch, {pair.id: pair.finding_text or "" for _, pairs in groups for pair in pairs}
         return drawn
 
     def _what_to_draw(self, draw: Draw, labelled: Set[str]) -> Settings:
@@ -112,20 +127,3 @@ class LabelAgenda:
         if not reviews and not draw.per_arm and draw.latest == "pairs":
             given["scope"] = scope
         return sheets.as_drawn(load_settings(given, Path.cwd()), draw)
-
-
-def _deepest(ordered: Sequence[Group], answered: Set[str]) -> int:
-    """The furthest place in any row's order that holds a review with every pair answered."""
-    taken, deepest = Counter[Row](), 0
-    for cell, pairs in ordered:
-        taken[cell.row] += 1
-        if all(pair.id in answered for pair in pairs):
-            deepest = max(deepest, taken[cell.row])
-    return deepest
-
-
-def _ties(batch: Batch, answers: Answers) -> list[Item]:
-    """The settled ones too, so that they can be seen and changed."""
-    decided = answers.decide(majority)
-    tied = find_pairs(batch, decided.ties.keys() | decided.settled)
-    return [replace(item, settles=True) for item in items_of(shuffled(tied, 0), whole=False)]

@@ -1,4 +1,4 @@
-"""A desk's page on 127.0.0.1. It answers only at its token and under its own host name, and serves no file."""
+"""A desk's page on 127.0.0.1. It answers only at its token and under its own host name, and serves no other file."""
 
 import contextlib
 import logging
@@ -6,7 +6,8 @@ import secrets
 import signal
 import threading
 import webbrowser
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import flask
 from flask.typing import ResponseReturnValue
@@ -14,10 +15,10 @@ from pydantic import ValidationError
 from waitress.server import create_server
 
 from samepoint.desk.desk import Amendment, Desk, Overtaken
-from samepoint.errors import Refusal, describe
+from samepoint.errors import Refusal, Stopped, describe
 from samepoint.labelling.answers import Voice
 from samepoint.records import Json
-from samepoint.report.label_page import served_page, who_page
+from samepoint.report.label_page import same_person_page, served_page, who_page
 from samepoint.storage import files, stored
 from samepoint.wording import show
 
@@ -28,7 +29,7 @@ class _Nameless(Refusal):
     """The page must first ask who is there."""
 
 
-def make_app(desk: Desk, token: str) -> flask.Flask:
+def make_app(desk: Desk, token: str, make_report: Callable[[], Path]) -> flask.Flask:
     app = flask.Flask(__name__, static_folder=None)
     # Another site can point its own name at 127.0.0.1, but cannot make the browser send ours.
     app.config.update(TRUSTED_HOSTS=[HOST, "localhost"], MAX_CONTENT_LENGTH=files.MAX_BYTES)
@@ -38,8 +39,12 @@ def make_app(desk: Desk, token: str) -> flask.Flask:
             return voice
         raise _Nameless("Several people answer here. Reload the page, and say who you are.")
 
+    def depth() -> int | None:
+        return flask.request.args.get("depth", type=int)
+
     def state(voice: Voice) -> Json:
-        return {**stored.plain(desk.given(voice)), "notice": desk.about_changes(voice)}
+        standing = stored.plain(desk.standing(depth()))
+        return {**stored.plain(desk.given(voice)), "standing": standing, "notice": desk.about_changes(voice)}
 
     @app.url_value_preprocessor
     def check_token(_: object, values: dict[str, str] | None) -> None:
@@ -53,8 +58,14 @@ def make_app(desk: Desk, token: str) -> flask.Flask:
         except Refusal as error:
             mistake = None if isinstance(error, _Nameless) else str(error)
             return _encoded(who_page(desk.store, mistake))
-        content = desk.work(voice, flask.request.args.get("depth", type=int)) | state(voice)
+        if "new" not in flask.request.args and (nameless := desk.nameless_answers(voice)):
+            return _encoded(same_person_page(desk.store, voice, nameless))
+        content = {"items": stored.plain(desk.items(voice, depth())), "depth": depth() or 0} | state(voice)
         return _encoded(served_page(content, desk.store, voice))
+
+    @app.get("/<token>/report")
+    def report() -> ResponseReturnValue:
+        return make_report().read_bytes()
 
     @app.post("/<token>/answers")
     def record() -> ResponseReturnValue:
@@ -71,8 +82,9 @@ def make_app(desk: Desk, token: str) -> flask.Flask:
         return state(who()) | {"message": str(error)}, 409
 
     @app.errorhandler(Refusal)
+    @app.errorhandler(Stopped)
     @app.errorhandler(OSError)
-    def refused(error: Refusal | OSError) -> ResponseReturnValue:
+    def refused(error: Refusal | Stopped | OSError) -> ResponseReturnValue:
         return _failure(describe(error).replace("run again", "try again"), 422)
 
     @app.errorhandler(ValidationError)
@@ -105,13 +117,15 @@ def _failure(message: str, status: int) -> ResponseReturnValue:
     return {"message": message}, status
 
 
-def serve(desk: Desk, port: int, opens_browser: bool, notes: Sequence[str]) -> list[str]:
+def serve(
+    desk: Desk, port: int, opens_browser: bool, notes: Sequence[str], make_report: Callable[[], Path]
+) -> list[str]:
     """Until Ctrl-C. Returns the lines to end with."""
     token = secrets.token_urlsafe(24)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     try:
         # A request that waitress spooled to a full disk would fail with no word of why.
-        server = create_server(make_app(desk, token), host=HOST, port=port, outbuf_overflow=2**30)
+        server = create_server(make_app(desk, token, make_report), host=HOST, port=port, outbuf_overflow=2**30)
     except (OSError, ValueError) as error:
         raise Refusal(f"--port {port}: cannot be used ({error}). Give another, or 0 for any free one.") from None
     address = f"http://{HOST}:{server.effective_port}/{token}/"  # type: ignore[union-attr]

@@ -12,6 +12,7 @@ from samepoint.desk.carrying import carry_over
 from samepoint.desk.drawing import Drawn, extend_draw
 from samepoint.errors import Refusal
 from samepoint.labelling.answers import Answer, Voice
+from samepoint.labelling.blinding import mask_of
 from samepoint.labelling.draw import NO_DRAW, Draw, read_draw
 from samepoint.labelling.items import Group, items_of, shuffled
 from samepoint.labelling.labels import find_pairs, label_store
@@ -111,7 +112,8 @@ def write_sheet(
 ) -> SheetResult:
     """`source` is the sheet whose labels are kept. The caller holds the labels' lock."""
     root, store = settings.batch, label_store(settings.batch)
-    to_bytes, whole, page = sheet_format(path), settings.reviews is not None, root / RESULTS / "label.html"
+    mask = mask_of(batch)
+    to_bytes, whole, page = sheet_format(path, mask), settings.reviews is not None, root / RESULTS / "label.html"
     for output in (path, page, root / DRAW_FILE):
         files.check_writable(output)
     carried = carry_over(store, source, into_own_sheet=path == store.sheet)
@@ -120,7 +122,7 @@ def write_sheet(
     asked, listed = _with_marked(drawn.to_label, marked, settings)
     rows = _rows(listed, carried.kept)
     content = to_bytes(rows)
-    html = offline_page(items_of(asked, whole), rows, store, has_more=len(asked) < len(drawn.drawable_reviews))
+    html = offline_page(items_of(asked, whole, mask), rows, store)
 
     # Each label is in its new place before it leaves its old one.
     copy = files.keep_dated_copy(path) if source == path and carried.source_was_filled else None

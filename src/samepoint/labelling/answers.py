@@ -146,6 +146,8 @@ class Answers:
         if timed is None or untimed is None or latest is None:
             return timed or untimed or rows[0]
         seen = timed.seen
+        if not (untimed.is_stated or untimed.origin.is_sheet):  # a note alone, from a page that was sent
+            return replace(timed, note=joined_notes([timed.note, untimed.note]))
         if untimed.value == timed.value or (seen and seen.value == untimed.value):
             return timed
         was_edited = seen is not None and untimed.origin.is_sheet

@@ -8,7 +8,8 @@ from typing import Literal
 from samepoint.batch.finding_ids import place_in_order
 from samepoint.batch.pairs import shown_text
 from samepoint.batch.scan import Batch
-from samepoint.labelling.items import Shown, Turn
+from samepoint.labelling.blinding import Mask
+from samepoint.labelling.items import Shown
 from samepoint.records import Cell, Finding, Row
 from samepoint.storage.files import digest
 
@@ -19,7 +20,6 @@ MOST_EARLIER, MOST_OF_AN_EARLIER = 30, 1000  # findings, and characters
 class FindingItem:
     task: str
     ids: list[str]
-    turns: list[Turn]
     finding: Shown
     replies: tuple[str, ...]
     later_diff: str | None
@@ -39,32 +39,28 @@ def audit_orders(batch: Batch, is_asked: Callable[[Cell], bool] = lambda cell: T
     for cell in filter(is_asked, batch.cells):
         for finding_id, finding in batch.identified[cell.name]:
             rows[cell.row].setdefault(finding_id, (cell, finding))
-    # Not by name, since the page's data numbers the rows.
-    shuffled = sorted(rows, key=lambda row: digest([row, min(rows[row])]))
-    return [{name: rows[row][name] for name in sorted(rows[row], key=place_in_order)} for row in shuffled]
+    return [{name: rows[row][name] for name in sorted(rows[row], key=place_in_order)} for row in sorted(rows)]
 
 
-def finding_items(orders: list[FindingOrder], per_row: int) -> list[FindingItem]:
+def finding_items(orders: list[FindingOrder], per_row: int, mask: Mask = str) -> list[FindingItem]:
     """Each row's first, then each row's second, and so on. Within a round, the order tells nothing of the row."""
-    turns: dict[str, list[Turn]] = defaultdict(list)
-    for queue, order in enumerate(orders):
-        for position, finding_id in enumerate(list(order)[:per_row]):
-            turns[finding_id].append(Turn(queue, position))
-    in_turn = sorted(turns, key=lambda name: (min(turn.position for turn in turns[name]), digest(["turn", name])))
-    return [_item(name, *orders[turns[name][0].queue][name], turns[name]) for name in in_turn]
+    heads = [(turn, name, order[name]) for order in orders for turn, name in enumerate(list(order)[:per_row])]
+    in_turn: FindingOrder = {}
+    for _, name, found in sorted(heads, key=lambda head: (head[0], digest(["turn", head[1]]))):
+        in_turn.setdefault(name, found)
+    return [_item(name, cell, finding, mask) for name, (cell, finding) in in_turn.items()]
 
 
-def _item(finding_id: str, cell: Cell, finding: Finding, turns: list[Turn]) -> FindingItem:
+def _item(finding_id: str, cell: Cell, finding: Finding, mask: Mask) -> FindingItem:
     findings = cell.findings or ()
     earlier = findings[: findings.index(finding)]
     return FindingItem(
         task=cell.task,
         ids=[finding_id],
-        turns=turns,
-        finding=Shown(shown_text(finding.text), finding.file, finding.line, finding.details.code),
-        replies=finding.details.replies,
+        finding=Shown(mask(shown_text(finding.text)), finding.file, finding.line, finding.details.code),
+        replies=tuple(map(mask, finding.details.replies)),
         later_diff=finding.details.later_diff,
-        earlier=[Shown(_start(other.text), other.file, other.line) for other in earlier[-MOST_EARLIER:]],
+        earlier=[Shown(_start(mask(other.text)), other.file, other.line) for other in earlier[-MOST_EARLIER:]],
         more_earlier=len(earlier[:-MOST_EARLIER]),
     )
 

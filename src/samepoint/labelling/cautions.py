@@ -7,6 +7,7 @@ from samepoint.batch.scan import Batch
 from samepoint.doubts import Doubt, DoubtKind
 from samepoint.errors import Refusal
 from samepoint.labelling.answers import Answer, Answers, Decided, Role
+from samepoint.labelling.blinding import mask_of
 from samepoint.labelling.names import possible_copies, voice_of
 from samepoint.labelling.store import Store
 from samepoint.model_marks import mentions_a_model
@@ -55,18 +56,20 @@ def _only_the_good_marked(answers: Answers) -> Iterator[str]:
 
 def refuse_crossed_rows(answers: Sequence[Answer], texts: Mapping[str, str], batch: Batch) -> None:
     """As after sorting one column of a sheet. A text that was edited or mangled is no other finding's, and passes."""
-    every_text = {_words(finding.text) for cell in batch.cells for finding in cell.findings or ()}
-    for answer in answers:
-        beside_it = _words(unguard(answer.origin.text))
-        if beside_it in every_text and beside_it != _words(texts.get(answer.item, beside_it)):
+    mask = mask_of(batch)
+
+    def words(text: str) -> str:
+        return " ".join(mask(text).split())
+
+    unlike = [(answer, unguard(answer.origin.text)) for answer in answers]
+    unlike = [(answer, words(text)) for answer, text in unlike if words(text) != words(texts.get(answer.item, text))]
+    every_text = {words(finding.text) for cell in batch.cells for finding in cell.findings or ()} if unlike else set()
+    for answer, beside_it in unlike:
+        if beside_it in every_text:
             raise Refusal(
                 f"{answer.origin.where}: its text is another finding's than {answer.origin.item}, as when one column "
                 "was sorted alone. Restore the rows."
             )
-
-
-def _words(text: str) -> str:
-    return " ".join(text.split())
 
 
 def _first_few(kind: DoubtKind, sentences: list[str]) -> list[Doubt]:

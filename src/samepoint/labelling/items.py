@@ -1,12 +1,13 @@
 """What the page asks about, one item at a time. An item tells neither the arm nor a verdict."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from samepoint.labelling.blinding import Mask
 from samepoint.labelling.priority import in_order
-from samepoint.records import Cell, Line, Pair, Row
+from samepoint.records import Cell, Line, Pair
 from samepoint.storage.files import digest
 
 
@@ -23,13 +24,6 @@ class Question(NamedTuple):
     ids: list[str]  # several, where the same two texts stand in several cells
 
 
-class Turn(NamedTuple):
-    """Where an item stands in one row's order. Only the unbroken run at the head of an order counts."""
-
-    queue: int  # it stands for the row, and does not name it
-    position: int
-
-
 @dataclass(frozen=True)
 class Item:
     """A pair or a review. Its `kind` names the view that the page shows it in."""
@@ -40,21 +34,20 @@ class Item:
     findings: list[Shown]
     questions: list[Question]
     ids: list[str]
-    turns: list[Turn]
     settles: bool = False  # its answer decides a tie
-    covered: bool = False  # by someone else's answers, so that it leaves no gap
+    covered: bool = False  # by someone else's answers, so that it can be passed
 
 
 Group = tuple[Cell, Sequence[Pair]]
 
 
-def _item(task: str, pairs: Sequence[Pair], whole: bool, turns: list[Turn]) -> Item:
+def _item(task: str, pairs: Sequence[Pair], whole: bool, mask: Mask) -> Item:
     """Within a review, two threads of one wording on other lines are still two."""
 
     def sides(pair: Pair) -> tuple[Shown, Shown]:
         shown = pair if whole else pairs[0]
-        thread = Shown(shown.comment or "", shown.thread_file, shown.thread_line, shown.code)
-        return thread, Shown(shown.finding_text or "", shown.file, shown.line)
+        thread = Shown(mask(shown.comment or ""), shown.thread_file, shown.thread_line, shown.code)
+        return thread, Shown(mask(shown.finding_text or ""), shown.file, shown.line)
 
     ids = defaultdict(list)
     for pair in pairs:
@@ -72,7 +65,6 @@ def _item(task: str, pairs: Sequence[Pair], whole: bool, turns: list[Turn]) -> I
         findings=list(findings),
         questions=questions,
         ids=[pair.id for pair in pairs],
-        turns=turns,
     )
 
 
@@ -80,19 +72,13 @@ def _by_place(shown: Shown) -> tuple[str, float, str]:
     return shown.file, shown.line or 0, shown.text
 
 
-def items_of(groups: Iterable[Group], whole: bool) -> list[Item]:
-    """In the order given, which for reviews is each row's own. Groups with the same texts are asked about once."""
-    twins: dict[frozenset[tuple[str | None, str | None]], tuple[str, list[Pair], list[Turn]]] = {}
-    queues: dict[Row, int] = {}
-    taken = Counter[Row]()
+def items_of(groups: Iterable[Group], whole: bool, mask: Mask) -> list[Item]:
+    """In the order given. Groups with the same texts are asked about once."""
+    twins: dict[frozenset[tuple[str | None, str | None]], tuple[str, list[Pair]]] = {}
     for cell, pairs in groups:
         texts = frozenset((pair.comment, pair.finding_text) for pair in pairs)
-        _, own_pairs, turns = twins.setdefault(texts, (cell.task, [], []))
-        own_pairs.extend(pairs)
-        if whole:
-            turns.append(Turn(queues.setdefault(cell.row, len(queues)), taken[cell.row]))
-            taken[cell.row] += 1
-    return [_item(task, pairs, whole, turns) for task, pairs, turns in twins.values()]
+        twins.setdefault(texts, (cell.task, []))[1].extend(pairs)
+    return [_item(task, pairs, whole, mask) for task, pairs in twins.values()]
 
 
 def shuffled(found: Mapping[str, tuple[Cell, Pair]], seed: int) -> list[Group]:

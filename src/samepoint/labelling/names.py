@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -36,7 +37,9 @@ def voice_of(path: Path) -> Voice:
 
 def checked_name(name: str) -> Voice:
     voice = voice_of(Path(f"{name.strip()}.tsv"))
-    if not re.fullmatch(r"\w[\w .@-]{0,59}", name.strip()) or voice != Voice(name.strip()):
+    letters = "".join(char for char in name.strip() if not unicodedata.category(char).startswith("M"))
+    is_plain = re.fullmatch(r"\w[\w .@'\u2019\u200c\u200d-]*", letters) and len(name.encode(errors="replace")) <= 180
+    if not is_plain or voice != Voice(name.strip()):
         raise Refusal(f"`{name[:80]}` cannot name a labeller's file. Give a plain name, such as sam.")
     return voice
 

@@ -9,7 +9,7 @@ from samepoint.batch.layout import RATINGS_FOLDER
 from samepoint.batch.scan import Batch
 from samepoint.doubts import Doubt
 from samepoint.labelling.answer_files import Form
-from samepoint.labelling.answers import Decided
+from samepoint.labelling.answers import Answers, Decided, Role
 from samepoint.labelling.cautions import cautions, refuse_crossed_rows
 from samepoint.labelling.store import Store
 from samepoint.records import parse_rating
@@ -26,6 +26,7 @@ class Ratings:
     by_model: int = 0
     files: Sequence[Path] = ()
     doubts: Sequence[Doubt] = ()
+    notes: dict[str, dict[str, str]] = field(default_factory=dict)  # as the votes are
 
 
 def rating_store(root: Path) -> Store:
@@ -42,4 +43,13 @@ def read_ratings(paths: Sequence[Path], batch: Batch) -> Ratings:
         for finding, rating in own.items():
             votes[finding][person] = rating
     by_model = sum(answer.voice.by_model for answer in answers.standing)
-    return Ratings(dict(votes), by_model, paths, cautions(answers, Decided()))
+    return Ratings(dict(votes), by_model, paths, cautions(answers, Decided()), _notes(answers))
+
+
+def _notes(answers: Answers) -> dict[str, dict[str, str]]:
+    notes: dict[str, dict[str, str]] = defaultdict(dict)
+    for voice in (voice for voice in answers.rows if voice.role is Role.VOTE and not voice.by_model):
+        for finding, answer in answers.of(voice).items():
+            if answer.note:
+                notes[finding][voice.name] = answer.note
+    return dict(notes)

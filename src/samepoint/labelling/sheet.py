@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 from samepoint.errors import Refusal
+from samepoint.labelling.blinding import Mask
 from samepoint.records import LABELS, NOT_SAME, Cell, Json, Line, Pair
 from samepoint.storage import stored, tabular
 from samepoint.storage.grids import WORKBOOK_ESCAPE
@@ -26,9 +27,9 @@ class SheetRow(NamedTuple):
     label: str | None
     note: str
 
-    @property
-    def blind(self) -> Json:
+    def blind(self, mask: Mask) -> Json:
         own = {"label": self.label, "note": self.note, "task": self.cell.task}
+        own |= {"comment": mask(self.pair.comment or ""), "finding_text": mask(self.pair.finding_text or "")}
         return {name: own[name] if name in own else getattr(self.pair, name) for name in COLUMNS}
 
 
@@ -135,8 +136,8 @@ def table_format(path: Path, *others: str) -> TableWriter:
     return _TABLES[path.suffix.lower()]
 
 
-def sheet_format(path: Path) -> Callable[[Sequence[SheetRow]], bytes]:
+def sheet_format(path: Path, mask: Mask) -> Callable[[Sequence[SheetRow]], bytes]:
     if path.suffix.lower() == ".json":
         return _dokimi
     write = table_format(path, ".json")
-    return lambda rows: write([row.blind for row in rows], Layout("labels", COLUMNS, (*LABELS, NOT_SAME)))
+    return lambda rows: write([row.blind(mask) for row in rows], Layout("labels", COLUMNS, (*LABELS, NOT_SAME)))

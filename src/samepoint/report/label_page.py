@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 from samepoint.labelling.answer_files import write_time
 from samepoint.labelling.answers import SETTLER, Voice
 from samepoint.labelling.items import Item
-from samepoint.labelling.priority import ENOUGH_REVIEWS
 from samepoint.labelling.sheet import SheetRow
 from samepoint.labelling.store import Store
 from samepoint.records import Json
@@ -25,12 +24,13 @@ def who_page(store: Store, mistake: str | None) -> str:
     return template("desk/who.html").render(store=store, mistake=mistake)
 
 
-def offline_page(items: Sequence[Item], rows: Sequence[SheetRow], store: Store, has_more: bool) -> str:
+def same_person_page(store: Store, who: Voice, nameless_answers: int) -> str:
+    return template("desk/same.html").render(store=store, who=who, number=nameless_answers)
+
+
+def offline_page(items: Sequence[Item], rows: Sequence[SheetRow], store: Store) -> str:
     content = {
         "items": plain(items),
-        "enough": ENOUGH_REVIEWS,
-        "has_more": has_more,
-        "counts_models": True,
         "sheet": {row.pair.id: {"label": row.label, "note": row.note} for row in rows if row.label or row.note},
         "sheet_time": write_time(datetime.now(UTC)),
         "owner": store.owner.name,

@@ -18,7 +18,7 @@ function earlierFindings({ earlier, more_earlier: more }) {
 VIEWS.finding = {
   noun: "Finding",
   title: "Is this finding worth changing the code for?",
-  how: () => ["Rate what it says, whoever wrote it. If you cannot tell, answer unsure: do not skip it."],
+  how: () => ["Rate what it says, whoever wrote it. If you cannot tell, answer unsure."],
   open(item) {
     const { finding, replies, later_diff: later } = item;
     const earlier = earlierFindings(item);

@@ -12,7 +12,7 @@ const destination = () => `Save, and send the file to whoever asked you: it belo
 
 function remember(id, said) {
   answered.set(id, said);
-  given.answers[id] = { label: said.label, note: said.note };
+  given.answers[id] = { label: said.time ? said.label : (given.answers[id]?.label ?? null), note: said.note };
   isSaved = false;
   try {
     localStorage.setItem(draftKey(id), JSON.stringify(said));
@@ -22,7 +22,12 @@ function remember(id, said) {
 }
 
 async function keep(changes) {
-  for (const { id, now } of changes) {
+  for (const { id, was, now } of changes) {
+    // A row with a time and no label takes a label back, which a note alone must not: this page may not know of that label.
+    if (now.note !== was.note && !answered.get(id)?.time) {
+      remember(id, { label: null, note: now.note, time: null });
+      continue;
+    }
     // Later than the sheet and than the last answer, even by a clock that runs behind.
     const earlier = [content.sheet_time, answered.get(id)?.time].filter(Boolean).map((time) => Date.parse(time) + 1);
     const time = new Date(Math.max(Date.now(), ...earlier)).toISOString();
@@ -33,7 +38,7 @@ async function keep(changes) {
 
 // Earlier releases kept a name's letter case, and kept drafts with no name, which may be anyone's.
 function findDrafts() {
-  const ids = new Set(items.flatMap((item) => item.ids));
+  const ids = new Set(asked.flatMap((item) => item.ids));
   const found = new Map();
   try {
     for (const [name, value] of Object.entries(localStorage)) {
@@ -54,12 +59,11 @@ function enter(name) {
   who = name;
   given.answers = who === content.owner ? { ...content.sheet } : {};
   const found = findDrafts();
-  const start = () => ((byId("door").hidden = true), begin());
-  if (!found.length) return start();
+  if (!found.length) return begin();
   byId("draft").hidden = false;
   byId("draft-text").textContent = `This browser holds earlier answers on ${plural(found.length, "pair")}. Are they yours, ${who}?`;
-  byId("afresh").onclick = start;
-  byId("restore").onclick = () => (found.forEach(([id, said]) => remember(id, said)), start());
+  byId("afresh").onclick = begin;
+  byId("restore").onclick = () => (found.forEach(([id, said]) => remember(id, said)), begin());
   byId("restore").focus();
 }
 
@@ -71,13 +75,12 @@ function save() {
   const download = `${who}.${new Date().toISOString().slice(0, 19).replace("T", "-").replaceAll(":", "")}.tsv`;
   Object.assign(document.createElement("a"), { href: URL.createObjectURL(file), download }).click();
   isSaved = true;
-  const unconfirmed = items.filter(hasDraft).length;
-  say(`Saved ${download}. Send it to whoever asked you.${unconfirmed ? ` It lacks the marks that are not confirmed, on ${unconfirmed}.` : ""}`);
+  say(`Saved ${download}. Send it to whoever asked you.${opened?.hasDraft?.() ? " It lacks the marks on this screen, which are not confirmed." : ""}`);
 }
 
 byId("naming").onsubmit = (event) => {
   event.preventDefault();
-  const name = byId("name").value.replace(/[^\p{L}\p{N} _-]+/gu, "").replace(/^[ -]+/, "").trim();
+  const name = byId("name").value.replace(/[^\p{L}\p{M}\p{N} _'\u2019\u200c\u200d-]+/gu, "").replace(/^[^\p{L}\p{N}]+/u, "").trim();
   const isName = name && !RESERVED.includes(folded(name));
   byId("door-message").textContent = isName ? "" : "Give a name of your own, in letters, such as sam.";
   if (isName) enter(name);
@@ -87,5 +90,5 @@ Object.assign(byId("as-owner"), {
   textContent: "The labels that are in the sheet already are mine",
   onclick: () => enter(content.owner),
 });
-KEYS.s = byId("save").onclick = () => saveNote().then(save);
+SCREENS.item.s = SCREENS.end.s = byId("save").onclick = () => saveNote().then(save);
 addEventListener("beforeunload", (event) => isSaved || event.preventDefault());

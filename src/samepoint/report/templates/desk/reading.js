@@ -1,9 +1,12 @@
 // Nothing that was not on screen gets an answer. Each text is cut into bands, and a band is read once it was in view.
 const BAND_PX = 24;
 
+// On a phone, the two panes of a short item scroll as one.
+const scrollerOf = (node) => (getComputedStyle(byId("item")).overflowY === "auto" ? byId("item") : node.closest(".pane"));
+
 function visiblePart(node) {
   const own = node.getBoundingClientRect();
-  const pane = node.closest(".pane").getBoundingClientRect();
+  const pane = scrollerOf(node).getBoundingClientRect();
   return { own, top: Math.max(own.top, pane.top, 0), bottom: Math.min(own.bottom, pane.bottom, innerHeight) };
 }
 
@@ -24,16 +27,17 @@ class Reading {
     });
   }
 
-  // Returns whether there was anything left to show.
+  get isWhole() {
+    return !this.unread.length;
+  }
+
   showUnread(texts) {
-    this.notice(texts);
-    if (!this.unread.length) return false;
+    if (this.isWhole) return;
     const { index, from } = this.unread[0];
-    const pane = texts[index].closest(".pane");
+    const pane = scrollerOf(texts[index]);
     pane.scrollIntoView({ block: "nearest" });
     const { own } = visiblePart(texts[index]);
     const headroom = Math.min(1.5 * BAND_PX, pane.clientHeight / 4);
     pane.scrollTop += own.top + from * own.height - pane.getBoundingClientRect().top - headroom;
-    return true;
   }
 }

@@ -1,16 +1,9 @@
 // A whole review: under each finding, the comments whose point it makes are marked, and then all is confirmed at once.
-const drafts = new Map(); // by item: each state of its marks, the present one last
-
 const savedMarks = (item) => new Set(item.questions.filter(({ ids }) => ids.some((id) => answerOf(item, id).label === SAME)));
-const marksOf = (item) => drafts.get(item)?.at(-1) ?? savedMarks(item);
 
 // Past nine, every number has as many digits, so that typing 12 cannot mark 1 and 2.
 const digitsOf = (item) => String(item.threads.length).length;
 const numberOf = (item, thread) => String(thread + 1).padStart(digitsOf(item), "0");
-
-function draft(item, marks) {
-  drafts.set(item, [...(drafts.get(item) ?? [savedMarks(item)]), marks]);
-}
 
 function isInView(card) {
   const { own, top, bottom } = visiblePart(card);
@@ -18,6 +11,8 @@ function isInView(card) {
 }
 
 function openReview(item) {
+  let drafts = []; // each state of the marks since they were last saved, the present one last
+  const marksNow = () => drafts.at(-1) ?? savedMarks(item);
   let chosen = 0;
   let typed = ""; // the digits of a number so far
   const chips = new Map();
@@ -39,9 +34,9 @@ function openReview(item) {
 
   function toggle(question) {
     if (isBusy) return;
-    const marks = new Set(marksOf(item));
+    const marks = new Set(marksNow());
     if (!marks.delete(question)) marks.add(question);
-    draft(item, marks);
+    drafts.push(marks);
     chosen = question.finding;
     if (!isInView(comments[question.thread])) byId("context").scrollTop = comments[question.thread].offsetTop;
     say("");
@@ -82,7 +77,7 @@ function openReview(item) {
   }
 
   function confirmAll() {
-    const marks = marksOf(item);
+    const marks = marksNow();
     const otherwise = (label) => (label && label !== SAME ? label : "not same");
     const labelOf = (question, id) => (marks.has(question) ? SAME : otherwise(answerOf(item, id).label));
     answer(item.questions.flatMap((question) => question.ids.map((id) => [id, labelOf(question, id)])));
@@ -102,10 +97,20 @@ function openReview(item) {
     choices: [confirm],
     key: keyAction,
     follow,
-    undo: () => drafts.get(item)?.length > 1 && drafts.get(item).pop(),
-    overtaken: () => drafts.has(item) && draft(item, savedMarks(item)), // Undo brings one's own marks back
+    undo: () => drafts.pop(),
+    overtaken: () => drafts.length && drafts.push(savedMarks(item)), // Undo brings one's own marks back
+    forgetDraft: () => (drafts = []),
+    // The marks come back unconfirmed, so that one slip need not be marked all over again.
+    undone(changes) {
+      const marked = new Set(changes.filter(({ now }) => now.label === SAME).map(({ id }) => id));
+      if (marked.size && !isDone(item)) drafts.push(new Set(item.questions.filter(({ ids }) => marked.has(ids[0]))));
+    },
+    hasDraft() {
+      const [marks, saved] = [marksNow(), savedMarks(item)];
+      return marks.size !== saved.size || [...marks].some((question) => !saved.has(question));
+    },
     refresh() {
-      const marks = marksOf(item);
+      const marks = marksNow();
       for (const [question, chip] of chips) chip.setAttribute("aria-pressed", marks.has(question));
       findings.forEach((card, index) => card.classList.toggle("current", index === chosen));
       confirm.replaceChildren(key("Enter"), ` Confirm ${marks.size || "no"} ${marks.size > 1 ? "matches" : "match"}`);
@@ -122,15 +127,4 @@ VIEWS.review = {
       key(numberOf(item, item.threads.length - 1)), " mark a comment; ", key("PgDn"), " scrolls both sides."),
   ],
   open: openReview,
-  forgetDraft: (item) => drafts.delete(item),
-  // The marks come back unconfirmed, so that one slip need not be marked all over again.
-  undone(item, changes) {
-    const marked = new Set(changes.filter(({ now }) => now.label === SAME).map(({ id }) => id));
-    if (marked.size && !isDone(item)) draft(item, new Set(item.questions.filter(({ ids }) => marked.has(ids[0]))));
-  },
-  hasDraft(item) {
-    if (!drafts.has(item)) return false;
-    const [marks, saved] = [marksOf(item), savedMarks(item)];
-    return marks.size !== saved.size || [...marks].some((question) => !saved.has(question));
-  },
 };

@@ -7,19 +7,21 @@ function destination(item) {
 }
 
 function takeIn(state) {
-  Object.assign(given, { answers: state.answers, settlements: state.settlements, byModel: new Set(state.by_model) });
+  Object.assign(given, { answers: state.answers, settlements: state.settlements });
+  standing = state.standing;
+  Object.assign(byId("more"), { hidden: !standing.deeper, href: "?" + new URLSearchParams({ who: content.who, new: 1, depth: standing.deeper }) });
   byId("notice").textContent = state.notice ?? "";
 }
 
 async function post(path, query, options) {
   const slow = setTimeout(() => say("Saving… the server is slow to answer."), SLOW_MS);
-  const address = `${path}?${new URLSearchParams({ who: content.who, ...query })}`;
+  const address = `${path}?${new URLSearchParams({ who: content.who, depth: content.depth, ...query })}`;
   try {
     const response = await fetch(address, { method: "POST", signal: AbortSignal.timeout(PATIENCE_MS), ...options });
     return { status: response.status, ...(await response.json()) };
   } catch (error) {
     if (error.name === "TimeoutError") throw new Error("The server hangs. See its terminal, then answer again.");
-    const first = items[at] && typedNote() !== noteOf(items[at]) ? "Copy your note first. " : "";
+    const first = shown && typedNote() !== noteOf(shown) ? "Copy your note first. " : "";
     throw new Error(`The server does not answer. ${first}Start it again and open its new address; earlier answers are safe.`);
   } finally {
     clearTimeout(slow);
@@ -31,9 +33,9 @@ async function keep(changes, item) {
   const ownNote = noteOf(item);
   if (reply.answers) {
     // Another tab's answer to the item on screen is taken in only with a word, so that it is not replaced unseen.
-    const shown = reply.status === 200 && items[at] ? items[at].ids.map((id) => [id, answerOf(items[at], id)]) : [];
+    const onScreen = reply.status === 200 && shown ? shown.ids.map((id) => [id, answerOf(shown, id)]) : [];
     takeIn(reply);
-    for (const [id, said] of shown) shelfOf(items[at])[id] = said;
+    for (const [id, said] of onScreen) shelfOf(shown)[id] = said;
   }
   if (reply.status !== 200) throw Object.assign(new Error(reply.message), { isOvertaken: reply.status === 409, ownNote });
 }
@@ -43,7 +45,7 @@ async function loadSheet(file) {
     const reply = await post("sheet", { name: file.name }, { body: file });
     if (reply.status !== 200) throw new Error(reply.message);
     takeIn(reply);
-    show(nextOpen(0));
+    begin();
     say(reply.message);
   } catch (error) {
     say(`Nothing was loaded. ${error.message}`, true);
@@ -57,6 +59,5 @@ byId("file").onchange = ({ target }) =>
     target.value = "";
     target.blur();
   });
-Object.assign(byId("more"), { hidden: !content.has_more, href: "?" + new URLSearchParams({ who: content.who, depth: content.depth + 5 }) });
 takeIn(content);
 begin();
