@@ -44,7 +44,7 @@ class _Syntax:
     many: bool = False
     joined: bool = False  # a list is one comma-separated text
     choices: tuple[str, ...] = ()  # of which a refusal names the nearest
-    guard: bool = False  # empty, as from an unset shell variable, it would silently protect nothing
+    guard: bool = False  # empty, as from an unset shell variable, it would silently change what the run does
 
 
 def _setting(default: T, description: str, give: str, **syntax: Any) -> T:
@@ -63,18 +63,21 @@ class Settings:
         "local/words or recorded/NAME. Several, comma-separated, are a panel.",
         "PROVIDER/MODEL, such as local/minilm",
         joined=True,
+        guard=True,
     )
     rater: Annotated[str, Field(pattern=r"^[^/\s,]+/[^\s,]+$")] | None = _setting(
         None,
         "A hosted model that rates every finding, named as a judge is. `none` drops the one that a batch was rated by.",
         "one PROVIDER/MODEL, or none",
         off="none",
+        guard=True,
     )
     points: Annotated[str, Field(pattern=r"^[^/\s,]+/[^\s,]+$")] | None = _setting(
         None,
         "A model that groups all reviewers' findings on a pull request into points, named as a judge is.",
         "one PROVIDER/MODEL, or none",
         off="none",
+        guard=True,
     )
     ask: Literal["pair", "review"] = _setting(
         "pair", "pair, or review to ask about all of a review's pairs in one call.", "pair or review"
@@ -322,7 +325,7 @@ def _read_all(config: Mapping[str, Any], start: Path) -> Json:
         if key not in SYNTAX:
             raise Refusal(f"{key} is not a setting. {did_you_mean(str(key), SYNTAX) or 'Remove it.'}")
         if SYNTAX[key].guard and not str(value).strip("[], \t\n"):
-            raise Refusal(f"{key} is empty, as when a shell variable is not set. Give {SYNTAX[key].give}, or none.")
+            raise Refusal(f"{key} is empty, as when a shell variable is not set. Give {SYNTAX[key].give}.")
     return {key: _read(value, SYNTAX[key], start) for key, value in config.items() if value is not None and str(value)}
 
 

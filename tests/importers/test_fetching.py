@@ -3,7 +3,6 @@
 import datetime
 import os
 import re
-import shlex
 import signal
 import subprocess
 import time
@@ -43,11 +42,8 @@ def test_the_readmes_commands_for_a_repository(github, provider, tmp_path):
     block = re.search(r"```sh\n([^`]*import github --repo[^`]*)```", (ROOT / "README.md").read_text())[1]
     env = os.environ | {"PATH": f"{BIN}:{os.environ['PATH']}", "ANTHROPIC_BASE_URL": provider.url}
     env["XDG_CACHE_HOME"] = str(tmp_path / "cache")
-    for line in block.replace("OWNER/REPO", REPO).replace("\\\n", "").splitlines():
-        if line.startswith("samepoint audit"):
-            execute([BIN / "samepoint", *shlex.split(line, comments=True)[1:], "--sheet", "sheet.tsv"], cwd=tmp_path)
-        elif not line.startswith("export"):
-            execute(["bash", "-ec", line], cwd=tmp_path, env=env)
+    block = block.replace("OWNER/REPO", REPO).replace("samepoint audit bots", "samepoint audit bots --sheet sheet.tsv")
+    execute(["bash", "-ec", re.sub(r"(?m)^export GH_TOKEN.*\n", "", block)], cwd=tmp_path, env=env)
     rows = get(tmp_path / "bots/_judged/summary.json")["audit"]["rows"]
     assert [(row["arm"], row["useful_share"]) for row in rows] == [("sharp[bot]", 1), ("noisy[bot]", 0)]
     assert any("+mended" in prompt and "@reviewer Mended. @reviewer missed" in prompt for prompt in provider.prompts)

@@ -10,6 +10,7 @@ from batches import NEW, OLD, Batch, finding, get, sized_batch
 from conftest import KEY
 from provider import PRICES, Fails, Says
 
+import samepoint
 from samepoint.errors import Refusal
 from samepoint.judging.control import Control
 from samepoint.judging.journal import Journal
@@ -258,3 +259,9 @@ def test_a_batch_with_no_verdict_in_it_is_not_sent_again(judge, small, provider)
     small.cell("a", OLD, [finding(30, "more")], rep=2)
     provider.script = lambda *_: Says("", "max_tokens")
     assert "gave no verdict" in judge(small, delivery="batch")["stop"] and len(provider.batches) == 1
+
+
+@pytest.mark.parametrize("key", ["judge", "rater", "points"])
+def test_a_model_from_an_unset_variable_is_refused_and_not_replaced_by_the_default(small, key):
+    with pytest.raises(Refusal, match=f"{key} is empty"):
+        samepoint.plan(small.root, **{key: ""})
