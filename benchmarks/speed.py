@@ -11,7 +11,6 @@ import argparse
 import os
 import random
 import re
-import shutil
 import statistics
 import subprocess
 import sys
@@ -33,17 +32,6 @@ from samepoint.labelling.audit_items import audit_orders, finding_items  # noqa:
 LATENCY = 1.0
 HOSTED, WORDS_JUDGE = "anthropic/claude-haiku-4-5", "local/words"
 CELLS = {"small": 156, "medium": 1560, "large": 15600}
-TIME_EACH_KEY = """async (query) => {
-  const times = [];
-  for (let end = 1; end <= query.length; end++) {
-    const start = performance.now();
-    const shown = new Promise((done) => addEventListener("hashchange", done, { once: true }));
-    location.replace(`#view=checks&list=pairs&q=${encodeURIComponent(query.slice(0, end))}`);
-    await shown;
-    times.push(performance.now() - start);
-  }
-  return times;
-}"""
 # At Python's default, one search for garbage takes a third of a ranking, and it falls inside the timing or not by luck.
 AS_IN_A_RUN = """import runpy, sys, samepoint.memory
 samepoint.memory.collect_garbage_rarely()
@@ -235,24 +223,6 @@ def audited_timings(bench, checkout):
     write_table(batch.out / "ratings.tsv", rows)
     for title, expected in (("first run", calls), ("nothing changed", 0)):
         yield f"12 bots, 500 tasks, {title}", bench.ours(batch, expected, "scope=all", "ask=review", checkout=checkout)
-    if checkout == ROOT:
-        open_report(batch.out / "report.html")
-
-
-def open_report(path):
-    """In Chromium: until the first list is there, then the slowest of a search's keys on the longest list."""
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=os.environ.get("CHROMIUM") or shutil.which("chromium"))
-        page, start = browser.new_page(), time.perf_counter()
-        page.goto(path.as_uri())
-        page.wait_for_selector("article")
-        opened = time.perf_counter() - start
-        page.goto(f"{path.as_uri()}#view=checks&list=pairs")
-        keys = page.evaluate(TIME_EACH_KEY, "stale rows pr7")
-    size = path.stat().st_size / 1e6
-    print(f"Its report: {size:.1f} MB, open in {opened:.2f} s, the slowest key of a search {max(keys):.0f} ms")
 
 
 def audited(bench):

@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 from batches import NEW, OLD, Batch, bots, finding, imported, people, reviewed, thread, write_table
+from browsing import cards, search, tabs, visit
 from conftest import ROOT
 from playwright.sync_api import expect
 
@@ -14,22 +15,6 @@ from samepoint.records import LABELS
 
 HOSTILE = '=1+1 </script><!--<script><img src=x onerror="alert(1)"> {{ x }} $x^$\t"q"'
 WHOLE = {"scope": "all", "ask": "review"}
-
-
-def visit(page, batch, address=""):
-    page.goto((batch.out / "report.html").as_uri() + address)
-
-
-def cards(page):
-    return page.locator(".view:visible article")
-
-
-def tabs(page):
-    return page.locator(".view:visible .tabs a")
-
-
-def search(page, words):
-    page.locator(".view:visible input").fill(words)
 
 
 @pytest.fixture
@@ -52,7 +37,7 @@ def test_the_report_puts_the_conclusion_first_and_keeps_review_text_as_text(page
     visit(page, small)
     expect(page.locator("main > section").first).to_contain_text(f"{NEW} less {OLD} in recall is +0.000")
     assert page.locator("#recall svg").count() == 6 and page.locator("#by-location > details").count() == 2
-    page.locator(".view:visible select").select_option(NEW)
+    page.locator(".view:visible .chooser").select_option(NEW)
     page.get_by_role("link", name="Gained").click()
     expect(cards(page).filter(has_text=HOSTILE)).to_have_count(1)
     assert page.locator("img").count() == 0
@@ -118,7 +103,7 @@ def test_the_address_the_controls_and_the_list_agree_after_back_and_a_reload(pag
     visit(page, rivals, "#view=fix&of=ours")
     page.get_by_role("button", name="Next").last.click()
     expect(cards(page)).to_have_count(8)
-    page.locator(".view:visible select").select_option("keen")
+    page.locator(".view:visible .chooser").select_option("keen")
     expect(cards(page)).to_have_count(6)
     page.locator(".view:visible input").press_sequentially("t04")
     expect(cards(page)).to_have_count(1)
@@ -126,7 +111,7 @@ def test_the_address_the_controls_and_the_list_agree_after_back_and_a_reload(pag
     expect(page.locator(".view:visible input")).to_have_value("t04")
     page.go_back()
     expect(cards(page)).to_have_count(8)
-    expect(page.locator(".view:visible select")).to_have_value("ours")
+    expect(page.locator(".view:visible .chooser")).to_have_value("ours")
     expect(page.locator(".view:visible input")).to_have_value("")
     visit(page, rivals, "#view=fix&of=nobody&list=constructor&page=-3")
     expect(page.locator(".view:visible")).to_contain_text("no such list for nobody")
@@ -252,6 +237,6 @@ def test_the_points_are_listed_with_what_each_reviewer_wrote(page, judge, exampl
     beyond = sum(point["reviewers"] > 1 and not point["same_point"] for point in points)
     expect(tabs(page)).to_have_text([f"Every point ({len(points)})", f"Made by several, and by no person ({beyond})"])
     expect(cards(page).first.locator(".side")).to_have_count(5)
-    page.locator(".view:visible select").select_option("elm")
+    page.locator(".view:visible .chooser").select_option("elm")
     missed = sum("elm" not in point["arms"] and point["rated_useful"] >= 0.5 for point in points)
     expect(tabs(page)).to_have_text([f"Useful points that it missed ({missed})", "Points that only it made (0)"])

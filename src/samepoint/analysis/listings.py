@@ -86,6 +86,7 @@ class Catches:
     attributes: Attributes  # its task's too
     caught: set[Row]
     missed: set[Row]
+    awaited: set[Row]  # a later run will judge them on it
 
 
 def list_cells(evidence: Evidence) -> list[CellLine]:
@@ -207,11 +208,14 @@ def list_catches(evidence: Evidence) -> list[Catches]:
         unjudged = {repr(pair.thread) for pair, outcome in scored.judged.pairs if outcome.label is None}
         for key, thread in by_id(cell.threads or ()).items():
             if (cell.task, key) not in threads:
-                threads[cell.task, key] = Catches(cell.task, thread, cell.attributes + thread.attributes, set(), set())
+                attributes = cell.attributes + thread.attributes
+                threads[cell.task, key] = Catches(cell.task, thread, attributes, set(), set(), set())
             entry = threads[cell.task, key]
             (entry.caught if key in found else entry.missed).add(cell.row)
             if is_unread or is_out_of_reach or key in unjudged:
                 in_doubt.add((cell.task, key, cell.row))
+            if scored.awaited and key in unjudged:
+                entry.awaited.add(cell.row)
     for task, key, row in in_doubt:
         threads[task, key].missed.discard(row)
-    return [replace(entry, missed=entry.missed - entry.caught) for entry in threads.values()]
+    return [replace(one, missed=one.missed - one.caught, awaited=one.awaited - one.caught) for one in threads.values()]

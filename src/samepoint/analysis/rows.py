@@ -12,7 +12,7 @@ from samepoint.batch.cells import GRADER_FAILURE, OTHER_GRADER, WITHOUT_MATCHES
 from samepoint.batch.pairs import TOO_LONG, scope_problem
 from samepoint.measures import RECALL, RECALL_FOUND, RECALL_JUDGED, Measure, Use, names
 from samepoint.records import LABELS, SAME, Outcome, Pair, Row
-from samepoint.storage.stored import OPTIONAL, SPLICED, Count, Figure, Stored
+from samepoint.storage.stored import HIDDEN, OPTIONAL, SPLICED, Count, Figure, Stored
 
 CellFigures = Annotated[dict[Measure, float | None], Stored(".4f", spliced=True, keys=names(Use.ALWAYS, Use.WIDE))]
 
@@ -53,6 +53,8 @@ class Coverage:
     row: Annotated[Row, SPLICED]
     fates: Annotated[dict[Fate, Count], Stored(spliced=True, keys=tuple(Fate))]
     tasks_lacking: list[str]  # that other rows have
+    # `fates` reads only the credited pairs. This reads the whole scope, and leaves out what a later run will finish.
+    unjudged_in_scope: Annotated[int, HIDDEN] = 0
 
 
 @dataclass(frozen=True)
@@ -141,6 +143,12 @@ def _fate(scored: Scored) -> Fate:
     return Fate.UNJUDGED if scored.cell.n_threads else Fate.NO_GOLD_THREAD
 
 
+def _stays_unjudged(scored: Scored) -> bool:
+    if scored.awaited or scored.tally.found is not None:
+        return False
+    return _fate(scored) is Fate.UNJUDGED or any(outcome.label is None for _, outcome in scored.judged.pairs)
+
+
 def coverage(evidence: Evidence) -> list[Coverage]:
     fates: dict[Row, Counter[Fate]] = defaultdict(Counter, {row: Counter() for row in evidence.rows})
     for scored in evidence.cells:
@@ -155,7 +163,12 @@ def coverage(evidence: Evidence) -> list[Coverage]:
     tasks = {row: {scored.cell.task for scored in cells} for row, cells in evidence.by_row.items()}
     every = set[str]().union(*tasks.values())
     return [
-        Coverage(row, {fate: counts[fate] for fate in Fate}, sorted(every.difference(tasks.get(row, ()))))
+        Coverage(
+            row,
+            {fate: counts[fate] for fate in Fate},
+            sorted(every.difference(tasks.get(row, ()))),
+            sum(map(_stays_unjudged, evidence.by_row.get(row, ()))),
+        )
         for row, counts in sorted(fates.items())
     ]
 

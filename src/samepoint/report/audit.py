@@ -10,6 +10,7 @@ from samepoint.analysis.evidence import Basis
 from samepoint.labelling.ratings import ENOUGH_RATINGS
 from samepoint.measures import USEFUL_PER_REVIEW, USEFUL_SHARE, Measure
 from samepoint.records import RATINGS, USEFUL
+from samepoint.report import proven
 from samepoint.report.reasons import Namer
 from samepoint.report.worded_table import WordedTable
 from samepoint.stats.paired import TIE
@@ -37,8 +38,20 @@ def headline(audit: Audit, name: Namer, makes_claims: bool) -> str:
     return " ".join(parts)
 
 
+def _best(contenders: Sequence[Worth], measure: Measure) -> Worth:
+    return max(contenders, key=lambda worth: round(worth.placings[measure].figure.value or 0, 12))
+
+
+def beyond_the_leaders(audit: Audit, name: Namer) -> list[str]:
+    contenders, lines = [worth for worth in audit.rows if worth.can_be_compared], []
+    for measure in _LEADS if contenders else ():
+        duels = [entry.duel for entry in audit.contrasts if entry.measure is measure]
+        lines += proven.beyond_the_leader(duels, _best(contenders, measure).row, measure, name)
+    return lines
+
+
 def _leader(audit: Audit, contenders: Sequence[Worth], measure: Measure, name: Namer, makes_claims: bool) -> str:
-    leader = max(contenders, key=lambda worth: round(worth.placings[measure].figure.value or 0, 12))
+    leader = _best(contenders, measure)
     rivals = {frozenset((leader.row, worth.row)) for worth in contenders}
     duels = [
         entry.duel

@@ -46,7 +46,7 @@ def _parts(summary: Summary) -> list[str | WordedTable | None]:
     if summary.figures.lists_pairs:
         return [run.stop, *listed_pairs.about_the_judge(summary.figures), listed_pairs.verdicts(summary.figures)]
     name = namer(entry.row for entry in summary.figures.coverage)
-    measured = [] if run.stop else summary.figures.differences
+    measured = summary.finished
     catches = [*sentences.about_ranking(summary), None if summary.ranking else sentences.uncalibrated(summary)]
     worth, grid = sentences.about_audit(summary), screen.main_grid(summary)
     audit_tables = [table(summary.audit.figures, name) for table in (audit.table, audit.rest_table) if summary.audit]
@@ -64,6 +64,8 @@ def _parts(summary: Summary) -> list[str | WordedTable | None]:
         chosen.table if chosen else None,
         *(points.left_out(summary.figures.additions) if summary.figures.additions else ()),
         *(audit_first if summary.figures.people_saw_bots else [*catches, *worth, grid, *audit_tables]),
+        *sentences.proven_by_ranking(summary),
+        *sentences.proven_by_audit(summary),
         *(audit.remarks(summary.audit.figures, name) if summary.audit else ()),
     ]
 

@@ -186,7 +186,20 @@ def lead(differences: Sequence[Difference]) -> list[str]:
         lines = [f"Each reviewer against the baseline, {differences[0].sides.baseline}, on the pull requests of both."]
     if len(differences) > 1:
         lines.append(f"Each interval stands by itself: among {len(differences):,}, one may exclude 0 by chance.")
-    return lines
+    return [*lines, *_runs_differ(overall(differences))]
+
+
+def _runs_differ(differences: Sequence[Difference]) -> list[str]:
+    """An unchanged reviewer also loses and gains comments, so those counts are not all the release's doing."""
+    counted = [difference.losses for difference in differences if difference.losses and difference.losses.runs]
+    if not counted:
+        return []
+    caution = "Runs of an unchanged reviewer differ too, so a loss or a gain may be chance."
+    lost = [counted[0].runs[key] for key in counted[0].lost] if len(differences) == 1 else []
+    if not any(runs.of > 1 and runs.missed > 1 for runs in lost):
+        return [caution]
+    steady = sum(runs.is_steady for runs in lost)
+    return [f"{caution} Of the {len(lost):,} lost, the baseline caught {steady:,} in every run."]
 
 
 def overall(differences: Sequence[Difference]) -> list[Difference]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from samepoint.analysis.by_rating.findings import head_of
+from samepoint.analysis.by_rating.findings import RatedFinding, head_of
 from samepoint.batch.pairs import shown_text
 from samepoint.records import Json
 from samepoint.report.summary import Summary
@@ -10,17 +10,28 @@ from samepoint.report.summary import Summary
 FINDING_COLUMNS = (
     "id cell task arm model rep file line text same_point source_rating rater_rating reason audited order counts point"
 ).split()
+_AUDIT_COLUMNS = ["audited_by", "audit_rating", "audit_note"]  # after the attributes, so that no released column moves
 NUMERIC_COLUMNS = frozenset({"rep", "line", "same_point", "audited", "order", "counts"})
 
 
 def _column(attribute: str) -> str:
     """A source may have its own `id` or `reason`."""
-    return f"{attribute} (source)" if attribute in FINDING_COLUMNS else attribute
+    return f"{attribute} (source)" if attribute in FINDING_COLUMNS or attribute in _AUDIT_COLUMNS else attribute
 
 
-def attribute_columns(summary: Summary) -> list[str]:
+def further_columns(summary: Summary) -> list[str]:
     rows = summary.figures.findings.by_row.values()
-    return sorted({_column(name) for own in rows for rated in own for name, _ in rated.finding.details.attributes})
+    names = {name for own in rows for rated in own for name, _ in rated.finding.details.attributes}
+    return [*sorted(map(_column, names)), *_AUDIT_COLUMNS]
+
+
+def _audit(rated: RatedFinding) -> Json:
+    """The names and the ratings are in one order. A note is signed where several people have answered."""
+    people = sorted(rated.votes)
+    is_shared = len({*rated.votes, *rated.notes}) > 1
+    notes = [f"{person}: {note}" if is_shared else note for person, note in sorted(rated.notes.items())]
+    parts = people, [rated.votes[person] for person in people], notes
+    return {column: "; ".join(part) or None for column, part in zip(_AUDIT_COLUMNS, parts, strict=True)}
 
 
 def finding_rows(summary: Summary) -> Iterator[Json]:
@@ -49,4 +60,5 @@ def finding_rows(summary: Summary) -> Iterator[Json]:
                 "order": rated.order,
                 "counts": index < counting,
                 "point": in_point.get((rated.review.name, finding.number)),
+                **_audit(rated),
             }

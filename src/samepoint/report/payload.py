@@ -7,6 +7,7 @@ import zlib
 from typing import NamedTuple
 
 LARGEST_PLAIN = 3_000_000  # characters of JSON; more is compressed
+LEVEL = 3  # a higher one saves a tenth, and takes twice as long
 
 
 class Payload(NamedTuple):
@@ -20,7 +21,7 @@ def as_payload(data: object) -> Payload:
     for piece in pieces:
         start.append(piece)
         if (size := size + len(piece)) > LARGEST_PLAIN:
-            compressor = zlib.compressobj(level=3)
+            compressor = zlib.compressobj(LEVEL)
             parts = [part for piece in itertools.chain(start, pieces) if (part := compressor.compress(piece.encode()))]
             return Payload(base64.b64encode(b"".join([*parts, compressor.flush()])).decode(), is_compressed=True)
     return Payload("".join(start).replace("<", "\\u003c"), is_compressed=False)

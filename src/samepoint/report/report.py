@@ -89,7 +89,7 @@ def report_page(summary: Summary) -> str:
         slices=_slices(figures.slices),
         recalls=_recalls(figures),
         contrasts=[_contrast(sides, figures) for sides in figures.compared if has_contrasts],
-        payload=payload(figures),
+        payload=payload(figures, summary.run.settings.scope),
         most=MOST_LISTED,
         most_values=MOST_VALUES,
     )

@@ -1,4 +1,4 @@
-"""What the report's lists are made of. Each text stands once, however many pairs it is in."""
+"""What the report's lists are made of."""
 
 from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
@@ -7,6 +7,7 @@ from samepoint.analysis.attributes import gravity
 from samepoint.analysis.by_location.calibration import differ
 from samepoint.analysis.by_rating.findings import RatedFinding
 from samepoint.analysis.by_rating.points.grouping import GroupedPoint
+from samepoint.analysis.difference.losses import ThreadKey
 from samepoint.analysis.difference.record import Difference
 from samepoint.analysis.listings import Catches, PairLine
 from samepoint.analysis.results import Analysis
@@ -14,21 +15,12 @@ from samepoint.records import SAME, Attributes, Json, Line, Row
 from samepoint.report.payload import Payload, as_payload
 from samepoint.report.reasons import namer
 from samepoint.report.sentences import splits_panel
+from samepoint.report.texts import Texts
 from samepoint.wording import shortened
 
-LONGEST_TEXT = 6000  # characters; the tables hold the rest
 
-
-def payload(figures: Analysis) -> Payload:
-    return as_payload(_Packer(figures).packed())
-
-
-def _cut(text: str | None) -> str | None:
-    return f"{text[:LONGEST_TEXT]} [cut]" if text and len(text) > LONGEST_TEXT else text
-
-
-def _described(attributes: Attributes) -> str:
-    return " · ".join(f"{name}: {shortened(value, 100)}" for name, value in dict(attributes).items())
+def payload(figures: Analysis, scope: str) -> Payload:
+    return as_payload({"scope": scope, **_Packer(figures).packed()})
 
 
 # The fields of these rows are in the order in which report/data.js names them. A text is its number in `texts`.
@@ -38,9 +30,10 @@ class _ThreadRow(NamedTuple):
     file: int
     line: Line
     text: int
-    attributes: int
+    attributes: int  # the number of a set of them
     caught: Sequence[int] = ()  # by these reviewers
     missed: Sequence[int] = ()
+    awaited: Sequence[int] = ()
 
 
 class _FindingRow(NamedTuple):
@@ -56,7 +49,7 @@ class _FindingRow(NamedTuple):
     same_point: bool | None = None
     source_rating: str | None = None
     rater_rating: str | None = None
-    votes: Sequence[tuple[str, str]] = ()
+    votes: Sequence[tuple[str, str | None, int]] = ()  # a person, the rating and the note
 
 
 class _PairRow(NamedTuple):
@@ -80,6 +73,14 @@ class _PointRow(NamedTuple):
     rated_useful: float | None
 
 
+class _ChangedRow(NamedTuple):
+    thread: int
+    caught: int  # in so many runs
+    of: int
+    missed: int
+    is_steady: bool
+
+
 class _Table:
     """Other rows refer to one of these by its number."""
 
@@ -100,10 +101,9 @@ class _Packer:
         releases = [difference.sides.treatment_row for difference in changes(figures)]
         rows = dict.fromkeys([*releases, *ranked, *(entry.row for entry in figures.coverage)])
         self.reviewers = {row: number for number, row in enumerate(rows)}
-        # An attribute that every comment has alike tells nothing, and `id` is the task's.
-        every = [set(entry.attributes) for entry in figures.every_thread]
-        self.common = set.intersection(*every) if len(every) > 1 else set()
-        self.texts: dict[str | None, int] = {}
+        self.texts = Texts()
+        self.attributes: dict[tuple[int, int], int] = {}  # a name and a value, as texts
+        self.attribute_sets: dict[Attributes, int] = {}
         self.threads, self.findings, self.pairs = _Table(), _Table(), _Table()
 
     def packed(self) -> Json:
@@ -116,7 +116,7 @@ class _Packer:
         for pair in figures.pairs:
             self._add_pair(pair)
         name = namer(self.reviewers)
-        return {
+        packed = {
             "reviewers": [name(row) for row in self.reviewers],
             "threads": {"rows": self.threads.rows, "listed": listed[0]},
             "findings": {"rows": self.findings.rows, "listed": listed[1]},
@@ -124,27 +124,36 @@ class _Packer:
             "changes": [self._change(difference) for difference in changes(figures)],
             "points": list(map(self._point, figures.additions.every_point)) if figures.additions else [],
             "chosen": self._chosen(),
-            "texts": list(self.texts),
+            "attribute_sets": [list(map(self._attribute, dict(own).items())) for own in self.attribute_sets],
+            "attributes": list(self.attributes),
         }
+        return packed | self.texts.fitted()._asdict()
 
     def _text(self, text: str | None) -> int:
-        return self.texts.setdefault(_cut(text), len(self.texts))
+        return self.texts.number(text)
+
+    def _attribute_set(self, attributes: Attributes) -> int:
+        return self.attribute_sets.setdefault(attributes, len(self.attribute_sets))
+
+    def _attribute(self, attribute: tuple[str, str]) -> int:
+        name, value = attribute
+        return self.attributes.setdefault((self._text(name), self._text(shortened(value, 100))), len(self.attributes))
 
     def _numbers(self, rows: Iterable[Row]) -> list[int]:
         return sorted(self.reviewers[row] for row in rows)
 
     def _add_thread(self, entry: Catches) -> None:
         thread = entry.thread
-        telling = tuple(pair for pair in entry.attributes if pair not in self.common and pair[0] != "id")
         row = _ThreadRow(
             task=self._text(entry.task),
             id=str(thread.id),
             file=self._text(thread.file),
             line=thread.line,
             text=self._text(thread.comment),
-            attributes=self._text(_described(telling)),
+            attributes=self._attribute_set(_without_id(entry.attributes)),
             caught=self._numbers(entry.caught),
             missed=self._numbers(entry.missed),
+            awaited=self._numbers(entry.awaited),
         )
         self.threads.add((entry.task, repr(thread.id)), row)
 
@@ -158,12 +167,15 @@ class _Packer:
             file=self._text(finding.file),
             line=finding.line,
             text=self._text(finding.text),
-            attributes=self._text(_described(finding.details.attributes)),
+            attributes=self._attribute_set(_without_id(cell.attributes) + finding.details.attributes),
             reason=self._text(rated.by_rater.reason),
             same_point=rated.same_point,
             source_rating=rated.source_rating,
             rater_rating=rated.rater_rating,
-            votes=tuple(rated.votes.items()),
+            votes=[
+                (person, rated.votes.get(person), self._text(rated.notes.get(person)))
+                for person in sorted({*rated.votes, *rated.notes})
+            ],
         )
         self.findings.add((rated.review.name, repr(finding.number)), row)
 
@@ -177,7 +189,7 @@ class _Packer:
                 text(pair.thread_file),
                 pair.thread_line,
                 text(pair.comment),
-                text(""),
+                self._attribute_set(()),
             )
             self.threads.add(of_thread, comment)
         if of_finding not in self.findings.numbers:
@@ -190,7 +202,7 @@ class _Packer:
                 text(pair.file),
                 pair.line,
                 text(pair.finding_text),
-                text(""),
+                self._attribute_set(()),
                 text(None),
             )
             self.findings.add(of_finding, finding)
@@ -201,7 +213,7 @@ class _Packer:
             credited=int(pair.credited),
             distance=pair.distance,
             verdict=text("not the recorded match" if pair.is_two_way else pair.verdict or "not judged"),
-            reason=text(pair.reason or pair.error),
+            reason=self.texts.number(pair.reason or pair.error, pair.verdict == "unrelated" and not pair.label),
             label=pair.label,
             votes=pair.votes,
         )
@@ -221,16 +233,18 @@ class _Packer:
     def _change(self, difference: Difference) -> Json:
         sides, losses, criterion = difference.sides, difference.losses, difference.criterion
 
-        def numbers(threads: Iterable[Hashable]) -> list[int]:
-            return sorted(self.threads.numbers[key] for key in threads if key in self.threads.numbers)
+        def steadiest_first(keys: Iterable[ThreadKey]) -> list[_ChangedRow]:
+            numbers, runs = self.threads.numbers, losses.runs if losses else {}
+            rows = [_ChangedRow(numbers[key], *runs[key], runs[key].is_steady) for key in keys if key in numbers]
+            return sorted(rows, key=lambda row: (not row.is_steady, -row.caught / row.of, row.thread))
 
         return {
             "baseline": self.reviewers[sides.baseline_row],
             "treatment": self.reviewers[sides.treatment_row],
             "slice": str(criterion) if criterion.attribute else "",
             "unseen": len(difference.unseen),
-            "lost": numbers(losses.lost if losses else ()),
-            "gained": numbers(losses.gained if losses else ()),
+            "lost": steadiest_first(losses.lost if losses else ()),
+            "gained": steadiest_first(losses.gained if losses else ()),
         }
 
     def _chosen(self) -> Json:
@@ -260,6 +274,11 @@ def changes(figures: Analysis) -> list[Difference]:
         if difference.losses
     }
     return list(distinct.values())
+
+
+def _without_id(attributes: Attributes) -> Attributes:
+    """It is the task's name, which a card has already."""
+    return tuple(pair for pair in attributes if pair[0] != "id")
 
 
 def _gravest_first(entry: Catches) -> int:

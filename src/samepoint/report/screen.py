@@ -76,7 +76,7 @@ def _answer(summary: Summary, name: Namer) -> tuple[WordedTable, _Paragraph]:
     by_ratings = figures.audit and (not figures.has_threads or (figures.audit_leads and has_worth))
     table = audit.table(figures.audit, name) if figures.audit and by_ratings else main_grid(summary)
     basis = [None if ranking or by_ratings else sentences.uncalibrated(summary)]
-    if (measured := figures.differences) and not summary.run.stop:
+    if measured := summary.finished:
         several = differences.table(measured, name)
         lines = [*differences.lead(measured), *differences.slice_lines(measured, name), *sentences.caveats(summary)]
         return several if several.rows else table, [

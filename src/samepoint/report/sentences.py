@@ -9,7 +9,7 @@ from samepoint.analysis.rows import Coverage, Fate, RowMeans
 from samepoint.judging.spend import Spend
 from samepoint.measures import RECALL, RECALL_FOUND, RECALL_JUDGED
 from samepoint.records import SAME
-from samepoint.report import audit, history, standings
+from samepoint.report import audit, history, proven, standings
 from samepoint.report.reasons import namer, shortfall
 from samepoint.report.summary import Shaping, Summary
 from samepoint.wording import count, figure, some, usd, with_interval
@@ -89,8 +89,10 @@ def gaps(figures: Analysis) -> list[str]:
 def _unread(entry: Coverage, wide: bool, has_threads: bool) -> str:
     needs_no_word = wide or not entry.fates[Fate.READ]  # a wider scope reads them, or a note says it once for all
     unsaid = {Fate.NO_LOCATIONS: needs_no_word, Fate.NO_GOLD_THREAD: not has_threads}
-    fates = [fate for fate in _FATES if entry.fates[fate] and not unsaid.get(fate)]
-    return ", ".join(f"{entry.fates[fate]:,} {_FATES[fate]}" for fate in fates)
+    # Under a wider scope, the ranking's sentence has the one count of the reviews that await the judge.
+    counts = entry.fates | {Fate.UNJUDGED: entry.unjudged_in_scope} if wide else entry.fates
+    fates = [fate for fate in _FATES if counts[fate] and not unsaid.get(fate)]
+    return ", ".join(f"{counts[fate]:,} {_FATES[fate]}" for fate in fates)
 
 
 def judged_recall(row: RowMeans) -> str:
@@ -167,6 +169,23 @@ def about_audit(summary: Summary) -> list[str]:
     return [audit.NOTHING_RATED] if summary.figures.audit_leads else []
 
 
+def proven_by_ranking(summary: Summary) -> list[str]:
+    """Against a baseline, the differences decide."""
+    ranking, baseline = summary.figures.ranking, summary.run.settings.baseline
+    if not ranking or not ranking.rows:
+        return []
+    duels = [duel for duel in ranking.contrasts if baseline not in (duel.row.arm, duel.other_arm)]
+    name = namer(entry.row for entry in summary.figures.coverage)
+    return proven.beyond_the_leader(duels, None if baseline else ranking.rows[0].row, ranking.measure, name)
+
+
+def proven_by_audit(summary: Summary) -> list[str]:
+    figures = summary.figures
+    if not figures.audit or any(difference.criterion.rests_on_ratings for difference in figures.differences):
+        return []
+    return audit.beyond_the_leaders(figures.audit, namer(entry.row for entry in figures.coverage))
+
+
 def about_points(summary: Summary) -> list[str]:
     return [summary.points.sentence] if summary.points else []
 
@@ -218,4 +237,6 @@ def splits_panel(votes: Sequence[str | None]) -> bool:
 
 def releases(summary: Summary) -> list[str]:
     told = [(one.sides.baseline, one.sides.treatment) for one in summary.figures.differences]
-    return [] if summary.run.stop else history.losses(summary.figures.history, told)
+    if summary.run.stop and not 0 < len(summary.finished) == len(told):
+        return []
+    return history.losses(summary.figures.history, told)

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 
 from samepoint.analysis.by_matching.ranking import Ranking, Standing
+from samepoint.analysis.evidence import Basis
+from samepoint.measures import RANKED_RECALL
 from samepoint.report import standings
 from samepoint.report.reasons import Namer
 from samepoint.report.worded_table import WordedTable
@@ -22,9 +24,21 @@ def best_two(ranking: Ranking, name: Namer) -> str | None:
     team, best = ranking.teams[0], max(ranking.rows, key=lambda standing: standing.traits.found)
     alone = f"By the judge, {name(best.row)} finds {_about(best.traits.found)} of {count(ranking.n_threads, 'comment')}"
     if team.found <= best.traits.found:
-        return f"{alone}, and no second reviewer adds to that."
+        return f"{alone}, and no second reviewer adds to that.{_against_recall(ranking, best, name)}"
     chosen = _CHOSEN if len(ranking.teams) > 1 else ""
-    return f"{alone}; {name(team.row)} and {name(team.other)} together find {_about(team.found)}.{chosen}"
+    together = f"{name(team.row)} and {name(team.other)} together find {_about(team.found)}"
+    return f"{alone}; {together}.{chosen}{_against_recall(ranking, best, name)}"
+
+
+def _against_recall(ranking: Ranking, best: Standing, name: Namer) -> str:
+    share, recall = figure(best.traits.found / ranking.n_threads), figure(best.figures[RANKED_RECALL].value)
+    if share == recall:
+        return ""
+    corrected = ", and labels correct it" if ranking.basis is Basis.LABELS else ""
+    return (
+        f" That is a share of {share} for {name(best.row)}, while its recall is {recall}. Here one finding can serve "
+        f"several comments. In recall it serves only one{corrected}."
+    )
 
 
 def table(ranking: Ranking, name: Namer) -> WordedTable:

@@ -264,6 +264,11 @@ class Summary:
     gate: WordedGate | None
     schema_version: Literal["samepoint_summary.v1"] = "samepoint_summary.v1"
 
+    @property
+    def finished(self) -> list[Difference]:
+        """The differences to show. A stop hides only those that it left unfinished."""
+        return [one for one in self.figures.differences if one.is_finished or not self.run.stop]
+
     @classmethod
     def of(cls, run: Account, figures: Analysis) -> "Summary":
         calibration = [

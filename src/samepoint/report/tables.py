@@ -7,7 +7,7 @@ from samepoint.analysis.months import MONTHLY_FIGURES
 from samepoint.analysis.quality import JudgeComparison
 from samepoint.measures import Use, names
 from samepoint.records import Json
-from samepoint.report.findings_table import FINDING_COLUMNS, NUMERIC_COLUMNS, attribute_columns, finding_rows
+from samepoint.report.findings_table import FINDING_COLUMNS, NUMERIC_COLUMNS, finding_rows, further_columns
 from samepoint.report.points import point_rows
 from samepoint.report.summary import Summary
 from samepoint.storage import tabular
@@ -72,7 +72,7 @@ TABLES = {
         "id",
         own_columns=lambda summary: summary.run.judges,
     ),
-    "findings.tsv": TableFormat(finding_rows, " ".join(FINDING_COLUMNS), own_columns=attribute_columns),
+    "findings.tsv": TableFormat(finding_rows, " ".join(FINDING_COLUMNS), own_columns=further_columns),
     "reviews.tsv": TableFormat(
         lambda summary: map(plain, summary.figures.reviews), "cell arm model order disputed inclusion counts"
     ),

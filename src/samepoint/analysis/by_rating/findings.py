@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 
 from samepoint.analysis.evidence import Evidence, Scored, Source
@@ -22,6 +22,7 @@ class RatedFinding:
     by_rater: Outcome
     opinion: str | None  # the source's rating, or else the rater's
     shares_its_votes: bool  # with the same words about other code, as ratings from version 0.2 can
+    notes: Mapping[str, str] = field(default_factory=dict)  # by person
 
     @property
     def task(self) -> str:
@@ -58,22 +59,25 @@ class _Votes:
     """People's ratings. One from another batch counts too, unless that batch has the words on other code."""
 
     def __init__(self, sources: Sequence[Source]) -> None:
-        self._sources = [source for source in sources if source.ratings.votes]
+        self._sources = [source for source in sources if source.ratings.votes or source.ratings.notes]
         self._rated_spots = {
             (source, name): spot_of(finding)
             for source in self._sources
             for own in source.batch.identified.values()
             for name, finding in own
-            if name in source.ratings.votes
+            if name in source.ratings.votes or name in source.ratings.notes
         }
 
-    def on(self, name: str, finding: Finding, own: Source) -> dict[str, str]:
+    def on(self, name: str, finding: Finding, own: Source) -> tuple[dict[str, str], dict[str, str]]:
+        """The ratings and the notes, by person."""
         votes: dict[str, str] = {}
+        notes: dict[str, str] = {}
         for source in self._sources:
             spot = None if source is own else self._rated_spots.get((source, name))
             if spot is None or not spot.is_elsewhere_than(spot_of(finding)):
                 votes |= source.ratings.votes.get(name, {})
-        return votes
+                notes |= source.ratings.notes.get(name, {})
+        return votes, notes
 
 
 def list_findings(evidence: Evidence) -> Findings:
@@ -86,7 +90,7 @@ def list_findings(evidence: Evidence) -> Findings:
     votes = _Votes(evidence.sources)
 
     def rated(order: int, name: str, finding: Finding, scored: Scored) -> RatedFinding:
-        own, by_rater = votes.on(name, finding, scored.source), scored.raters_answer(finding)
+        (own, notes), by_rater = votes.on(name, finding, scored.source), scored.raters_answer(finding)
         cast = own or scored.source.ratings.votes.get(without_ending(name), own)
         return RatedFinding(
             id=name,
@@ -98,6 +102,7 @@ def list_findings(evidence: Evidence) -> Findings:
             by_rater=by_rater,
             opinion=finding.details.rating or by_rater.label,
             shares_its_votes=cast is not own,
+            notes=notes if cast is own else scored.source.ratings.notes.get(without_ending(name), notes),
         )
 
     by_row = {}

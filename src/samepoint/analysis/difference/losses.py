@@ -1,6 +1,6 @@
 """People's comments that only the baseline found, or only the treatment. It is the judge's reading, in any rep."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -14,6 +14,19 @@ from samepoint.storage.stored import Count
 class ThreadKey(NamedTuple):
     task: str
     thread: str  # the repr of its id
+
+
+class Runs(NamedTuple):
+    """Of a comment that only one side found."""
+
+    caught: int  # the runs of that side that found it
+    of: int
+    missed: int  # all the runs of the other side
+
+    @property
+    def is_steady(self) -> bool:
+        """One run cannot show that."""
+        return self.caught == self.of > 1 and self.missed > 1
 
 
 @dataclass(frozen=True)
@@ -30,22 +43,26 @@ class Losses:
     lost: set[ThreadKey]
     gained: set[ThreadKey]
     slices: list[SliceLosses]
+    runs: dict[ThreadKey, Runs]  # of each that is lost or gained
 
 
 def count_losses(baseline: Reviews, treatment: Reviews, attributes: Sequence[str]) -> Losses:
     """Both sides hold the same tasks."""
     before, after = _found(baseline), _found(treatment)
-    lost, gained = before - after, after - before
+    lost, gained = before.keys() - after.keys(), after.keys() - before.keys()
     slices = [
         SliceLosses(attribute, value, len(threads), len(threads & lost), len(threads & gained))
         for attribute in attributes
         for value, threads in _threads_by_value(baseline, attribute).items()
     ]
-    return Losses(lost, gained, slices)
+    runs = {key: Runs(before[key], len(baseline[key.task]), len(treatment[key.task])) for key in lost}
+    runs |= {key: Runs(after[key], len(treatment[key.task]), len(baseline[key.task])) for key in gained}
+    return Losses(lost, gained, slices, runs)
 
 
-def _found(reviews: Reviews) -> set[ThreadKey]:
-    return {ThreadKey(task, thread) for task, reps in reviews.items() for scored in reps for thread in scored.found}
+def _found(reviews: Reviews) -> Counter[ThreadKey]:
+    """In how many reps."""
+    return Counter(ThreadKey(task, thread) for task, reps in reviews.items() for one in reps for thread in one.found)
 
 
 def _threads_by_value(reviews: Reviews, attribute: str) -> dict[str, set[ThreadKey]]:

@@ -5,7 +5,7 @@ from enum import Enum, auto
 
 from samepoint.analysis.difference.criterion import Criterion
 from samepoint.analysis.difference.losses import Losses
-from samepoint.analysis.difference.unseen import Unseen
+from samepoint.analysis.difference.unseen import Blank, Unseen
 from samepoint.analysis.evidence import Basis
 from samepoint.analysis.pairing import Sides
 from samepoint.doubts import Doubt
@@ -49,6 +49,11 @@ class Difference:
     @property
     def shift(self) -> Shift | None:
         return self.corrected or self.uncorrected
+
+    @property
+    def is_finished(self) -> bool:
+        """Whether the models that it rests on have answered. A stop may have hit only another model."""
+        return not self.awaits and all(unseen.blank is not Blank.UNRATED_REVIEW for unseen in self.unseen)
 
     @property
     def basis(self) -> Basis:
