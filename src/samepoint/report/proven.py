@@ -7,9 +7,9 @@ from samepoint.analysis.duels import Duel
 from samepoint.measures import Measure
 from samepoint.records import Row
 from samepoint.report.reasons import Namer
-from samepoint.wording import count, listed
+from samepoint.wording import listed
 
-MOST_WINNERS = 8
+MOST_CLAUSES = 8
 
 
 def beyond_the_leader(duels: Iterable[Duel], leader: Row | None, measure: Measure, name: Namer) -> list[str]:
@@ -18,7 +18,13 @@ def beyond_the_leader(duels: Iterable[Duel], leader: Row | None, measure: Measur
     for duel in duels:
         if duel.separated and duel.row != leader:
             beaten[name(duel.row)].append(name(duel.other))
-    clauses = [f"{winner} is shown to beat {listed(losers, 'and', 6)}" for winner, losers in beaten.items()]
-    if rest := clauses[MOST_WINNERS:]:
-        clauses[MOST_WINNERS:] = [f"summary.json has the wins of {count(len(rest), 'more reviewer')}"]
+    beating = defaultdict(list)
+    for winner, losers in beaten.items():
+        beating[tuple(losers)].append(winner)
+    clauses = [
+        f"{listed(winners, 'and', 6)} {'are' if winners[1:] else 'is'} shown to beat {listed(losers, 'and', 6)}"
+        for losers, winners in beating.items()
+    ]
+    if clauses[MOST_CLAUSES:]:
+        clauses[MOST_CLAUSES:] = ["summary.json has the rest"]
     return [f"Among the others, in {measure.in_prose}, {'; '.join(clauses)}."] if clauses else []

@@ -18,6 +18,8 @@ from samepoint.report.sentences import splits_panel
 from samepoint.report.texts import Texts
 from samepoint.wording import shortened
 
+_PLACEHOLDERS = (("family", "review"), ("kind", "unknown"))
+
 
 def payload(figures: Analysis, scope: str) -> Payload:
     return as_payload({"scope": scope, **_Packer(figures).packed()})
@@ -150,7 +152,7 @@ class _Packer:
             file=self._text(thread.file),
             line=thread.line,
             text=self._text(thread.comment),
-            attributes=self._attribute_set(_without_id(entry.attributes)),
+            attributes=self._attribute_set(_telling(entry.attributes)),
             caught=self._numbers(entry.caught),
             missed=self._numbers(entry.missed),
             awaited=self._numbers(entry.awaited),
@@ -167,7 +169,7 @@ class _Packer:
             file=self._text(finding.file),
             line=finding.line,
             text=self._text(finding.text),
-            attributes=self._attribute_set(_without_id(cell.attributes) + finding.details.attributes),
+            attributes=self._attribute_set(_telling(cell.attributes) + finding.details.attributes),
             reason=self._text(rated.by_rater.reason),
             same_point=rated.same_point,
             source_rating=rated.source_rating,
@@ -276,9 +278,9 @@ def changes(figures: Analysis) -> list[Difference]:
     return list(distinct.values())
 
 
-def _without_id(attributes: Attributes) -> Attributes:
-    """It is the task's name, which a card has already."""
-    return tuple(pair for pair in attributes if pair[0] != "id")
+def _telling(attributes: Attributes) -> Attributes:
+    """`id` is the task's name, which a card has already. The placeholders are what dokimi's format demands."""
+    return tuple(pair for pair in attributes if pair[0] != "id" and pair not in _PLACEHOLDERS)
 
 
 def _gravest_first(entry: Catches) -> int:
