@@ -1,4 +1,4 @@
-# samepoint on its own. A larger workflow imports workflow/pipeline.smk instead; see docs/embedding.md.
+# samepoint on its own. A larger workflow imports workflow/pipeline.smk instead; see docs/reference/workflow.md.
 from snakemake.utils import min_version
 
 from samepoint.memory import collect_garbage_rarely

@@ -1,4 +1,4 @@
-"""Audits with a known truth. `python scripts/simulate_audit.py` prints the figures of docs/audit.md."""
+"""Audits with a known truth. `python scripts/simulate_audit.py` prints the figures of docs/methods/audit.md."""
 
 import argparse
 import random

@@ -1,4 +1,4 @@
-"""Batches with a known truth. `python scripts/simulate_location.py` prints the figures of docs/statistics.md."""
+"""Batches with a known truth. `python scripts/simulate_location.py` prints the figures of docs/methods/location.md."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Points and months with a known truth. `python scripts/simulate_points.py` prints the figures of docs/points.md."""
+"""Points and months with a known truth. Run this to print the figures of docs/methods/points.md."""
 
 import argparse
 import math

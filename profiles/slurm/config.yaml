@@ -1,4 +1,4 @@
-# Needs the `slurm` extra. Only the rules judge and review are submitted; see docs/cluster.md.
+# Needs the `slurm` extra. Only the rules judge and review are submitted; see docs/how-to/use-a-cluster.md.
 executor: slurm
 slurm-status-command: squeue # sacct waits for ever on a cluster with no accounting database
 slurm-init-seconds-before-status-checks: 5

@@ -1,4 +1,4 @@
-"""Judge whether an AI code reviewer's findings make the points that people made. See docs/python.md."""
+"""Judge whether an AI code reviewer's findings make the points that people made. See docs/reference/python.md."""
 
 import importlib
 from typing import TYPE_CHECKING

@@ -1,4 +1,4 @@
-"""A doubt is anything that samepoint can see, and that could bias a figure. docs/gate.md lists the kinds.
+"""A doubt is anything that samepoint can see, and that could bias a figure. docs/reference/gate.md lists the kinds.
 
 A warning is a worded doubt, and nothing else prints one. So whatever is worth a warning also closes a gate.
 """

@@ -37,7 +37,7 @@ def test_only_a_doubt_words_a_warning():
 
 
 def test_the_docs_have_a_line_for_each_kind():
-    table = (ROOT / "docs/gate.md").read_text().partition("## Doubts")[2].partition("\n## ")[0]
+    table = (ROOT / "docs/reference/gate.md").read_text().partition("## Doubts")[2].partition("\n## ")[0]
     assert sorted(re.findall(r"^\| `(\w+)` \|", table, re.MULTILINE)) == sorted(DoubtKind)
 
 

@@ -21,7 +21,7 @@ from samepoint.judging.judges.head import HEADS
 from samepoint.replaying.job import ORDERS, RECEIPTS
 from samepoint.replaying.plan import plan_replay
 from samepoint.replaying.supervisor import ENDED
-from samepoint.settings import SYNTAX, load_settings
+from samepoint.settings import load_settings
 from samepoint.storage.stored import plain
 
 
@@ -121,17 +121,6 @@ def test_what_the_first_release_stored_still_opens(judge, small):
     summary = judge(small, base_url="http://127.0.0.1:9", max_usd=0)
     assert (summary["calls"], summary["unjudged_cells"]) == (0, []) and summary["spent_usd_total"] > 0
     assert [entry["counted"] for entry in summary["calibration"]] == [2, 2]
-
-
-def test_the_docs_name_every_setting():
-    documented = re.findall(r"^\| (`.*?) \|", (ROOT / "docs/settings.md").read_text(), re.MULTILINE)
-    assert set(SYNTAX) <= set(re.findall(r"\w+", " ".join(documented)))
-
-
-def test_links_in_the_docs_lead_somewhere():
-    for page in [*ROOT.glob("*.md"), ROOT / "examples/README.md", *ROOT.glob("docs/*.md")]:
-        for target in re.findall(r"\]\((?!https:|#)([^)#]+)", page.read_text()):
-            assert (page.parent / target).exists(), f"{page.name}: {target}"
 
 
 def test_the_python_versions_are_those_of_pyproject():

@@ -1,4 +1,4 @@
-"""A judge and a rater on a real llama.cpp server. Skipped without it; docs/development.md says how to run this."""
+"""A judge and a rater on a real llama.cpp server. Skipped without it; docs/contributing.md says how to run this."""
 
 import json
 import os

@@ -83,5 +83,5 @@ def test_the_python_page_runs(tmp_path):
     env = os.environ | {"XDG_CACHE_HOME": str(tmp_path)}
     assert (
         "alder leads"
-        in execute([sys.executable, "-c", blocks("docs/python.md", "python")], cwd=tmp_path, env=env).stdout
+        in execute([sys.executable, "-c", blocks("docs/reference/python.md", "python")], cwd=tmp_path, env=env).stdout
     )

@@ -1,4 +1,4 @@
-"""A real one-node Slurm. Skipped without it; docs/development.md says how to run this."""
+"""A real one-node Slurm. Skipped without it; docs/contributing.md says how to run this."""
 
 import importlib.util
 import os

@@ -1,4 +1,4 @@
-"""What people answered, and which answer stands. An item is anything with an id; docs/labels.md has the rule."""
+"""What people answered, and which answer stands, by docs/reference/answers.md. An item is anything with an id."""
 
 import unicodedata
 from collections import defaultdict

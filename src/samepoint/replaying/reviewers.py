@@ -26,7 +26,7 @@ _Words = Annotated[str, Field(pattern=r"^[^\x00]*[^\s\x00][^\x00]*$")]
 @with_config(ConfigDict(extra="forbid"))
 @dataclass(frozen=True)
 class ReviewerEntry:
-    """One reviewer. docs/replay.md describes the keys."""
+    """One reviewer. docs/reference/replay.md describes the keys."""
 
     command: _Words | Annotated[list[Annotated[str, Field(pattern=r"^[^\x00]*$")]], Field(min_length=1)]
     files: _Words | list[_Words] = field(default_factory=list)

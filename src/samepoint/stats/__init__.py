@@ -1,1 +1,1 @@
-"""Pure, seeded functions on arrays. docs/statistics.md gives the formulas."""
+"""Pure, seeded functions on arrays. docs/methods/ gives the formulas."""

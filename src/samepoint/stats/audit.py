@@ -1,4 +1,4 @@
-"""Useful findings, from a random sample of audited ones and an opinion on all. docs/audit.md has the formulas.
+"""Useful findings, from a random sample of audited ones and an opinion on all. docs/methods/audit.md has the formulas.
 
 This is the regression estimator of survey sampling, or prediction-powered inference with a tuned weight (PPI++).
 """

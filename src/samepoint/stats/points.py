@@ -1,4 +1,4 @@
-"""Useful points, from the values that the audit gives to findings. docs/points.md has the formulas."""
+"""Useful points, from the values that the audit gives to findings. docs/methods/points.md has the formulas."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -1,6 +1,6 @@
 """Ratios of sums over tasks for several rows at once, corrected by a sample of labelled reviews.
 
-The correction is the difference estimator under priority sampling; docs/ranking.md has the formulas.
+The correction is the difference estimator under priority sampling; docs/methods/ranking.md has the formulas.
 """
 
 import itertools
