@@ -23,7 +23,7 @@ BARE_LOOP = """
 import asyncio, os, sys, httpx2
 
 async def main(paths):
-    headers = {"authorization": "token " + os.environ["GH_TOKEN"]}
+    headers = {"authorization": "token " + os.environ["GH_TOKEN"], "x-github-api-version": "2022-11-28"}
     async with httpx2.AsyncClient(base_url=os.environ["GITHUB_API_URL"], headers=headers) as client:
         async def work():
             for path in paths:
