@@ -128,10 +128,13 @@ def test_a_sheet_since_a_day_asks_each_reviewers_number_from_those_days_and_they
     assert judge(batch, since="2026-12-01")["audit"]["basis"] == "audit"
 
 
-def test_labelling_since_a_day_asks_each_reviewers_number_from_those_days(judge, tmp_path):
+@pytest.mark.parametrize(
+    "of_the_run, of_the_page", [(None, "2026-12-01"), ("2026-12-01", None), ("2026-11-01", "2026-12-01")]
+)
+def test_labelling_since_a_day_asks_each_reviewers_number_from_those_days(judge, tmp_path, of_the_run, of_the_page):
     batch = imported(tmp_path / "b", people(2 * EACH), both_months({"a": 0.5}))
-    judge(batch, **WIDE)
-    agenda = LabelAgenda(batch.root, 10, False, since="2026-12-01")
+    judge(batch, since=of_the_run, **WIDE)
+    agenda = LabelAgenda(batch.root, 10, False, since=of_the_page)
     desk = Desk(Watch(batch.root), agenda, "sam")
     tasks = [item.task for item in desk.items(desk.who(None), None)]
     assert (len(tasks), min(tasks) >= f"t{EACH}") == (10, True)

@@ -4,7 +4,20 @@ import errno
 import os
 import re
 
-from batches import OLD, bots, filled_rows, finding, long_reviews, person, read_table, thread, write_table
+from batches import (
+    OLD,
+    bots,
+    filled_rows,
+    finding,
+    imported,
+    long_reviews,
+    people,
+    person,
+    read_table,
+    reviewed,
+    thread,
+    write_table,
+)
 from browsing import HOSTILE, LAPTOP, PHONE, press, screens, serving
 from conftest import wait_until
 from playwright.sync_api import expect
@@ -302,3 +315,15 @@ def test_a_loaded_sheet_adds_labels_and_its_dead_rows_are_shown(page, judge, sma
     expect(page.locator("#message")).to_contain_text("text has changed: p0")
     judge(small)
     assert sorted(pair["label"] for pair in judge.table("pairs")) == ["related", *["same point"] * 3]
+
+
+def test_a_finding_that_two_releases_share_comes_marked_as_it_was_before(page, judge, tmp_path):
+    batch = imported(tmp_path / "b", people(1, 2), [*reviewed(0, "old", [0]), *reviewed(0, "new", [0], noise=1)])
+    judge(batch, scope="all")
+    page.goto(serve(batch))
+    press(page, "1", "Enter")
+    expect(page.locator("#progress")).to_contain_text("Review 2 of 2")
+    assert marked(page) == [[1, 1]]
+    press(page, "Enter")
+    expect(page.locator("#title")).to_have_text("All are answered")
+    assert saved(batch).count("same point") == 2

@@ -4,7 +4,7 @@ import itertools
 import random
 
 import pytest
-from batches import bots, imported, people, reviewed, write_table
+from batches import bots, imported, label_reviews, people, reviewed, write_table
 from browsing import cards, search, tabs, visit
 from playwright.sync_api import expect
 
@@ -141,3 +141,11 @@ def test_texts_are_cut_only_as_far_as_the_size_demands_and_the_asides_first(monk
     fitted = packed.fitted()
     cut = {is_aside for (text, is_aside), shown in zip(given, fitted.texts, strict=True) if shown != text}
     assert (sorted(cut), bool(fitted.what_is_cut)) == (are_cut, bool(are_cut))
+
+
+def test_once_every_review_is_labelled_only_more_pull_requests_are_advised(judge, tmp_path):
+    batch = bots(tmp_path / "b", {"a": 0.7, "b": 0.3}, tasks=8)
+    judge(batch, **WHOLE)
+    label_reviews(judge, batch, 10)
+    outlook = judge(batch, **WHOLE)["ranking"]["outlook"]
+    assert outlook["width_twice_labels"] is None and outlook["width_twice_tasks"] < outlook["width"]

@@ -3,19 +3,24 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from samepoint.batch.last_run import last_run
 from samepoint.batch.scan import Batch
 from samepoint.errors import Refusal
 from samepoint.settings import Settings, load_settings
 
+_SELECTING = ("arms", "baseline", "models", "tasks", "skip_tasks", "since", "until")
+
 
 def to_check(batch: Batch, since: str | None = None, until: str | None = None) -> Settings:
-    """They select the reviews that people are asked about: those of the last run's reviewers, and of these days."""
-    chosen = {key: value for key, value in last_run(batch.root).given.items() if key in ("arms", "baseline", "models")}
+    """They select the reviews that people are asked about, as the last run did. Days that are given replace its own."""
+    chosen: dict[str, Any] = {key: value for key, value in last_run(batch.root).given.items() if key in _SELECTING}
+    if since or until:
+        chosen |= {"since": since, "until": until}
     if not set(chosen.get("arms", "").split(",")) <= batch.arms:  # they have been renamed, or have left
         chosen.pop("arms", None)
-    settings = informed(load_settings({**chosen, "batch": batch.root, "since": since, "until": until}, Path()), [batch])
+    settings = informed(load_settings({**chosen, "batch": batch.root}, Path()), [batch])
     refuse_an_empty_period(settings, [batch])
     return settings
 

@@ -76,18 +76,20 @@ def _answer(summary: Summary, name: Namer) -> tuple[WordedTable, _Paragraph]:
     by_ratings = figures.audit and (not figures.has_threads or (figures.audit_leads and has_worth))
     table = audit.table(figures.audit, name) if figures.audit and by_ratings else main_grid(summary)
     basis = [None if ranking or by_ratings else sentences.uncalibrated(summary)]
+    # Beside a ranking or a difference, only people's own audit is worth a second answer.
+    is_audited = figures.audit is not None and figures.audit.basis is Basis.AUDIT
     if measured := summary.finished:
+        is_untold = is_audited and not any(one.criterion.rests_on_ratings for one in measured)
         several = differences.table(measured, name)
         lines = [*differences.lead(measured), *differences.slice_lines(measured, name), *sentences.caveats(summary)]
         return several if several.rows else table, [
             *lines,
             *basis,
             *([] if by_ratings else sentences.ranking_basis(summary)),
+            *(sentences.about_audit(summary) if is_untold else []),
         ]
     if points.has_figures(figures.additions) and (chosen := choice.choose(summary)):
         return chosen.table, [*chosen.answer, " ".join(chosen.basis)]
-    # Beside a ranking, only people's own audit is worth a second answer.
-    is_audited = figures.audit is not None and figures.audit.basis is Basis.AUDIT
     worth = sentences.about_audit(summary) if figures.audit_leads or is_audited else []
     worth += sentences.about_points(summary)
     catches = [ranking.sentence, *sentences.ranking_basis(summary)] if ranking and not by_ratings else []

@@ -45,7 +45,7 @@ def table(ranking: Ranking, name: Namer) -> WordedTable:
     """A column that no reviewer has is left out."""
     columns: dict[str, Callable[[Standing], str | None]] = {
         "Findings per review": lambda own: f"{own.findings_per_review:.1f}",
-        "Only it caught": lambda own: f"{own.traits.only_found:,}" if len(ranking.rows) > 1 else None,
+        "Only it caught, by the judge": lambda own: f"{own.traits.only_found:,}" if len(ranking.rows) > 1 else None,
         "Steady": lambda own: None if own.traits.steady is None else f"{own.traits.steady:.0%}",
         "Cost a review": lambda own: None if own.traits.usd_per_review is None else usd(own.traits.usd_per_review),
         "Seconds": lambda own: None if (seconds := own.traits.seconds_per_review) is None else _about(seconds),

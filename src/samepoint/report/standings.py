@@ -132,15 +132,16 @@ def labelling(ranking: Ranking, name: Namer) -> list[str]:
     if widths := ranking.outlook:
         now, tasks = figure(widths.width), figure(widths.width_twice_tasks)
         if widths.width_twice_labels is None:
+            labelled = ", all labelled" if ranking.basis is Basis.LABELS else ""
             lines.append(
                 f"Only more pull requests would narrow these ranks: intervals are {now} wide, "
-                f"and {tasks} with twice as many."
+                f"and {tasks} with twice as many{labelled}."
             )
         else:
             helps = "labels" if widths.width_twice_labels < (widths.width_twice_tasks or 0) else "pull requests"
             lines.append(
                 f"More {helps} would narrow the ranks more: intervals are {now} wide, "
                 f"{figure(widths.width_twice_labels)} with twice the labels and {tasks} with twice the pull requests. "
-                "Labelling until the result turns is not a test."
+                "Decide on the number first: if you label until you like the result, the intervals do not hold."
             )
     return lines

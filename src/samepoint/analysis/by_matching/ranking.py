@@ -198,5 +198,6 @@ def _widths(ratios: Ratios, correction: Correction, basis: Basis) -> Widths | No
     def width(variance: float, tasks: int) -> float:
         return 2 * t_quantile(0.975, tasks) * math.sqrt(variance)
 
-    with_labels = width(from_tasks + doubled, tasks) if basis is Basis.LABELS else None
-    return Widths(width(total, tasks), with_labels, width((from_tasks + halved) / 2, 2 * tasks))
+    if basis is not Basis.LABELS or not now:  # there are no labels, or nothing is left to label
+        return Widths(width(total, tasks), None, width(total / 2, 2 * tasks))
+    return Widths(width(total, tasks), width(from_tasks + doubled, tasks), width((from_tasks + halved) / 2, 2 * tasks))

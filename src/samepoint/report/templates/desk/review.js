@@ -1,5 +1,17 @@
 // A whole review: under each finding, the comments whose point it makes are marked, and then all is confirmed at once.
-const savedMarks = (item) => new Set(item.questions.filter(({ ids }) => ids.some((id) => answerOf(item, id).label === SAME)));
+const wordsOf = (item, { thread, finding }) => JSON.stringify([item.threads[thread], item.findings[finding]]);
+const labelsOf = (item, question) => question.ids.map((id) => answerOf(item, id).label).filter(Boolean);
+
+// Two releases often share a finding. It comes marked as it was before, or one slip would read as a difference between them.
+function savedMarks(item) {
+  const others = asked.filter((other) => other !== item && other.task === item.task);
+  const markedBefore = new Set(others.flatMap((other) =>
+    other.questions.filter((question) => labelsOf(other, question).includes(SAME)).map((question) => wordsOf(other, question))));
+  return new Set(item.questions.filter((question) => {
+    const labels = labelsOf(item, question);
+    return labels.length ? labels.includes(SAME) : markedBefore.size && markedBefore.has(wordsOf(item, question));
+  }));
+}
 
 // Past nine, every number has as many digits, so that typing 12 cannot mark 1 and 2.
 const digitsOf = (item) => String(item.threads.length).length;
