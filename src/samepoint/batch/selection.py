@@ -16,7 +16,7 @@ _SELECTING = ("arms", "baseline", "models", "tasks", "skip_tasks", "since", "unt
 def to_check(batch: Batch, since: str | None = None, until: str | None = None) -> Settings:
     """They select the reviews that people are asked about, as the last run did. Days that are given replace its own."""
     chosen: dict[str, Any] = {key: value for key, value in last_run(batch.root).given.items() if key in _SELECTING}
-    if since or until:
+    if (since, until) != (None, None):
         chosen |= {"since": since, "until": until}
     if not set(chosen.get("arms", "").split(",")) <= batch.arms:  # they have been renamed, or have left
         chosen.pop("arms", None)
