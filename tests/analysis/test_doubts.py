@@ -232,14 +232,17 @@ def test_a_sheet_of_ratings_is_read_in_any_format(judge, tmp_path, name):
 
 @pytest.mark.parametrize(
     "place",
-    ["_judged/ratings (1).tsv", "_judged/ratings/old/sam.tsv", "_judged/done/a.tsv", "sam.tsv", "_judged/ratings.ods"],
+    [
+        *("_judged/ratings (1).tsv", "_judged/ratings/old/sam.tsv", "_judged/done/a.tsv", "_judged/recorded/sam.tsv"),
+        *("sam.tsv", "_judged/sam.tab", "_judged/sam.ods"),
+    ],
 )
 def test_a_file_of_answers_that_is_not_read_is_a_doubt_unless_it_is_a_mere_copy(judge, tmp_path, place):
     batch = imported(tmp_path / "b", None, rated({"a": 0.5}))
     saved = audit(judge, batch, 30)
     (batch.root / place).parent.mkdir(exist_ok=True)
     shutil.copy(saved, batch.root / place)
-    assert kinds(judge(batch)) == ({"unread_answers"} if place.endswith(".ods") else set())
+    assert kinds(judge(batch)) == ({"unread_answers"} if place.endswith((".ods", ".tab")) else set())
     saved.unlink()
     assert kinds(judge(batch)) == {"unread_answers"}
 

@@ -54,7 +54,10 @@ def test_an_export_that_gives_no_review_is_an_arm_that_lacks_every_task(judge, l
     assert judge(batch, gate="worse", arms="new", accept="nothing_to_lose", **WIDE)["gate"]["passed"]
 
 
-@pytest.mark.parametrize("failure", [{}, {"results": [], "invocations": [{"executionSuccessful": False}]}])
+FAILED = {"invocations": [{"executionSuccessful": False}]}
+
+
+@pytest.mark.parametrize("failure", [{}, FAILED | {"results": []}, FAILED | {"results": [{"message": {"text": "a"}}]}])
 def test_a_failed_run_of_the_baselines_tool_is_unseen(judge, load, tmp_path, failure):
     for arm in ("old", "new"):
         for task in range(3):

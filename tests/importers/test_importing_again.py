@@ -189,6 +189,18 @@ def test_a_reviewer_that_an_import_drops_closes_the_gate_unless_arms_leaves_it_o
     assert [kinds(judge(batch, gate="worse", arms=arms, **WIDE)) for arms in (None, "new")] == [{"dropped"}, set()]
 
 
+@pytest.mark.parametrize("smaller", [twins(8), twins(6, ["old", "new", "worse"])])
+@pytest.mark.parametrize("is_meant", [True, False])
+def test_what_an_import_drops_is_a_doubt_until_it_is_back_or_forgotten(table, load, smaller, is_meant):
+    whole = twins(8, ["old", "new", "worse"])
+    for rows in (whole, smaller, smaller):
+        table(rows, threads=people(8))
+    assert load.said.count("[dropped]") == 1
+    table(*([smaller, "--forget", "dropped"] if is_meant else [whole]), threads=people(8))
+    table(smaller if is_meant else whole, threads=people(8))
+    assert "[dropped]" not in load.said
+
+
 def rated_places(judge, batch):
     judge(batch)
     return {(line["arm"], line["task"], line["line"]): line["audited"] for line in judge.table("findings")}
@@ -224,6 +236,13 @@ def test_a_rating_never_passes_to_the_same_words_about_other_code(table, judge, 
     audit(judge, table(fixed("old", 10, 90)), 9)
     assert sorted(line for (_, _, line), good in rated_places(judge, table(rows)).items() if good) == still_rated
     assert all(rated_places(judge, table(fixed("old", 10, 90))).values())
+
+
+def test_a_rating_comes_back_with_its_finding_after_small_moves(table, judge):
+    audit(judge, table(fixed("old", 10)), 9)
+    for line in (14, 18):
+        table(fixed("old", line))
+    assert list(rated_places(judge, table(fixed("old", 10))).values()) == [1]
 
 
 def test_a_rating_does_not_pass_to_other_code_on_the_same_line(table, judge):
@@ -281,7 +300,7 @@ def test_one_added_review_does_not_tell_how_its_row_is_written(table, load):
 def test_a_forgotten_add_is_a_doubt(table, load):
     table(rows_of("new", range(6)))
     table(rows_of("new", range(3, 9)))
-    assert "took 3 of 6 pull requests out of the batch" in load.said
+    assert "took 3 pull requests out of the batch" in load.said
 
 
 def test_comments_that_are_added_again_keep_their_attributes(table):

@@ -295,3 +295,9 @@ def test_what_a_rater_stored_still_opens(judge, alone):
     shutil.copytree(ROOT / "tests/stored/v3", alone.out)
     summary = judge(alone, base_url="http://127.0.0.1:9", max_usd=0, **RATER)
     assert (summary["calls"], summary["audit"]["rows"][0]["useful_share"]) == (0, 0.5)
+
+
+def test_a_source_that_flatters_the_treatment_in_the_raters_eyes_closes_the_gate(judge, tmp_path):
+    rows = findings(10, OLD, 1, 0, rating="useful") + findings(10, NEW, 0, 1, rating="useful")
+    rows += [row | {"rating": "wrong", "message": "[wrong] more"} for row in rows[::3]]
+    assert closing(judge(imported(tmp_path / "out", None, rows), gate="worse", **RATER)) == "mixed_opinions"

@@ -201,3 +201,15 @@ def test_an_answer_that_came_just_before_a_stop_is_taken_in_and_not_asked_for_ag
     assert estimate(bench).reviews == 0
     assert bench.replay().complete
     assert (bench.starts, bench.finished) == (["pr1"], [("pr1", "mine@1")])
+
+
+def test_a_named_folder_makes_a_release_unless_the_reviewer_writes_in_it(bench):
+    bench.pulls(1).reviewer(f'echo ran >> "$2/log"\n{PAID}')
+    for name in ("prompts", "logs"):
+        (bench.here / name).mkdir()
+    bench.reviewers({"mine": {"command": "sh {here}/mine.sh {here}/prompts {here}/logs"}})
+    arms = []
+    for prompt in ("terse", "terse", "wordy", "terse"):
+        (bench.here / "prompts/a.md").write_text(prompt)
+        arms.append(bench.replay().releases["mine"])
+    assert (arms, len(bench.starts)) == (["mine@1", "mine@1", "mine@2", "mine@1"], 2)

@@ -1,12 +1,13 @@
-"""Tables are written as csv would write them."""
+"""Tables are written as csv would write them, and read as they were saved."""
 
 import csv
 import io
 
+import openpyxl
 from hypothesis import given
 from hypothesis import strategies as st
 
-from samepoint.storage.tabular import format_table, guard
+from samepoint.storage.tabular import format_table, guard, read_table
 
 TEXTS = st.text(st.sampled_from("a=-'\",;\t\n\r\x00\u2028é "), max_size=6)
 VALUES = st.none() | st.booleans() | st.integers() | st.floats() | TEXTS | st.lists(TEXTS, max_size=2)
@@ -22,3 +23,11 @@ def test_each_line_is_the_one_that_csv_writes(rows, separator):
     columns = ("a", "=b", "c;d")
     written = format_table([dict(zip(columns, row, strict=True)) for row in rows], columns, separator)
     assert written == "".join(map(by_csv, [columns, *rows]))
+
+
+def test_a_formula_that_was_never_calculated_is_its_text_and_no_blank(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["id", "rating"], ["f1", '=IF(1,"wrong")']):
+        book.active.append(row)
+    book.save(tmp_path / "sam.xlsx")
+    assert [row["rating"] for row in read_table(tmp_path / "sam.xlsx", ["id"])] == ['=IF(1,"wrong")']

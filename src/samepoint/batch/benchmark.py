@@ -73,6 +73,7 @@ class Release:
     made_of: tuple[str, ...]  # those files, for a person to read
     reps: int = 1  # this and the next are as its latest replay left them
     begun: frozenset[str] = frozenset()  # the cells that it was to make
+    reads: tuple[tuple[str, str], ...] = ()  # the folders that its command names and did not write in, with digests
 
     @property
     def arm(self) -> str:

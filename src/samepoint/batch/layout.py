@@ -18,6 +18,7 @@ SCRATCH = f"{RESULTS}/run"
 PLAN, VERDICTS, WORK, FIGURES = "plan.json", "verdicts.json", "work.json", "figures.json"  # in SCRATCH
 LABELS_FILE = f"{RESULTS}/labels.tsv"
 LABELLERS = f"{RESULTS}/labels"
+RECORDED = "recorded"  # among the results
 RATINGS_FOLDER = f"{RESULTS}/ratings"
 DRAW_FILE = f"{RESULTS}/draw.json"
 
@@ -38,7 +39,7 @@ def refuse_half_imported(root: Path) -> None:
 
 
 def recorded_file(root: Path, name: str) -> Path:
-    return root / RESULTS / "recorded" / f"{name}.tsv"
+    return root / RESULTS / RECORDED / f"{name}.tsv"
 
 
 def slug(name: str) -> str:

@@ -66,6 +66,15 @@ class Import:
 
 
 @dataclass(frozen=True)
+class Dropped:
+    """What imports took out of the batch. It is a doubt until it is back, or until --forget dropped."""
+
+    arms: frozenset[str] = frozenset()
+    tasks: frozenset[str] = frozenset()
+    comments: bool = False  # all of them
+
+
+@dataclass(frozen=True)
 class Marker:
     """_eval/import.json. The first of `imports` made the batch, and the others were added to it."""
 
@@ -73,6 +82,7 @@ class Marker:
     labels: str | None = None  # the digest of the source's labels
     people_saw_bots: bool = False
     unreviewed: frozenset[str] = frozenset()  # the tasks that a source had, and of which nobody has a review
+    dropped: Dropped = Dropped()
     schema_version: Literal["samepoint_import.v4"] = "samepoint_import.v4"
 
     @property

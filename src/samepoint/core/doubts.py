@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from samepoint.batch.export_faults import export_doubts
+from samepoint.batch.layout import RECORDED
 from samepoint.core.inputs import Inputs
 from samepoint.doubts import Doubt, DoubtKind, is_common
 from samepoint.judging.judges.lexical import looks_english
@@ -75,8 +76,8 @@ def _unread_reviews(cells: Sequence[Cell], scope: str) -> Iterator[Doubt]:
 def _unread_files(settings: Settings, inputs: Inputs) -> Iterator[Doubt]:
     batch = inputs.batch
     if not settings.without_labels:
-        store = label_store(batch.root)
-        yield from unread_answers(store, inputs.answers.labels.files, lambda ids: find_pairs(batch, ids).keys(), TABLES)
+        store, own = label_store(batch.root), (*TABLES, RECORDED)  # recorded verdicts have the form of labels
+        yield from unread_answers(store, inputs.answers.labels.files, lambda ids: find_pairs(batch, ids).keys(), own)
     yield from unread_answers(rating_store(batch.root), inputs.answers.ratings.files, batch.known_findings, TABLES)
 
 

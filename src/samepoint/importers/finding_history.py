@@ -31,7 +31,7 @@ class KnownFinding:
 
 @dataclass(frozen=True)
 class EarlierFindings:
-    """_eval/earlier_findings.json: those that have left the batch. They may come back, or be rated still."""
+    """_eval/earlier_findings.json: those that have left the batch or their line. They may come back."""
 
     findings: list[KnownFinding]
     schema_version: Literal["samepoint_earlier_findings.v1"] = "samepoint_earlier_findings.v1"
@@ -47,17 +47,17 @@ def with_their_ids(
     known = [*_findings_of(earlier), *departed]
     if not known:
         return dict(reviews)
-    register, result, in_use = _Register(known, reviews), {}, set()
+    register, result, in_use = _Register(known, reviews), {}, set[tuple[str, int | None]]()
     for name, review in reviews.items():
         plain = list(plain_ids(review.task, ((normalise_path(found.file), found.message) for found in review.findings)))
         ids = register.ids_for(name, review, plain)
-        in_use.update(ids)
+        in_use.update((own, found.line) for own, found in zip(ids, review.findings, strict=True))
         findings = [
             found if (kept := None if own == usual else own) == found.kept_id else replace(found, kept_id=kept)
             for found, own, usual in zip(review.findings, ids, plain, strict=True)
         ]
         result[name] = replace(review, findings=tuple(findings))
-    leaving = list({found.id: found for found in known if found.id not in in_use}.values())
+    leaving = list({key: found for found in known if (key := (found.id, found.spot.line)) not in in_use}.values())
     if leaving and leaving != departed:
         # Those that came back stay listed too, in case this import is stopped before it has written them.
         stored.write_lines(out / EARLIER_FINDINGS, [EarlierFindings(list(dict.fromkeys([*departed, *leaving])))])

@@ -11,6 +11,7 @@ from samepoint.storage import stored
 from samepoint.wording import way_to_name
 
 REMEMBERED = tuple(field.name for field in fields(Habits) if field.name not in ("edition", "on_the_code"))
+DROPPED = "dropped"  # --forget also clears what imports took out of the batch
 _DEFAULTS = Habits()
 
 
@@ -25,7 +26,8 @@ def earlier_habits(marker: Marker, source: str) -> Habits:
 
 def choose_habits(before: Habits, given: Mapping[str, Any], forget: Collection[str]) -> Habits:
     """`given` holds the options that were given this time."""
-    kept = replace(before, **{name: getattr(_DEFAULTS, name) for name in map(_remembered_name, forget)})
+    forgotten = set(map(remembered_name, forget)) - {DROPPED}
+    kept = replace(before, **{name: getattr(_DEFAULTS, name) for name in forgotten})
     habits = stored.parse(Habits, {**vars(kept), **given})
     if given.get("column"):
         renamed = set(map(_our_column, habits.column))
@@ -43,10 +45,10 @@ def _our_column(renaming: str) -> str:
     return renaming.partition("=")[0].strip().lower()
 
 
-def _remembered_name(option: str) -> str:
+def remembered_name(option: str) -> str:
     name = option.strip().lstrip("-").lower().replace("-", "_")
-    if name not in REMEMBERED:
-        raise Refusal(f"--forget {option}: a batch remembers no such option. {way_to_name(name, REMEMBERED)}")
+    if name not in (known := (*REMEMBERED, DROPPED)):
+        raise Refusal(f"--forget {option}: a batch remembers no such option. {way_to_name(name, known)}")
     return name
 
 

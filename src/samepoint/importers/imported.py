@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from samepoint.batch.benchmark import Benchmark
-from samepoint.batch.marker import Habits, ReviewKey
+from samepoint.batch.marker import Dropped, Habits, ReviewKey
 from samepoint.doubts import Doubt
 from samepoint.records import BARE, Details, Row, Span, Thread
 from samepoint.storage.tabular import Reading
@@ -63,6 +63,8 @@ class Imported:
     habits: Habits
     given: Mapping[str, Any]  # those of the habits that were given this time, and not only remembered
     adds: bool
+    forgets_dropped: bool = False
+    dropped: Dropped = field(default_factory=Dropped)
     reviews: list[ImportedReview] = field(default_factory=list)
     arms: set[str] = field(default_factory=set)  # named by the source, whether or not a review came of it
     unfinished: set[ReviewKey] = field(default_factory=set)  # their tool failed, or their rows are damaged

@@ -14,10 +14,10 @@ from samepoint.batch.trees import TREES
 from samepoint.errors import Refusal
 from samepoint.importers import account, grading
 from samepoint.importers.doubles import lookalike_doubts
-from samepoint.importers.habits import choose_habits, earlier_habits, recalled_options
+from samepoint.importers.habits import DROPPED, choose_habits, earlier_habits, recalled_options, remembered_name
 from samepoint.importers.imported import Imported, ImportedReview
 from samepoint.importers.joining import Earlier, join, refuse_another_kind, with_its_source_known
-from samepoint.importers.mismatches import doubts_in_the_batch
+from samepoint.importers.mismatches import doubts_in_the_batch, dropped_so_far
 from samepoint.importers.naming import name_cells
 from samepoint.importers.paths import map_paths, take_off_roots
 from samepoint.importers.source_verdicts import write_verdicts
@@ -41,6 +41,7 @@ def begin_import(options: Options) -> Imported:
     marker = _marker_of(options)
     habits = choose_habits(earlier_habits(marker, options.source), options.given, options.forget)
     imported = Imported(options.source, Reading(habits.encoding), options.out, habits, options.given, options.adds)
+    imported.forgets_dropped = DROPPED in map(remembered_name, options.forget)
     if recalled := recalled_options(habits, options.given):
         imported.notes.append(f"As this batch was imported before: {recalled}. --forget OPTION clears one.")
     return imported
@@ -104,6 +105,7 @@ def _settle_reviews(imported: Imported, earlier: Earlier) -> dict[str, ImportedR
     for review in reviews:
         grading.check_size(review)
     staying = dict(zip(staying, kept, strict=True))
+    imported.dropped = dropped_so_far(imported, earlier, reviews)
     imported.doubts = [
         *doubts_in_the_batch(imported, earlier, staying),
         *lookalike_doubts(reviews, imported.unreviewed),

@@ -12,6 +12,7 @@ from samepoint.batch.gold import GoldShelf
 from samepoint.batch.layout import TASKS, recorded_file, slug, task_folder
 from samepoint.batch.marker import Import, Marker
 from samepoint.batch.scan import scan_batch
+from samepoint.doubts import DoubtKind
 from samepoint.errors import Refusal
 from samepoint.importers.imported import Comment, Imported, ImportedReview
 from samepoint.records import Cell, Thread
@@ -199,7 +200,8 @@ def record_import(imported: Imported, earlier: Earlier, own: Set[str], staying: 
     def left_of(made: Import) -> Import:
         # A cell that is damaged stays listed, so that runs go on naming it.
         cells = frozenset(name for name in made.cells - own if name in staying or name not in readable)
-        doubts = (doubt for doubt in made.doubts if not given_whole.issuperset(doubt.arms or ("",)))
+        standing = (doubt for doubt in made.doubts if doubt.kind is not DoubtKind.DROPPED)  # each import words it anew
+        doubts = (doubt for doubt in standing if not given_whole.issuperset(doubt.arms or ("",)))
         return replace(
             made,
             habits=replace(made.habits, window=imported.habits.window),

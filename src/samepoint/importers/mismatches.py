@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from samepoint.batch.benchmark import Benchmark
-from samepoint.batch.marker import Habits
+from samepoint.batch.marker import Dropped, Habits
 from samepoint.doubts import Doubt, DoubtKind, is_common
 from samepoint.importers.imported import Imported, ImportedReview
 from samepoint.importers.joining import Earlier
@@ -25,7 +25,7 @@ def doubts_in_the_batch(imported: Imported, earlier: Earlier, staying: Mapping[s
     return [
         *own,
         *_lacking(imported, earlier, reviews),
-        *_dropped(imported, earlier, reviews),
+        *_about_dropped(imported.dropped),
         *_read_unlike(imported, earlier, staying),
     ]
 
@@ -55,21 +55,33 @@ def _lacking(imported: Imported, earlier: Earlier, reviews: Sequence[ImportedRev
         )
 
 
-def _dropped(imported: Imported, earlier: Earlier, reviews: Sequence[ImportedReview]) -> Iterator[Doubt]:
-    way_out = "If a file, --add or another option is missing, add it. If that is meant, import once more."
+def dropped_so_far(imported: Imported, earlier: Earlier, reviews: Sequence[ImportedReview]) -> Dropped:
+    """An import that is merely repeated, as by running a CI job again, must not make the loss look meant."""
+    if imported.forgets_dropped:
+        return Dropped()
+    before = earlier.marker.dropped
     named = {review.row.arm for review in reviews} | {key.arm for key in imported.unfinished} | imported.arms
-    for arm in sorted({cell.arm for cell in earlier.cells} - named):
-        yield Doubt(DoubtKind.DROPPED, (arm,), f"The last import took {arm} out of the batch. {way_out}")
     tasks = _benchmark(imported, earlier).changes
     threads = {task: imported.unreviewed.get(task, ()) for task in tasks} | {one.task: one.threads for one in reviews}
-    if any(earlier.threads.values()) and not any(threads.values()):
-        yield Doubt(DoubtKind.DROPPED, (), f"The last import took all of people's comments out of the batch. {way_out}")
-    before = {cell.task for cell in (*earlier.cells, *earlier.replayed)}
-    gone = before - threads.keys()
+    had = before.tasks | {cell.task for cell in (*earlier.cells, *earlier.replayed)}
     # Bots' reviews of a repository come and go with the days that are fetched. A benchmark is meant to stay.
-    if is_common(len(gone), len(before)) and (earlier.replayed or not imported.is_chosen_by_dates):
-        cause = f"The last import took {len(gone):,} of {count(len(before), 'pull request')} out of the batch."
-        yield Doubt(DoubtKind.DROPPED, (), f"{cause} {way_out}")
+    is_meant_to_stay = earlier.replayed or before.tasks or not imported.is_chosen_by_dates
+    return Dropped(
+        arms=before.arms.union(cell.arm for cell in earlier.cells) - named,
+        tasks=had - set(threads) if is_meant_to_stay and is_common(len(had - set(threads)), len(had)) else frozenset(),
+        comments=(before.comments or any(earlier.threads.values())) and not any(threads.values()),
+    )
+
+
+def _about_dropped(dropped: Dropped) -> Iterator[Doubt]:
+    way_out = "If a file, --add or another option is missing, add it. If that is meant, import with --forget dropped."
+    for arm in sorted(dropped.arms):
+        yield Doubt(DoubtKind.DROPPED, (arm,), f"An import took {arm} out of the batch. {way_out}")
+    if dropped.comments:
+        yield Doubt(DoubtKind.DROPPED, (), f"An import took all of people's comments out of the batch. {way_out}")
+    if dropped.tasks:
+        gone = f"{count(len(dropped.tasks), 'pull request')} out of the batch, such as {min(dropped.tasks)}"
+        yield Doubt(DoubtKind.DROPPED, (), f"An import took {gone}. {way_out}")
 
 
 def _read_unlike(imported: Imported, earlier: Earlier, staying: Mapping[str, ImportedReview]) -> Iterator[Doubt]:

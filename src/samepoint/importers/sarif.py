@@ -104,9 +104,8 @@ class _ToolRun(Part):
 
     @property
     def has_failed(self) -> bool:
-        """A tool that fails for having found something still has its results."""
-        was_cut_short = not all(invocation.execution_successful for invocation in self.invocations)
-        return self.results is None or (not self.results and was_cut_short)
+        """What it had found until then is only a part of its review."""
+        return self.results is None or not all(invocation.execution_successful for invocation in self.invocations)
 
 
 class _Log(Part):
@@ -123,7 +122,7 @@ def findings_in(document: Any, path: Path, imported: Imported) -> list[Comment] 
     if "runs" not in document:
         raise Refusal(f"{path}: has no runs at its top. Give {_EXPECTED}.")
     if not log.runs or any(run.has_failed for run in log.runs):
-        imported.did_not_use("SARIF files whose tool failed, with no results", [str(path)])
+        imported.did_not_use("SARIF files whose tool failed", [str(path)])
         return None
     findings = []
     for run_index, run in enumerate(log.runs):

@@ -63,7 +63,7 @@ def write_batch(
     def marker_with(labels: str | None) -> Marker:
         people_saw_bots = imported.people_saw_bots or earlier.marker.people_saw_bots
         imports = record_import(imported, earlier, own.keys(), staying)
-        return Marker(imports, labels, people_saw_bots, frozenset(unreviewed))
+        return Marker(imports, labels, people_saw_bots, frozenset(unreviewed), imported.dropped)
 
     # Claimed before they are written, so that an interrupted import can be repeated.
     claim = marker_with(earlier.marker.labels)

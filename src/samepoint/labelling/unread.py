@@ -13,13 +13,15 @@ from samepoint.labelling.store import Store, is_a_persons_file
 from samepoint.wording import count
 
 COPIES_SEARCHED = 5  # the newest
-_OWN_FOLDERS = ("verdicts", "recorded", "run")
+_OWN_FOLDERS = ("verdicts", "run")
+_OTHER_WORKBOOKS = (".ods", ".xls", ".xlsm", ".xlsb", ".numbers")
+_START = 20_000  # bytes, within which a sheet has its header
 
 Alive = Callable[[Set[str]], Set[str]]  # gives those of some items that the batch has today
 
 
 def unread_answers(store: Store, read: Sequence[Path], alive: Alive, own_tables: Collection[str]) -> Iterator[Doubt]:
-    """Such a file is known by what it holds. `own_tables` names the tables that a run writes beside the sheet."""
+    """Such a file is known by what it holds. `own_tables` names the tables beside the sheet that are not people's."""
     _refuse_to_write_over_a_sheet(store, own_tables)
     copies = store.copies()
     strays = [path for path in _tables_near(store, own_tables) if path not in (*read, *copies)]
@@ -86,18 +88,24 @@ def _answers_in(store: Store, path: Path) -> list[tuple[str, str]]:
 def _tables_near(store: Store, own_tables: Collection[str]) -> Iterator[Path]:
     """In the batch's top folder, and anywhere among its results."""
     results = store.folder.parent
-    root = results.parent
+    root, own = results.parent, (*_OWN_FOLDERS, *own_tables)
     paths = [Path(entry) for entry in os.scandir(root) if entry.is_file()]
     for top in (results, root / store.folder.name):
         for folder, subfolders, names in os.walk(top):
             is_top = folder == str(results)
-            subfolders[:] = [name for name in subfolders if name[0] != "." and not (is_top and name in _OWN_FOLDERS)]
-            paths += [Path(folder, name) for name in names if not (is_top and name in own_tables)]
+            subfolders[:] = [name for name in subfolders if name[0] != "." and not (is_top and name in own)]
+            paths += [Path(folder, name) for name in names if not (is_top and name in own)]
     for path in filter(is_a_persons_file, sorted(paths)):
         if path.suffix.lower() in TABLE_SUFFIXES or _looks_meant(store, path):
             yield path
 
 
 def _looks_meant(store: Store, path: Path) -> bool:
+    """By its name, by being a workbook that cannot be looked into, or by a header that it has under any name."""
     steps = path.relative_to(store.folder.parents[1]).parts
-    return any(store.folder.name in step.lower() for step in steps)
+    if path.suffix.lower() in _OTHER_WORKBOOKS or any(store.folder.name in step.lower() for step in steps):
+        return True
+    with contextlib.suppress(OSError), path.open("rb") as file:
+        start = file.read(_START).replace(b"\0", b"").decode("ascii", "ignore")
+        return bool(re.search(rf'(?im)^"?id"?[\t,;|]"?{store.form.column}\b', start))
+    return False

@@ -115,8 +115,9 @@ def _reviewers_file(settings: Settings) -> Path:
 
 def _release_of(reviewer: Reviewer, ledger: Releases, batch: Path) -> Release:
     own = [release for release in ledger.releases if release.reviewer == reviewer.name]
-    if known := next((release for release in own if release.digest == reviewer.digest), None):
-        return known
+    for known in reversed(own):
+        if known.digest == reviewer.digest and set(known.reads) <= reviewer.folders.items():
+            return known
     # An import may have releases of this name, and a lost ledger leaves its cells behind.
     folders = [*read_marker(batch).cells, *(path.name for path in batch.glob(f"*__{reviewer.name}@*"))]
     numbered = re.compile(rf"__{re.escape(reviewer.name)}[@_](\d{{1,9}})__")

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from samepoint.errors import Refusal
+from samepoint.storage import files
 
 HERE = "{here}"
 _END_OF_A_PATH = r"[\s\"',:;|&<>)=]"
@@ -17,9 +18,26 @@ def release_files(where: str, words: Sequence[str], patterns: Sequence[str], her
     """Those that the command names, the modules beside a script that it imports, and those of `files`."""
     named = [path for word in words for path in (*_named_in_full(where, word, here), *_named_after_cd(word, here))]
     found = {path for pattern in patterns for path in _matching(where, pattern, here)}
-    for script in named:
+    for script in filter(Path.is_file, named):
         found |= _with_its_modules(script)
     return found
+
+
+def named_folders(where: str, words: Sequence[str], here: Path) -> dict[str, str]:
+    """The digest of each folder below `here` that the command names, by its path from there."""
+    named = {path.resolve() for word in words for path in _named_in_full(where, word, here) if path.is_dir()}
+    below = sorted(os.path.relpath(path, here.resolve()) for path in named if not here.resolve().is_relative_to(path))
+    return {name: folder_digest(here / name) for name in below}
+
+
+def folder_digest(folder: Path) -> str:
+    return files.digest({str(path.relative_to(folder)): files.digest_of(path) for path in sorted(_files_in(folder))})
+
+
+def _files_in(folder: Path) -> list[Path]:
+    """But for what Python and git write there as they run."""
+    paths = (path for path in folder.rglob("*") if path.is_file())
+    return [path for path in paths if {"__pycache__", ".git"}.isdisjoint(path.relative_to(folder).parts)]
 
 
 def _named_in_full(where: str, word: str, here: Path) -> Iterator[Path]:
@@ -32,8 +50,7 @@ def _named_in_full(where: str, word: str, here: Path) -> Iterator[Path]:
         paths = (f"{here}{rest[:end]}" for end in ends)
         if (path := next(filter(os.path.exists, paths), None)) is None:
             raise Refusal(f"{where}: its command names {here}{rest[: ends[-1]]}, which is not there. Mend the path.")
-        if Path(path).is_file():
-            yield Path(path)
+        yield Path(path)
 
 
 def _named_after_cd(word: str, here: Path) -> Iterator[Path]:
@@ -67,9 +84,9 @@ def _imported_names(path: Path) -> Iterator[str]:
 
 
 def _matching(where: str, pattern: str, here: Path) -> list[Path]:
-    """A folder stands for all that is in it, but for what Python writes there as it runs."""
+    """A folder stands for all that is in it."""
     matches = [here / name for name in glob.iglob(pattern.removeprefix(f"{HERE}/"), root_dir=here, recursive=True)]  # noqa: PTH207
-    paths = [path for match in matches for path in (match.rglob("*") if match.is_dir() else [match])]
+    paths = [path for match in matches for path in (_files_in(match) if match.is_dir() else [match])]
     if not (found := [path for path in paths if path.is_file() and path.parent.name != "__pycache__"]):
         raise Refusal(f"{where}: `{pattern}` under `files` matches no file in {here}. Mend it, or take it out.")
     return found

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
-from samepoint.batch.benchmark import RELEASES, Replayed
+from samepoint.batch.benchmark import RELEASES, Releases, Replayed
 from samepoint.batch.gold import GoldShelf
 from samepoint.batch.lock import wait_for_reviewers
 from samepoint.batch.trees import opened_trees
@@ -19,6 +19,7 @@ from samepoint.replaying import job
 from samepoint.replaying.cells import Attempt, is_finished, last_ending, take_in
 from samepoint.replaying.job import ALIVE, ORDERS, RECEIPTS, REPLAY, OrderedReview, ReplayOrders, ReviewReceipt
 from samepoint.replaying.plan import ReplayPlan, plan_replay
+from samepoint.replaying.release_files import folder_digest
 from samepoint.replaying.result import ReplayResult, result_of
 from samepoint.settings import Settings
 from samepoint.storage import files, stored
@@ -77,7 +78,18 @@ class Replay:
         self.stop()
         if arms := {review.release.arm for review in (*self.plan.to_start, *self._recovered)}:
             grade_again(self.batch, [review.cell for review in self.plan.wanted if review.release.arm in arms])
+        self._record_folders_read()
         return result_of(self.plan, {path.stem: stored.read(ReviewReceipt, path) for path in receipts})
+
+    def _record_folders_read(self) -> None:
+        """A folder of prompts makes a release, and one of logs must not. Only a run tells them apart."""
+        ran = {review.release.arm: self.plan.reviewers[review.release.arm] for review in self.plan.to_start}
+        releases = list(self.plan.ledger.releases)
+        for index, release in enumerate(releases):
+            if reviewer := ran.get(release.arm):
+                now = {name: folder_digest(reviewer.here / name) for name in reviewer.folders}
+                releases[index] = replace(release, reads=tuple(sorted(now.items() & reviewer.folders.items())))
+        stored.write(self.batch / RELEASES, Releases(tuple(releases)))
 
     def carry_out(self, jobs: int) -> ReplayResult:
         """With no Snakemake."""

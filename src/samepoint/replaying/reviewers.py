@@ -14,7 +14,7 @@ from pydantic import ConfigDict, Field, with_config
 from samepoint.batch.benchmark import REVIEWER_NAME
 from samepoint.errors import Refusal
 from samepoint.records import UNSPECIFIED
-from samepoint.replaying.release_files import HERE, release_files
+from samepoint.replaying.release_files import HERE, named_folders, release_files
 from samepoint.replaying.validation import first_mistake
 from samepoint.storage import files, stored
 from samepoint.storage.tabular import read_text
@@ -50,6 +50,7 @@ class Reviewer:
     program: str  # where the first of them was found
     entry: ReviewerEntry
     made_of: dict[str, str]  # the digest of each file that makes a release, by its path from `here`
+    folders: dict[str, str]  # the same for those that its command names, which it may read or write
 
     @property
     def digest(self) -> str:
@@ -106,7 +107,7 @@ def _reviewer(path: Path, name: str, entry: ReviewerEntry) -> Reviewer:
     program = _program(where, words[0], here)
     named = release_files(where, words, [entry.files] if isinstance(entry.files, str) else entry.files, here)
     made_of = {os.path.relpath(path, here): files.digest_of(path) for path in named}
-    return Reviewer(name, here, words, program, entry, dict(sorted(made_of.items())))
+    return Reviewer(name, here, words, program, entry, dict(sorted(made_of.items())), named_folders(where, words, here))
 
 
 def _program(where: str, word: str, here: Path) -> str:

@@ -17,6 +17,8 @@ Grid = Iterator[list[str]]
 
 SEPARATORS = "\t,;|"
 WORKBOOK_ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
+# A script writes a formula and calculates nothing. Its text is then all that the cell holds, and it is not blank.
+_FORMULA_WITH_NO_VALUE = re.compile(rb'<c (?![^>]*t="str")[^>]*><f>[^<]*</f>(<v ?/>|<v></v>)?</c>')
 
 
 class Nested(str):
@@ -107,10 +109,13 @@ def worksheets(path: Path) -> dict[str, list[list[str]]]:
 
     data = io.BytesIO(files.read_bytes(path))
     try:
-        if sum(part.file_size for part in zipfile.ZipFile(data).infolist()) > 4 * files.MAX_BYTES:
+        archive = zipfile.ZipFile(data)
+        if sum(part.file_size for part in archive.infolist()) > 4 * files.MAX_BYTES:
             raise ValueError("it unpacks to more than 256 MiB")
+        sheets = (archive.read(name) for name in archive.namelist() if "worksheets/" in name)
+        has_values = not any(map(_FORMULA_WITH_NO_VALUE.search, sheets))
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
-            reader = Reader(data, read_only=True, data_only=True)
+            reader = Reader(data, read_only=True, data_only=has_values)
             reader.read()
             grids = {}
             for sheet in reader.wb.worksheets:

@@ -7,7 +7,12 @@ from samepoint.analysis.by_location.calibration import ENOUGH_LABELS
 from samepoint.analysis.by_matching.sample import Sample
 from samepoint.analysis.by_rating.findings import RatedFinding
 from samepoint.analysis.difference.criterion import Criterion
-from samepoint.analysis.difference.flattery import errors_of_the_judge, errors_of_the_opinions, shows_flattery
+from samepoint.analysis.difference.flattery import (
+    errors_of_the_judge,
+    errors_of_the_opinions,
+    errors_of_the_source,
+    shows_flattery,
+)
 from samepoint.analysis.evidence import Evidence, Reviews, Scored
 from samepoint.analysis.pairing import Sides
 from samepoint.doubts import Doubt, DoubtKind
@@ -110,6 +115,9 @@ def about_opinions(sides: Sides, ours: Sequence[RatedFinding], theirs: Sequence[
     elif all(sum(bool(finding.votes) for finding in own) >= ENOUGH_RATINGS for own in (ours, theirs)):
         cause = f"{sides.treatment} and {sides.baseline} have enough ratings, but a gap keeps them from counting."
         yield sides.doubt(DoubtKind.UNCOUNTED_ANSWERS, f"{cause} {way_out}")
+    if shows_flattery(errors_of_the_source(ours), errors_of_the_source(theirs)):
+        cause = f"The source's ratings count, and they favour {sides.treatment} more than the rater's do."
+        yield sides.doubt(DoubtKind.MIXED_OPINIONS, f"{cause} An audit settles which are right.")
     if 2 * sum(finding.opinion == UNSURE for finding in ours) > len(ours):
         cause = f"The opinion of most of the findings of {sides.baseline} is unsure, so a loss has no room to show."
         yield sides.doubt(DoubtKind.UNSURE, f"{cause} Import their code, or audit them.")

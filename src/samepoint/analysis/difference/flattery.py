@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from samepoint.analysis.by_rating.findings import RatedFinding
 from samepoint.analysis.evidence import Reviews
-from samepoint.records import SAME, USEFUL
+from samepoint.records import SAME, UNSURE, USEFUL
 from samepoint.stats.paired import Estimate, mean_of_errors, pooled_shift
 
 _FEWEST_TO_COMPARE = 5
@@ -24,6 +24,12 @@ def errors_of_the_judge(reviews: Reviews) -> list[float]:
 def errors_of_the_opinions(findings: Sequence[RatedFinding]) -> list[float]:
     rated = {finding.id: finding for finding in findings if finding.votes and finding.opinion}
     return [(finding.audited or 0) - (finding.opinion == USEFUL) for finding in rated.values()]
+
+
+def errors_of_the_source(findings: Sequence[RatedFinding]) -> list[float]:
+    """As the rater sees them."""
+    both = {one.id: one for one in findings if one.source_rating and one.rater_rating not in (None, UNSURE)}
+    return [(one.rater_rating == USEFUL) - (one.source_rating == USEFUL) for one in both.values()]
 
 
 def shows_flattery(ours: Sequence[float], theirs: Sequence[float]) -> bool:
