@@ -7,6 +7,7 @@ from typing import Any
 
 import yaml
 from pydantic import TypeAdapter
+from pydantic.json_schema import GenerateJsonSchema
 
 from samepoint.analysis.quality import JudgeComparison
 from samepoint.batch.benchmark import Benchmark, Releases
@@ -34,7 +35,6 @@ from samepoint.replaying.supervisor import Ended
 from samepoint.report.summary import CostEstimate, SheetResult, SummaryFile, Tabulation, Work
 from samepoint.schemas import PIPELINE
 from samepoint.settings import Settings
-from samepoint.storage.stored import BOUNDS
 
 FORMATS: dict[str, Any] = {
     "answer": ReviewersAnswer,
@@ -75,59 +75,22 @@ FORMATS: dict[str, Any] = {
 }
 
 
+class _Terse(GenerateJsonSchema):
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+    def default_schema(self, schema: Any) -> Json:
+        """Snakemake's `validate` would add each default to a parent's config, as if it had been given."""
+        return self.generate_inner(schema["schema"])
+
+
 def schema(name: str) -> Json:
-    generated = TypeAdapter(FORMATS[name]).json_schema()
-    definitions = generated.pop("$defs", {})
+    described = TypeAdapter(FORMATS[name]).json_schema(mode="serialization", schema_generator=_Terse)
+    for record in (described, *described.get("$defs", {}).values()):
+        if "schema_version" in record.get("properties", ()):
+            record["required"] = sorted({*record.get("required", ()), "schema_version"})
     # An agent's validator may not know this dialect, and would refuse the schema for naming it.
-    dialect = {} if name == "strict_answer" else {"$schema": "https://json-schema.org/draft/2020-12/schema"}
-    return {**dialect, **_as_written(generated, definitions)}
-
-
-def _as_written(node: Any, definitions: Json) -> Any:
-    """pydantic describes a record as it is held; this applies the marks of `stored`, and inlines the references."""
-    if isinstance(node, list):
-        return [_as_written(one, definitions) for one in node]
-    if not isinstance(node, dict):
-        return node
-    if "$ref" in node:
-        name = node["$ref"].rpartition("/")[2]
-        if name == "Bounded":
-            return {**node, "$ref": name}
-        return _as_written({**definitions[name], **{k: v for k, v in node.items() if k != "$ref"}}, definitions)
-    if "prefixItems" in node and all("title" in one for one in node["prefixItems"]):  # a NamedTuple
-        properties = {one["title"].lower().replace(" ", "_"): one for one in node["prefixItems"]}
-        rest = {key: node[key] for key in node.keys() & {"stored", "description"}}
-        node = {"type": "object", "properties": properties, "required": list(properties), **dict(sorted(rest.items()))}
-    written = {k: _as_written(v, definitions) for k, v in node.items() if k not in ("title", "properties", "default")}
-    if "properties" in node:
-        properties = {name: _as_written(one, definitions) for name, one in node["properties"].items()}
-        written |= _flattened(properties, node.get("required", []))
-    return written
-
-
-def _flattened(properties: Json, required: list[str]) -> Json:
-    flat: Json = {}
-    needed = []
-    for name, one in properties.items():
-        mark = one.pop("stored", {})
-        if mark.get("hidden"):
-            continue
-        if not mark.get("spliced"):
-            own = _with_bounds(name, one)
-            needed += list(own) if name == "schema_version" or (name in required and not mark.get("optional")) else []
-        elif mark["keys"]:
-            own = {k: v for key in mark["keys"] for k, v in _with_bounds(key, one["additionalProperties"]).items()}
-        else:
-            own = one["properties"]
-            needed += one["required"]
-        flat |= own
-    return {"properties": flat, "required": needed}
-
-
-def _with_bounds(name: str, node: Json) -> Json:
-    if node.get("$ref") == "Bounded":
-        return {name + end: {"type": ["number", "null"]} for end in BOUNDS}
-    return {name: node}
+    return described if name == "strict_answer" else {"$schema": GenerateJsonSchema.schema_dialect, **described}
 
 
 def config_file() -> str:

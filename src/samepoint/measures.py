@@ -72,7 +72,7 @@ class Measure:
 
     @classmethod
     def __get_pydantic_core_schema__(cls, *_: Any) -> core_schema.CoreSchema:
-        return core_schema.str_schema()  # a measure is stored as its name
+        return core_schema.str_schema(serialization=core_schema.to_string_ser_schema(when_used="always"))  # its name
 
 
 MEASURES = (

@@ -7,7 +7,7 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import Field
 
 from samepoint.errors import Refusal
-from samepoint.storage.stored import HIDDEN, OPTIONAL, UNLESS_EMPTY
+from samepoint.storage.marks import HIDDEN, OPTIONAL, UNLESS_EMPTY, flat
 
 Json = dict[str, Any]
 Line = int | float | None  # 7 must not become 7.0 when it is read back, since keys are made of it
@@ -57,6 +57,7 @@ def parse_rating(text: str, where: str) -> str | None:
     return rating or None
 
 
+@flat
 class JudgeName(NamedTuple):
     provider: str
     model: str
@@ -70,6 +71,7 @@ class JudgeName(NamedTuple):
         return f"{self.provider}/{self.model}"
 
 
+@flat
 class Row(NamedTuple):
     arm: str
     model: str

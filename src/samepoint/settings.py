@@ -20,6 +20,7 @@ from samepoint.measures import Use, names
 from samepoint.records import Json, JudgeName, Row
 from samepoint.schemas import PIPELINE
 from samepoint.storage import stored
+from samepoint.storage.marks import HIDDEN
 from samepoint.wording import did_you_mean, listed, way_to_name
 
 T = TypeVar("T")
@@ -217,10 +218,10 @@ class Settings:
     json: bool = _setting(False, "Print the estimate or the summary as one line of JSON on stdout.", "true or false")
 
     # What the person set, with absolute paths.
-    given: Annotated[Json, stored.HIDDEN] = field(default_factory=dict)
+    given: Annotated[Json, HIDDEN] = field(default_factory=dict)
     # What only the batch can tell: each task's day, and the releases that a later replay has replaced.
-    days: Annotated[dict[str, date], stored.HIDDEN] = field(default_factory=dict)
-    superseded: Annotated[frozenset[str], stored.HIDDEN] = frozenset()
+    days: Annotated[dict[str, date], HIDDEN] = field(default_factory=dict)
+    superseded: Annotated[frozenset[str], HIDDEN] = frozenset()
 
     @property
     def judges(self) -> list[JudgeName]:

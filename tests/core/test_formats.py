@@ -22,7 +22,7 @@ from samepoint.replaying.job import ORDERS, RECEIPTS
 from samepoint.replaying.plan import plan_replay
 from samepoint.replaying.supervisor import ENDED
 from samepoint.settings import load_settings
-from samepoint.storage.stored import plain
+from samepoint.storage.stored import as_line
 
 
 def validator(name):
@@ -61,8 +61,10 @@ def test_every_file_of_a_replay_fits_its_schema(tmp_path):
     build_repository(example / "pulls.yaml", tmp_path / "clone", tmp_path / "comments.tsv")
     samepoint.import_history(threads=tmp_path / "comments.tsv", clone=tmp_path / "clone", out=batch)
     settings = {"batch": batch, "reviewers": example / "terse.yaml", "limit": 1}
-    validator("replay_estimate").validate(plain(plan_replay(load_settings(settings, tmp_path)).estimate()))
-    validator("replay").validate(plain(samepoint.replay(**settings)))
+    validator("replay_estimate").validate(
+        json.loads(as_line(plan_replay(load_settings(settings, tmp_path)).estimate()))
+    )
+    validator("replay").validate(json.loads(as_line(samepoint.replay(**settings))))
     for name, pattern in REPLAYED.items():
         validator(name).validate(get(next(batch.glob(pattern))))
 
@@ -73,7 +75,9 @@ def test_every_file_fits_its_schema(run, judge, batch, provider, tmp_path):
         batch.pattern(task, NEW, "ssr" if task == "a" else "s--")
     provider.script = lambda prompt, number: Says("?") if "[near" in prompt else Fails(500) if number == 2 else None
     judge(batch, delivery="batch")
-    validator("sheet_result").validate(plain(judge.target(draw_sheet, batch, sheet=batch.out / "sheet.json")))
+    validator("sheet_result").validate(
+        json.loads(as_line(judge.target(draw_sheet, batch, sheet=batch.out / "sheet.json")))
+    )
     batch.label(lambda _: "same point")
     validator("estimate").validate(run.estimate(batch))
     run(batch, scope="all", rater="anthropic/house")

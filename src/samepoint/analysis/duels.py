@@ -6,9 +6,10 @@ from typing import Annotated
 
 from samepoint.records import Row
 from samepoint.stats.ranking import Contrast
-from samepoint.storage.stored import SPLICED, Count, Figure, PValue
+from samepoint.storage.marks import SPLICED, Count, Figure, PValue, flat
 
 
+@flat
 @dataclass(frozen=True)
 class Duel:
     row: Annotated[Row, SPLICED]  # the better

@@ -9,7 +9,7 @@ from samepoint.analysis.by_rating.audit import Audit
 from samepoint.analysis.evidence import Basis, Evidence, awaits_credited, by_task
 from samepoint.measures import RANKED_RECALL, RECALL_JUDGED, Measure
 from samepoint.records import Row
-from samepoint.storage.stored import Bounded
+from samepoint.storage.marks import Bounded
 
 
 class OwnFigures(NamedTuple):

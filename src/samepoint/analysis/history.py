@@ -16,9 +16,10 @@ from samepoint.analysis.difference.measuring import measure_differences
 from samepoint.analysis.difference.record import Difference
 from samepoint.analysis.evidence import Basis, Evidence
 from samepoint.records import Row
-from samepoint.storage.stored import FOUR_PLACES, HIDDEN, SPLICED, Bounded, Count, Figure
+from samepoint.storage.marks import FOUR_PLACES, HIDDEN, SPLICED, Bounded, Count, Figure, flat
 
 
+@flat
 @dataclass(frozen=True)
 class HistoryLine:
     """A line of history.tsv. `value` is on the release's own pull requests, and `delta` on those of both."""

@@ -8,7 +8,7 @@ from typing import Annotated
 from samepoint.labelling.labels import Labels
 from samepoint.records import SAME
 from samepoint.stats.agreement import kappa
-from samepoint.storage.stored import THREE_PLACES, Count
+from samepoint.storage.marks import THREE_PLACES, Count
 
 
 @dataclass(frozen=True)

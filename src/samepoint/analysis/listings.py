@@ -13,11 +13,12 @@ from samepoint.batch.gold import by_id
 from samepoint.batch.pairs import scope_problem
 from samepoint.measures import RECALL_FOUND, RECALL_JUDGED, Measure
 from samepoint.records import SAME, Attributes, Line, Outcome, Pair, Row, Thread
-from samepoint.storage.stored import SPLICED
+from samepoint.storage.marks import SPLICED, flat
 
 _SIDES = ("baseline", "treatment")
 
 
+@flat
 @dataclass(frozen=True, slots=True)
 class CellLine:
     cell: str
@@ -34,6 +35,7 @@ class CellLine:
     seconds: float | None
 
 
+@flat
 class PairLine(NamedTuple):
     id: str
     cell: str
@@ -59,6 +61,7 @@ class PairLine(NamedTuple):
     is_two_way: bool
 
 
+@flat
 @dataclass(frozen=True)
 class ThreadLine:
     pair: Annotated[PairLine, SPLICED]
@@ -70,6 +73,7 @@ class ThreadLine:
     baseline_reps: int
 
 
+@flat
 @dataclass(frozen=True)
 class TaskLine:
     sides: Annotated[Sides, SPLICED]

@@ -15,7 +15,7 @@ from samepoint.analysis.by_rating.points.additions import add_up
 from samepoint.analysis.evidence import Basis, Evidence
 from samepoint.measures import Use, names
 from samepoint.records import Row
-from samepoint.storage.stored import SPLICED, Bounded, Count, Stored
+from samepoint.storage.marks import FOUR_PLACES, SPLICED, Bounded, Count, Spliced, flat
 
 MONTHLY_FIGURES = (*names(Use.RANKING, Use.AUDIT), "useful_found", "useful_only")
 
@@ -29,6 +29,7 @@ class Period:
     undated: Count
 
 
+@flat
 @dataclass(frozen=True)
 class MonthLine:
     """A line of months.tsv. `basis` is one of the next two: that of the figures which the run leads with."""
@@ -39,7 +40,7 @@ class MonthLine:
     ranking_basis: Basis | None
     audit_basis: Basis
     n_tasks: Count  # that it reviewed
-    figures: Annotated[dict[str, Bounded], Stored(".4f", spliced=True, keys=MONTHLY_FIGURES)]
+    figures: Annotated[dict[str, Bounded], FOUR_PLACES, Spliced(MONTHLY_FIGURES)]
 
 
 def period_of(evidence: Evidence) -> Period | None:

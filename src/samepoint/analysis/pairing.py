@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 from samepoint.doubts import Doubt, DoubtKind
 from samepoint.records import Row
+from samepoint.storage.marks import flat
 
 
+@flat
 class Sides(NamedTuple):
     """Which two rows are compared. `model` is the treatment's."""
 

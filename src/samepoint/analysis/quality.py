@@ -8,7 +8,7 @@ from typing import Annotated, Literal, NamedTuple
 from samepoint.analysis.under_a_judge import RowUnderAJudge
 from samepoint.records import SAME
 from samepoint.stats.agreement import grouped_kappa, grouped_rate
-from samepoint.storage.stored import SPLICED, THREE_PLACES, Bounded, Count, Figure
+from samepoint.storage.marks import SPLICED, THREE_PLACES, Bounded, Count, Figure, flat
 
 FLATTERY = "Choosing a judge on these labels flatters its agreement: confirm the choice on labels that it has not met."
 
@@ -28,6 +28,7 @@ class JudgeRecord(NamedTuple):
     usd_per_1000: float | None
 
 
+@flat
 @dataclass(frozen=True)
 class Quality:
     labelled: Count
@@ -38,6 +39,7 @@ class Quality:
     usd_per_1000: Figure
 
 
+@flat
 @dataclass(frozen=True)
 class MeasuredJudge:
     judge: str
@@ -45,6 +47,7 @@ class MeasuredJudge:
     quality: Annotated[Quality, SPLICED]
 
 
+@flat
 @dataclass(frozen=True)
 class BetweenJudges:
     first: str

@@ -31,9 +31,10 @@ from samepoint.analysis.rows import Coverage, LeftOut, RowMeans
 from samepoint.doubts import Doubt
 from samepoint.measures import RANKED_RECALL, RECALL_JUDGED, Measure
 from samepoint.records import Row
-from samepoint.storage.stored import HIDDEN, SPLICED
+from samepoint.storage.marks import HIDDEN, SPLICED, flat
 
 
+@flat
 @dataclass(frozen=True)
 class Analysis:
     wide: Annotated[bool, HIDDEN]

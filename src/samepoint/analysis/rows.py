@@ -12,9 +12,9 @@ from samepoint.batch.cells import GRADER_FAILURE, OTHER_GRADER, WITHOUT_MATCHES
 from samepoint.batch.pairs import TOO_LONG, scope_problem
 from samepoint.measures import RECALL, RECALL_FOUND, RECALL_JUDGED, Measure, Use, names
 from samepoint.records import LABELS, SAME, Outcome, Pair, Row
-from samepoint.storage.stored import HIDDEN, OPTIONAL, SPLICED, Count, Figure, Stored
+from samepoint.storage.marks import FOUR_PLACES, HIDDEN, OPTIONAL, SPLICED, Count, Figure, Spliced, flat
 
-CellFigures = Annotated[dict[Measure, float | None], Stored(".4f", spliced=True, keys=names(Use.ALWAYS, Use.WIDE))]
+CellFigures = Annotated[dict[Measure, float | None], FOUR_PLACES, Spliced(names(Use.ALWAYS, Use.LABELLED, Use.WIDE))]
 
 
 class Fate(StrEnum):
@@ -27,6 +27,7 @@ class Fate(StrEnum):
     UNFINISHED = auto()
 
 
+@flat
 @dataclass(frozen=True)
 class RowMeans:
     """By dokimi's rule, each is the mean of the cells' three-place figures."""
@@ -46,12 +47,13 @@ class RowMeans:
     recall_found_max: Figure = None
 
 
+@flat
 @dataclass(frozen=True)
 class Coverage:
     """How many of a row's cells gave a judged recall, and why the others did not."""
 
     row: Annotated[Row, SPLICED]
-    fates: Annotated[dict[Fate, Count], Stored(spliced=True, keys=tuple(Fate))]
+    fates: Annotated[dict[Fate, Count], Spliced(tuple(Fate))]
     tasks_lacking: list[str]  # that other rows have
     # `fates` reads only the credited pairs. This reads the whole scope, and leaves out what a later run will finish.
     unjudged_in_scope: Annotated[int, HIDDEN] = 0

@@ -13,9 +13,10 @@ from samepoint.measures import RECALL_JUDGED, Measure
 from samepoint.records import Row
 from samepoint.stats.paired import TIE
 from samepoint.stats.ranking import Ratios
-from samepoint.storage.stored import FOUR_PLACES, SPLICED, Bounded, Count
+from samepoint.storage.marks import FOUR_PLACES, SPLICED, Bounded, Count, flat
 
 
+@flat
 @dataclass(frozen=True)
 class RowUnderAJudge:
     judge: str

@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 from samepoint.records import Cell, Finding
 from samepoint.storage.files import digest
+from samepoint.storage.marks import flat
 
 NEARBY_LINES = 5
 
 Identified = list[tuple[str, Finding]]
 
 
+@flat
 class Spot(NamedTuple):
     """What tells the code under one finding from that under another, within a file."""
 

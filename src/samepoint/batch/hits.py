@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import ConfigDict, with_config
 
 from samepoint.records import JudgedCell, JudgeName, Verdict
-from samepoint.storage.stored import OPTIONAL, Count
+from samepoint.storage.marks import OPTIONAL, Count
 
 
 @with_config(ConfigDict(extra="forbid"))

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from samepoint.doubts import Doubt
 from samepoint.records import UNSPECIFIED, Row
 from samepoint.storage import files, stored
+from samepoint.storage.marks import flat
 
 MARKER = "_eval/import.json"
 DEFAULT_WINDOW = 5
@@ -37,6 +38,7 @@ class Habits:
     on_the_code: frozenset[str] = frozenset()  # the logins of the bots that have ever commented there
 
 
+@flat
 class ReviewKey(NamedTuple):
     task: str
     arm: str
@@ -60,7 +62,7 @@ class Import:
     source: str | None  # None where an earlier version did not record it
     habits: Habits
     cells: frozenset[str]
-    unfinished: frozenset[ReviewKey] = frozenset()  # their tool failed, or their rows are damaged
+    unfinished: tuple[ReviewKey, ...] = ()  # their tool failed, or their rows are damaged
     empty_arms: frozenset[str] = frozenset()  # those whose exports gave no review
     doubts: tuple[Doubt, ...] = ()
 
@@ -116,7 +118,7 @@ class _EarlierMarker:
             edition=self.edition,
             on_the_code=self.on_the_code,
         )
-        unfinished = frozenset(ReviewKey(task, arm) for task, arm in self.failed)
+        unfinished = tuple(sorted(ReviewKey(task, arm) for task, arm in self.failed))
         made = Import(None, habits, self.cells, unfinished, self.empty_arms)
         return Marker((made,), self.labels, self.people_saw_bots)
 

@@ -16,6 +16,7 @@ from samepoint.core.run import Run
 from samepoint.errors import Refusal
 from samepoint.records import Cell, JudgedCell, JudgeName, Outcome, Pair
 from samepoint.storage import stored
+from samepoint.storage.marks import SPLICED, flat
 
 _NOT_ASKED = Outcome(error="not judged: the judge was not asked about these two texts")
 
@@ -38,14 +39,16 @@ class Verdicts:
     schema_version: Literal["samepoint_verdicts.v1"] = "samepoint_verdicts.v1"
 
 
+@flat
 @dataclass(frozen=True)
 class StoredPair:
     """One line of a cell's pairs.jsonl."""
 
-    pair: Annotated[Pair, stored.SPLICED]
+    pair: Annotated[Pair, SPLICED]
     schema_version: Literal["samepoint_pairs.v1"] = "samepoint_pairs.v1"
 
 
+@flat
 @dataclass(frozen=True)
 class JudgedLine:
     """One line of a cell's judged.jsonl. `model` is the name that the reply gave."""
@@ -54,7 +57,7 @@ class JudgedLine:
     thread: Any
     finding: Any
     credited: bool
-    outcome: Annotated[Outcome, stored.SPLICED]
+    outcome: Annotated[Outcome, SPLICED]
     judge: JudgeName
     prompt_version: str
     schema_version: Literal["samepoint_judged.v1"] = "samepoint_judged.v1"

@@ -30,7 +30,7 @@ def fingerprint(run: Run, answers: Checks) -> str:
     return files.digest(
         _installation(),
         [run.program, repr(replace(run.settings, json=False, given=given)), plan.panel.digest],
-        stored.plain([plan.doubts, notes_before_the_figures(run), total_spend(run), run.stop]),
+        repr([plan.doubts, notes_before_the_figures(run), total_spend(run), run.stop]),
         [plan.inputs.state.cells.get(cell.name) for cell in plan.inputs.batch.cells],
         _of_a_batch(plan.inputs, answers),
         [_of_a_batch(other, other.answers) for other in plan.also],
@@ -51,7 +51,8 @@ def _of_a_batch(inputs: Inputs, answers: Checks) -> str:
         )
         for cell in batch.cells
     )
-    rest = stored.plain([replace(batch, cells=()), answers, [member.judge for member in inputs.others.values()]])
+    models = [member.judge.digest for member in inputs.others.values()]
+    rest = stored.plain({"batch": replace(batch, cells=()), "answers": answers, "models": models})
     return files.digest([*map(repr, cells), *(repr(inputs.said_by(duty)) for duty in inputs.others)], rest)
 
 

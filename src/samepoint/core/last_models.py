@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 from samepoint.batch.layout import RESULTS
 from samepoint.judging.identity import JudgeId
 from samepoint.storage import files, stored
+from samepoint.storage.marks import OPTIONAL
 
 RATER_FILE = f"{RESULTS}/rater.json"
 
@@ -18,7 +19,7 @@ class RaterChoice:
     """_judged/rater.json: by their settings, the digests of the latest run's models. Null is none."""
 
     rater: str | None
-    points: Annotated[str | None, stored.OPTIONAL] = None
+    points: Annotated[str | None, OPTIONAL] = None
     schema_version: Literal["samepoint_rater.v1"] = "samepoint_rater.v1"
 
 

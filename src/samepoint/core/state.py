@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 from samepoint.batch.layout import CELL_OUTPUTS, RESULTS
 from samepoint.records import JudgedCell
 from samepoint.storage import files, stored
+from samepoint.storage.marks import OPTIONAL
 
 STATE_FILE = f"{RESULTS}/state.json"
 
@@ -19,7 +20,7 @@ class State:
 
     judge: str | None = None  # the digest of the judge that wrote the cells' files
     cells: dict[str, tuple[str, int]] = field(default_factory=dict)  # each cell's digest, and when it was graded
-    setting: Annotated[str | None, stored.OPTIONAL] = None  # how to name that judge, if it gave a verdict
+    setting: Annotated[str | None, OPTIONAL] = None  # how to name that judge, if it gave a verdict
     schema_version: Literal["samepoint_state.v1"] = "samepoint_state.v1"
 
     @classmethod

@@ -60,7 +60,7 @@ def make_app(desk: Desk, token: str, make_report: Callable[[], Path]) -> flask.F
             return _encoded(who_page(desk.store, mistake))
         if "new" not in flask.request.args and (nameless := desk.nameless_answers(voice)):
             return _encoded(same_person_page(desk.store, voice, nameless))
-        content = {"items": stored.plain(desk.items(voice, depth())), "depth": depth() or 0} | state(voice)
+        content = {"items": list(map(stored.plain, desk.items(voice, depth()))), "depth": depth() or 0} | state(voice)
         return _encoded(served_page(content, desk.store, voice))
 
     @app.get("/<token>/report")

@@ -206,7 +206,7 @@ def record_import(imported: Imported, earlier: Earlier, own: Set[str], staying: 
             made,
             habits=replace(made.habits, window=imported.habits.window),
             cells=cells,
-            unfinished=frozenset(key for key in made.unfinished if key not in settled),
+            unfinished=tuple(key for key in made.unfinished if key not in settled),
             empty_arms=made.empty_arms - present,
             doubts=tuple(doubts) if cells else (),
         )
@@ -220,7 +220,7 @@ def record_import(imported: Imported, earlier: Earlier, own: Set[str], staying: 
         source=imported.source,
         habits=imported.habits,
         cells=before.cells.union(own),
-        unfinished=before.unfinished | imported.unfinished,
+        unfinished=tuple(sorted(imported.unfinished.union(before.unfinished))),
         empty_arms=before.empty_arms | imported.empty_arms,
         doubts=tuple(dict.fromkeys([*before.doubts, *imported.doubts])),
     )

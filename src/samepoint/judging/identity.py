@@ -14,7 +14,7 @@ from samepoint.records import JudgeName
 from samepoint.settings import Settings
 from samepoint.storage import stored, tabular
 from samepoint.storage.files import digest
-from samepoint.storage.stored import OPTIONAL
+from samepoint.storage.marks import OPTIONAL
 
 MAX_RUBRIC = 20_000
 

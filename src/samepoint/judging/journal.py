@@ -17,7 +17,7 @@ from samepoint.judging.replies import NumberedAnswers, Problem
 from samepoint.judging.requests import shape_of
 from samepoint.records import Json, Verdict
 from samepoint.storage import stored
-from samepoint.storage.stored import OPTIONAL
+from samepoint.storage.marks import OPTIONAL
 
 JournalVersion = Literal["samepoint_journal.v1", "samepoint_journal.v2", "samepoint_journal.v3", "samepoint_journal.v4"]
 

@@ -9,7 +9,7 @@ from typing import Annotated, NamedTuple
 from samepoint.batch.pairs import MAX_TEXT
 from samepoint.records import Cell, Finding, FindingPlace, Line, Pair, Row
 from samepoint.storage.files import digest
-from samepoint.storage.stored import OPTIONAL
+from samepoint.storage.marks import OPTIONAL
 
 MOST_THREADS, MOST_FINDINGS = 10, 40
 MOST_CHARACTERS = 120_000  # on each side of one call

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from samepoint.judging.journal import Entry
-from samepoint.storage.stored import Count, Usd
+from samepoint.storage.marks import Count, Usd
 
 
 @dataclass(frozen=True)

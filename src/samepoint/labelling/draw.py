@@ -11,7 +11,7 @@ from samepoint.batch.pairs import pairs_in_scope
 from samepoint.batch.scan import Batch
 from samepoint.settings import Scope
 from samepoint.storage import files, stored
-from samepoint.storage.stored import Count
+from samepoint.storage.marks import Count
 
 
 @dataclass(frozen=True)

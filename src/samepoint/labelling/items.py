@@ -9,8 +9,10 @@ from samepoint.labelling.blinding import Mask
 from samepoint.labelling.priority import in_order
 from samepoint.records import Cell, Line, Pair
 from samepoint.storage.files import digest
+from samepoint.storage.marks import flat
 
 
+@flat
 class Shown(NamedTuple):
     text: str
     file: str
@@ -18,6 +20,7 @@ class Shown(NamedTuple):
     code: str | None = None
 
 
+@flat
 class Question(NamedTuple):
     thread: int
     finding: int

@@ -12,6 +12,7 @@ from samepoint.labelling.blinding import Mask
 from samepoint.records import LABELS, NOT_SAME, Cell, Json, Line, Pair
 from samepoint.storage import stored, tabular
 from samepoint.storage.grids import WORKBOOK_ESCAPE
+from samepoint.storage.marks import OPTIONAL
 
 # Each column, and its width in a workbook.
 COLUMNS = {"id": 19, "label": 13, "note": 22, "task": 20, "thread": 10, "thread_file": 22, "thread_line": 11}
@@ -67,7 +68,7 @@ class DokimiEntry:
     comment: str | None
     finding_text: str | None
     label: str | None
-    note: Annotated[str | None, stored.OPTIONAL]
+    note: Annotated[str | None, OPTIONAL]
 
 
 def _dokimi(rows: Sequence[SheetRow]) -> bytes:
@@ -90,7 +91,7 @@ def _dokimi(rows: Sequence[SheetRow]) -> bytes:
             note or None,
         )
 
-    return json.dumps(stored.plain([entry(*row) for row in rows]), indent=2).encode() + b"\n"
+    return json.dumps([stored.plain(entry(*row)) for row in rows], indent=2).encode() + b"\n"
 
 
 def _workbook(rows: Sequence[Json], layout: Layout) -> bytes:

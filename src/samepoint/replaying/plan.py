@@ -18,7 +18,7 @@ from samepoint.replaying.cells import is_finished, last_ending
 from samepoint.replaying.reviewers import Reviewer, read_reviewers
 from samepoint.settings import Settings
 from samepoint.storage.git import require_git
-from samepoint.storage.stored import Count, Usd
+from samepoint.storage.marks import Count, Usd
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from samepoint.replaying.cells import Attempt, is_finished
 from samepoint.replaying.job import FIRST_FAILURES, ReviewReceipt
 from samepoint.replaying.plan import ReplayEstimate, ReplayPlan
 from samepoint.replaying.supervisor import LOG
-from samepoint.storage.stored import Count, Usd
+from samepoint.storage.marks import Count, Usd
 from samepoint.wording import count, some, usd
 
 _MOST_CAUSES, _MOST_NAMED = 10, 40

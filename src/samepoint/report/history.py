@@ -6,7 +6,7 @@ from itertools import groupby
 from samepoint.analysis.history import HistoryLine
 from samepoint.report.series import Series, Step, series
 from samepoint.report.worded_table import WordedTable
-from samepoint.storage.stored import Bounded
+from samepoint.storage.marks import Bounded
 from samepoint.wording import count, with_interval
 
 

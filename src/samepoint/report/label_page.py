@@ -30,7 +30,7 @@ def same_person_page(store: Store, who: Voice, nameless_answers: int) -> str:
 
 def offline_page(items: Sequence[Item], rows: Sequence[SheetRow], store: Store) -> str:
     content = {
-        "items": plain(items),
+        "items": list(map(plain, items)),
         "sheet": {row.pair.id: {"label": row.label, "note": row.note} for row in rows if row.label or row.note},
         "sheet_time": write_time(datetime.now(UTC)),
         "owner": store.owner.name,

@@ -9,7 +9,7 @@ from samepoint.measures import RANKED_RECALL, USEFUL_SHARE, Measure
 from samepoint.report.reasons import Namer
 from samepoint.report.scatter import reach_of
 from samepoint.report.series import Series, Step, series
-from samepoint.storage.stored import Bounded
+from samepoint.storage.marks import Bounded
 from samepoint.wording import count
 
 

@@ -35,7 +35,7 @@ from samepoint.report.reasons import Namer, namer
 from samepoint.report.report_data import changes, payload
 from samepoint.report.scatter import Point, Scatter, reach_of
 from samepoint.report.summary import Summary
-from samepoint.storage.stored import Bounded
+from samepoint.storage.marks import Bounded
 from samepoint.wording import count, printable, shortened, text_width
 
 MOST_LISTED = 100  # in a table; the files hold the rest

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from samepoint.storage.stored import Bounded
+from samepoint.storage.marks import Bounded
 from samepoint.wording import shortened, text_width
 
 WIDTH, HEIGHT, FONT = 440, 370, 11

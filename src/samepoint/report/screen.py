@@ -12,7 +12,7 @@ from samepoint.report import audit, choice, differences, listed_pairs, points, s
 from samepoint.report.reasons import Namer, namer
 from samepoint.report.summary import Summary, Tabulation, Work
 from samepoint.report.worded_table import WordedTable, as_lines
-from samepoint.storage.stored import Bounded
+from samepoint.storage.marks import Bounded
 from samepoint.wording import count, figure, some, usd, with_interval
 
 MOST_REASONS = 3

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from samepoint.report.scatter import reach_of
-from samepoint.storage.stored import Bounded
+from samepoint.storage.marks import Bounded
 from samepoint.wording import shortened
 
 WIDTH, HEIGHT, LEFT, TOP, BOTTOM = 320, 150, 34, 10, 126

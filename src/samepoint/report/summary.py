@@ -21,7 +21,8 @@ from samepoint.report import audit as audit_words
 from samepoint.report import differences, points, reasons, standings
 from samepoint.report.gate import gate_sentence
 from samepoint.report.reasons import Namer, namer
-from samepoint.storage.stored import HIDDEN, SPLICED, Bounded, Count, Figure, Usd, plain
+from samepoint.storage.marks import HIDDEN, SPLICED, Bounded, Count, Figure, Usd, flat
+from samepoint.storage.stored import plain
 
 
 @dataclass(frozen=True)
@@ -121,6 +122,7 @@ class NextStep:
     command: str
 
 
+@flat
 @dataclass(frozen=True)
 class RaterAccount:
     """In summary.json it also has the keys of its part of this run's spend."""
@@ -166,6 +168,7 @@ class Account:
     next: list[NextStep]
 
 
+@flat
 @dataclass(frozen=True)
 class WordedCalibration:
     figures: Annotated[Calibration, SPLICED]
@@ -173,6 +176,7 @@ class WordedCalibration:
     corrected_note: str | None
 
 
+@flat
 @dataclass(frozen=True)
 class WordedDifference:
     """The treatment less the baseline, with a 95% interval. `lost` and `gained` count people's comments."""
@@ -212,12 +216,14 @@ class WordedDifference:
         )
 
 
+@flat
 @dataclass(frozen=True)
 class WordedUnranked:
     row: Annotated[Row, SPLICED]
     reason: str
 
 
+@flat
 @dataclass(frozen=True)
 class WordedRanking:
     sentence: str
@@ -225,12 +231,14 @@ class WordedRanking:
     unranked: list[WordedUnranked]
 
 
+@flat
 @dataclass(frozen=True)
 class WordedAudit:
     sentence: str
     figures: Annotated[Audit, SPLICED]
 
 
+@flat
 @dataclass(frozen=True)
 class WordedPoints:
     sentence: str
@@ -250,6 +258,7 @@ class WordedGate:
         return cls(gate.passed, gate.basis, gate_sentence(gate, name), gate.labels_needed, gate.ratings_needed)
 
 
+@flat
 @dataclass(frozen=True)
 class Summary:
     """All of summary.json that stays the same until a figure changes."""
@@ -314,6 +323,7 @@ class Tabulation:
     schema_version: Literal["samepoint_figures.v1"] = "samepoint_figures.v1"
 
 
+@flat
 @dataclass(frozen=True)
 class SummaryFile:
     """_judged/summary.json. Later releases may add keys."""

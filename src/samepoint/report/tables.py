@@ -11,7 +11,8 @@ from samepoint.report.findings_table import FINDING_COLUMNS, NUMERIC_COLUMNS, fi
 from samepoint.report.points import point_rows
 from samepoint.report.summary import Summary
 from samepoint.storage import tabular
-from samepoint.storage.stored import BOUNDS, plain
+from samepoint.storage.marks import BOUNDS
+from samepoint.storage.stored import plain
 
 _WHOSE = "cell task arm model"
 _TEXTS = "comment finding_text"
@@ -106,7 +107,7 @@ TABLES = {
     ),
     "audit.tsv": TableFormat(
         lambda summary: (
-            plain(worth) | {kind.replace(" ", "_"): share for kind, share in plain(worth.ratings, ".4f").items()}
+            plain(worth) | {kind.replace(" ", "_"): share for kind, share in plain(worth)["ratings"].items()}
             for worth in (summary.audit.figures.rows if summary.audit else ())
         ),
         "arm model n_tasks findings findings_per_review audited ratings_needed opinions opinions_useful "

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 
 from samepoint.stats.paired import t_quantile, wilson
-from samepoint.storage.stored import Bounded
+from samepoint.storage.marks import Bounded
 
 RESAMPLES = 2000
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from samepoint.stats.paired import Estimate, t_quantile, wilson
 from samepoint.stats.ranking import Array
-from samepoint.storage.stored import Bounded
+from samepoint.storage.marks import Bounded
 
 NO_OPINION = 0.5
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from samepoint.storage.stored import Bounded
+from samepoint.storage.marks import Bounded
 
 TIE = 1e-9
 UNTIED_TASKS = 6  # with fewer, no test on signs could reach 0.05

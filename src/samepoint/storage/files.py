@@ -9,7 +9,7 @@ import re
 import shutil
 import stat
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Set
 from pathlib import Path
 from typing import Any
 
@@ -146,8 +146,13 @@ def _sync(path: Path) -> None:
         os.close(descriptor)
 
 
+def as_json(value: object) -> object:
+    """Of a set, a path or a date."""
+    return sorted(value) if isinstance(value, Set) else str(value)
+
+
 def write_json(path: Path, value: object) -> None:
-    write(path, json.dumps(value, indent=2, allow_nan=False) + "\n")
+    write(path, json.dumps(value, indent=2, allow_nan=False, default=as_json) + "\n")
 
 
 def holds(path: Path, content: Content) -> bool:
@@ -192,7 +197,8 @@ def keep_dated_copy(path: Path, folder: Path | None = None) -> Path:
     return Path(shutil.copy2(path, copy))
 
 
-_sorted_json = json.JSONEncoder(sort_keys=True, check_circular=False).encode  # json.dumps would build one each time
+# json.dumps would build one each time.
+_sorted_json = json.JSONEncoder(sort_keys=True, check_circular=False, default=as_json).encode
 
 
 def digest_of(path: Path) -> str:

@@ -12,7 +12,7 @@ from samepoint.measures import RECALL_JUDGED
 from samepoint.records import LABELS, NOT_SAME, SAME, Outcome, Pair, Row
 from samepoint.stats.agreement import agreement, kappa
 from samepoint.stats.correction import Corrected, Credit, correct
-from samepoint.storage.stored import HIDDEN, SPLICED, THREE_PLACES, Bounded, Count, Figure
+from samepoint.storage.marks import HIDDEN, SPLICED, THREE_PLACES, Bounded, Count, Figure, flat
 
 ENOUGH_LABELS = 10
 
@@ -41,6 +41,7 @@ class Shortfall:
     batch: Path | None = None  # set if it is not this run's
 
 
+@flat
 @dataclass(frozen=True)
 class Calibration:
     row: Annotated[Row, SPLICED]

@@ -16,12 +16,13 @@ from samepoint.batch.pairs import scope_problem
 from samepoint.measures import RECALL, RECALL_CORRECTED, RECALL_JUDGED, Measure
 from samepoint.records import Cell, Row
 from samepoint.stats.paired import mean_over_tasks
-from samepoint.storage.stored import FOUR_PLACES, SPLICED, Bounded, Count, Figure
+from samepoint.storage.marks import FOUR_PLACES, SPLICED, Bounded, Count, Figure, flat
 
 WINDOWS = (0, 2, 5, 10)
 THINNINGS = 50
 
 
+@flat
 @dataclass(frozen=True)
 class ChanceCredit:
     """Every figure is over the same cells, those with a judged recall, averaged by task."""
@@ -33,9 +34,10 @@ class ChanceCredit:
     findings_per_review: Figure
     chance_credit: Figure
     chance_credit_basis: Measure
-    recall_at_window: Annotated[dict[int, float | None], FOUR_PLACES]
+    recall_at_window: dict[int, Figure]
 
 
+@flat
 @dataclass(frozen=True)
 class EqualVolume:
     """Location recall after thinning, in each task, the arm with more findings to the other's number."""

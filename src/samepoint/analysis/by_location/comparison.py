@@ -13,7 +13,7 @@ from samepoint.measures import RECALL, RECALL_CORRECTED, RECALL_JUDGED, Correcte
 from samepoint.records import Row
 from samepoint.stats.correction import Corrected
 from samepoint.stats.paired import holm, sign_flip_p, signs
-from samepoint.storage.stored import SPLICED, Count, Figure, PValue
+from samepoint.storage.marks import SPLICED, Count, Figure, PValue, flat
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,7 @@ class Paired:
         return self.treatment - self.baseline
 
 
+@flat
 @dataclass(frozen=True)
 class Comparison:
     sides: Annotated[Sides, SPLICED]

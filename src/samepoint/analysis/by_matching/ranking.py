@@ -17,7 +17,7 @@ from samepoint.measures import RANKED_RECALL, Measure, Use, measure_named, measu
 from samepoint.records import Row
 from samepoint.stats.paired import t_quantile
 from samepoint.stats.ranking import Correction, Ratios
-from samepoint.storage.stored import FOUR_PLACES, HIDDEN, SPLICED, Bounded, Count, Figure, Stored
+from samepoint.storage.marks import FOUR_PLACES, HIDDEN, SPLICED, Bounded, Count, Figure, Spliced, flat
 
 Amount = Annotated[float, FOUR_PLACES]  # a count, unless reps were averaged or labels corrected it
 
@@ -38,12 +38,13 @@ class Unranked:
     of_tasks: int = 0
 
 
+@flat
 @dataclass(frozen=True)
 class Standing:
     row: Annotated[Row, SPLICED]
     rank_lo: Count
     rank_hi: Count
-    figures: Annotated[dict[Measure, Bounded], Stored(".4f", spliced=True, keys=names(Use.RANKING))]
+    figures: Annotated[dict[Measure, Bounded], FOUR_PLACES, Spliced(names(Use.RANKING))]
     threads: Amount
     findings: Amount
     matched: Amount

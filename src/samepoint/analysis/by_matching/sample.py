@@ -11,9 +11,10 @@ from samepoint.judging.judges.head import Head
 from samepoint.judging.judges.lexical import lexical_features
 from samepoint.labelling.priority import ENOUGH_REVIEWS, in_order, inclusions
 from samepoint.records import JudgedCell, Pair, Row
-from samepoint.storage.stored import HIDDEN, SPLICED, Stored
+from samepoint.storage.marks import HIDDEN, SIX_DIGITS, SPLICED, flat
 
 
+@flat
 @dataclass(frozen=True, slots=True)
 class ReviewLine:
     """A line of reviews.tsv. With no draw and no label, nothing has been ordered yet."""
@@ -22,7 +23,7 @@ class ReviewLine:
     row: Annotated[Row, SPLICED]
     order: int | None = None
     disputed: bool | None = None
-    inclusion: Annotated[float | None, Stored(".6g")] = None
+    inclusion: Annotated[float | None, SIX_DIGITS] = None
     counts: bool = False
     is_labelled: Annotated[bool, HIDDEN] = False
 

@@ -11,7 +11,7 @@ from samepoint.analysis.evidence import Reviews, Source
 from samepoint.batch.gold import by_id
 from samepoint.records import Cell, Row
 from samepoint.stats.ranking import Ratios
-from samepoint.storage.stored import HIDDEN, SPLICED, Count, Figure, Usd
+from samepoint.storage.marks import HIDDEN, SPLICED, Count, Figure, Usd, flat
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,7 @@ class Traits:
     found: Annotated[float, HIDDEN]  # comments, in one run on average
 
 
+@flat
 @dataclass(frozen=True)
 class Team:
     """Two rows together, the one that finds more first. One run of each meets one run of the other."""

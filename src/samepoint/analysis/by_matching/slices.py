@@ -14,9 +14,10 @@ from samepoint.batch.gold import by_id
 from samepoint.measures import RECALL_JUDGED
 from samepoint.records import Row
 from samepoint.stats.ranking import Ratios
-from samepoint.storage.stored import SPLICED, Count, Figure
+from samepoint.storage.marks import SPLICED, Count, Figure, flat
 
 
+@flat
 @dataclass(frozen=True)
 class Slice:
     by: str

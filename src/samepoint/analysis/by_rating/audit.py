@@ -25,7 +25,7 @@ from samepoint.labelling.ratings import ENOUGH_RATINGS
 from samepoint.measures import USEFUL_PER_REVIEW, USEFUL_SHARE, Measure, Use, measures
 from samepoint.records import RATINGS, USEFUL, Row
 from samepoint.stats.audit import as_count, as_share
-from samepoint.storage.stored import FOUR_PLACES, HIDDEN, SPLICED, Bounded, Count, Figure
+from samepoint.storage.marks import FOUR_PLACES, HIDDEN, SPLICED, Bounded, Count, Figure, flat
 
 
 class Placing(NamedTuple):
@@ -36,6 +36,7 @@ class Placing(NamedTuple):
     worst: int | None = None
 
 
+@flat
 @dataclass(frozen=True)
 class Worth:
     row: Annotated[Row, SPLICED]
@@ -56,7 +57,7 @@ class Worth:
     useful_per_review_with_silences: Figure  # with each of those as a review that found nothing
     useful_share_min: Figure
     useful_share_max: Figure
-    ratings: Annotated[dict[str, float], FOUR_PLACES]  # the share of each, among those that the figures rest on
+    ratings: dict[str, Annotated[float, FOUR_PLACES]]  # the share of each, among those that the figures rest on
     unmatched: Count | None  # of those, the findings that make no comment's point
     unmatched_useful: Figure
     placings: Annotated[dict[Measure, Placing], HIDDEN]
@@ -64,6 +65,7 @@ class Worth:
     can_be_compared: Annotated[bool, HIDDEN]  # it has enough findings
 
 
+@flat
 @dataclass(frozen=True)
 class MeasuredDuel:
     measure: Measure

@@ -10,9 +10,10 @@ from samepoint.analysis.by_rating.findings import RatedFinding
 from samepoint.records import UNSURE, USEFUL
 from samepoint.stats.agreement import agreement, kappa
 from samepoint.stats.paired import wilson
-from samepoint.storage.stored import HIDDEN, THREE_PLACES, Bounded, Count
+from samepoint.storage.marks import HIDDEN, THREE_PLACES, Bounded, Count, flat
 
 
+@flat
 @dataclass(frozen=True)
 class Concord:
     """On `useful` against the rest."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from samepoint.analysis.attributes import gravity, value_of
 from samepoint.analysis.evidence import Reviews
 from samepoint.batch.gold import by_id
-from samepoint.storage.stored import Count
+from samepoint.storage.marks import Count
 
 
 class ThreadKey(NamedTuple):

@@ -23,11 +23,12 @@ from samepoint.doubts import Doubt, DoubtKind
 from samepoint.labelling.ratings import ENOUGH_RATINGS
 from samepoint.records import Row
 from samepoint.stats.points import Leaders, PointWorths
-from samepoint.storage.stored import FOUR_PLACES, HIDDEN, SPLICED, Bounded, Count, Figure, Usd
+from samepoint.storage.marks import FOUR_PLACES, HIDDEN, SPLICED, Bounded, Count, Figure, Usd, flat
 
 _BARS_ADVICE = (DoubtKind.CHANGED, DoubtKind.UNCOUNTED_ANSWERS)
 
 
+@flat
 @dataclass(frozen=True)
 class Addition:
     row: Annotated[Row, SPLICED]
@@ -41,6 +42,7 @@ class Addition:
     useful_lost: Annotated[Bounded, FOUR_PLACES] = Bounded()  # the same, as a share of all the useful points
 
 
+@flat
 @dataclass(frozen=True)
 class PointsTeam:
     row: Annotated[Row, SPLICED]

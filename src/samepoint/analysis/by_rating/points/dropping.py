@@ -8,11 +8,12 @@ from typing import Annotated
 from samepoint.records import Row
 from samepoint.stats.paired import Estimate
 from samepoint.stats.points import PointWorths
-from samepoint.storage.stored import FOUR_PLACES, Bounded
+from samepoint.storage.marks import FOUR_PLACES, Bounded, flat
 
 BEARABLE_LOSS = 0.1  # of all the useful points
 
 
+@flat
 @dataclass(frozen=True)
 class Dropping:
     """Every row stands in one of the four lists."""

@@ -13,7 +13,7 @@ from samepoint.analysis.evidence import Evidence, Scored
 from samepoint.judging.requests import first_reviews_of_each_task
 from samepoint.records import SAME, USEFUL, FindingPlace, Row
 from samepoint.storage.files import digest
-from samepoint.storage.stored import Count, Figure
+from samepoint.storage.marks import Count, Figure
 
 
 @dataclass(frozen=True)
