@@ -288,3 +288,63 @@ def test_the_examples_raise_no_doubt(judge, tmp_path):
     samepoint.import_table(threads=ROOT / "examples/bots/people.csv", findings=exports, out=tmp_path / "b")
     summary = judge(tmp_path / "b", judge="local/words", scope="all", baseline="alder", gate="worse")
     assert (summary["doubts"], summary["gate"]["passed"]) == ([], False)
+
+
+def changed(rows, change, every=1):
+    return [row | change(row) if number % every == 0 else row for number, row in enumerate(rows)]
+
+
+PLACED = {"file": "src/a.py", "line": 5}
+
+
+@pytest.mark.parametrize(
+    "change, every, kind",
+    [
+        (lambda row: {"rep": 2}, 2, "joined"),
+        (lambda row: {"release": "older"}, 2, "joined"),
+        (lambda row: {"task": f"shop/{row['task']}"}, 9, "lookalikes"),
+        (lambda row: {"message": "Err:509"}, 3, "unread_texts"),
+        (lambda row: {"file": "src/a.py:5"}, 2, "paths"),
+        (lambda row: {"file": "src%2Fa.py"}, 2, "paths"),
+    ],
+)
+def test_damage_to_part_of_the_baselines_rows_is_a_doubt(judge, tmp_path, change, every, kind):
+    def named(rows):
+        return [row | PLACED | {"task": row["task"].replace("t", "pr-")} for row in rows]
+
+    old = changed([row | {"rep": "", "release": ""} for row in named(twins(12, ["old"]))], change, every)
+    batch = imported(tmp_path / "b", named(people(12)), old + named(twins(12, ["new"])))
+    assert kind in kinds(judge(batch, **WIDE))
+
+
+def test_a_blank_comment_beside_others_is_a_doubt_that_adding_reviews_does_not_clear(judge, load, tmp_path):
+    threads = write_table(tmp_path / "t.tsv", changed(people(12), lambda row: {"comment": ""}, 2))
+    findings = write_table(tmp_path / "f.tsv", twins(12))
+    load("table", "--threads", threads, "--findings", findings)
+    assert "unread_texts" in kinds(judge(load("table", "--findings", findings, "--add"), **WIDE))
+
+
+def test_a_slices_value_in_other_dress_is_a_doubt(judge, tmp_path):
+    threads = changed([row | {"severity": "High"} for row in people(12)], lambda row: {"severity": "**high**"}, 3)
+    assert "lookalikes" in kinds(judge(imported(tmp_path / "b", threads, twins(12)), gate_on="severity:High", **WIDE))
+
+
+def test_a_loss_whose_interval_reaches_from_nothing_to_everything_does_not_pass(judge, tmp_path):
+    rows = [row for t in range(2) for row in reviewed(t, "old", [0, 1]) + reviewed(t, "new", range(2 * t))]
+    summary = judge(imported(tmp_path / "b", people(2), rows), gate="worse", **WIDE)
+    assert (summary["gate"]["passed"], kinds(summary)) == (False, {"nothing_to_lose"})
+
+
+def test_ratings_saved_with_a_filter_on_are_a_doubt(judge, tmp_path):
+    batch = imported(tmp_path / "b", None, rated({"old": 0.5, "new": 0.5}))
+    saved = audit(judge, batch, 30)
+    write_table(saved, [row for row in read_table(saved) if row["rating"] == "wrong"])
+    assert "uncounted_answers" in kinds(judge(batch, baseline="old"))
+
+
+def test_a_gate_that_leaves_out_the_last_runs_labels_is_refused(judge, tmp_path):
+    batch = imported(tmp_path / "b", people(12), twins(12))
+    judge(batch, labels=write_table(tmp_path / "mine.tsv", [{"id": "", "label": ""}]), **WIDE)
+    with pytest.raises(Refusal, match="was last run with labels="):
+        judge(batch, gate="worse", **WIDE)
+    assert judge(batch, gate="worse", labels="none", **WIDE)["gate"]["passed"]

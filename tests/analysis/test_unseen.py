@@ -55,9 +55,14 @@ def test_an_export_that_gives_no_review_is_an_arm_that_lacks_every_task(judge, l
 
 
 FAILED = {"invocations": [{"executionSuccessful": False}]}
+FOUND = {"results": [{"message": {"text": "a"}}]}
+ABORTED = {"invocations": [{"executionSuccessful": True, "toolExecutionNotifications": [{"level": "error"}]}]}
 
 
-@pytest.mark.parametrize("failure", [{}, FAILED | {"results": []}, FAILED | {"results": [{"message": {"text": "a"}}]}])
+@pytest.mark.parametrize(
+    "failure",
+    [{}, FAILED | {"results": []}, ABORTED | {"results": []}, FAILED | {"results": [{"message": {"text": "a"}}]}],
+)
 def test_a_failed_run_of_the_baselines_tool_is_unseen(judge, load, tmp_path, failure):
     for arm in ("old", "new"):
         for task in range(3):

@@ -25,6 +25,10 @@ from samepoint.settings import load_settings
 from samepoint.storage.stored import as_line
 
 
+def written(record):
+    return json.loads(as_line(record))
+
+
 def validator(name):
     return Draft202012Validator(get(ROOT / f"schemas/{name}.schema.json"))
 
@@ -61,10 +65,8 @@ def test_every_file_of_a_replay_fits_its_schema(tmp_path):
     build_repository(example / "pulls.yaml", tmp_path / "clone", tmp_path / "comments.tsv")
     samepoint.import_history(threads=tmp_path / "comments.tsv", clone=tmp_path / "clone", out=batch)
     settings = {"batch": batch, "reviewers": example / "terse.yaml", "limit": 1}
-    validator("replay_estimate").validate(
-        json.loads(as_line(plan_replay(load_settings(settings, tmp_path)).estimate()))
-    )
-    validator("replay").validate(json.loads(as_line(samepoint.replay(**settings))))
+    validator("replay_estimate").validate(written(plan_replay(load_settings(settings, tmp_path)).estimate()))
+    validator("replay").validate(written(samepoint.replay(**settings)))
     for name, pattern in REPLAYED.items():
         validator(name).validate(get(next(batch.glob(pattern))))
 
@@ -75,9 +77,7 @@ def test_every_file_fits_its_schema(run, judge, batch, provider, tmp_path):
         batch.pattern(task, NEW, "ssr" if task == "a" else "s--")
     provider.script = lambda prompt, number: Says("?") if "[near" in prompt else Fails(500) if number == 2 else None
     judge(batch, delivery="batch")
-    validator("sheet_result").validate(
-        json.loads(as_line(judge.target(draw_sheet, batch, sheet=batch.out / "sheet.json")))
-    )
+    validator("sheet_result").validate(written(judge.target(draw_sheet, batch, sheet=batch.out / "sheet.json")))
     batch.label(lambda _: "same point")
     validator("estimate").validate(run.estimate(batch))
     run(batch, scope="all", rater="anthropic/house")

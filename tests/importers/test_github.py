@@ -310,3 +310,10 @@ def test_a_run_leads_with_the_audit_and_says_that_recall_reads_low(saved, judge,
 def test_python_reads_saved_files(tmp_path, pulls):
     put(tmp_path / "saved.json", pulls[0].records)
     assert "1 finding" in samepoint.import_github(files=tmp_path / "saved.json", out=tmp_path / "out")[0]
+
+
+def test_a_comment_that_has_lost_its_text_leaves_a_review_unfinished_or_is_a_doubt(reviews, pulls, load):
+    pulls[0].comment(BOT, "")
+    pulls[1].comment(BOT, "A point.")
+    pulls[1].comment("fay", "")
+    assert ("1", BOT) not in reviews() and "[unread_texts]" in load.said

@@ -108,6 +108,20 @@ def _own_doubts(difference: Difference, worst: Difference, margin: float | None,
             f"it would {outcome}. Check that the baseline's export is whole. If it is, add pull requests, or change "
             "the gate.",
         )
+    elif margin is None and _may_have_lost_everything(difference, alpha):
+        yield sides.doubt(
+            DoubtKind.NOTHING_TO_LOSE,
+            f"On {count(difference.n_tasks, 'pull request')}, the interval of {sides.treatment} in {criterion} runs "
+            f"from no loss to the loss of all that {sides.baseline} has, so a pass shows nothing. Add pull requests.",
+        )
+
+
+def _may_have_lost_everything(difference: Difference, alpha: float) -> bool:
+    shift = difference.uncorrected or difference.shift  # a few answers widen an interval, and take no evidence away
+    lo, hi = shift.estimate.interval(alpha) if shift else (None, None)
+    if shift is None or lo is None or hi is None or difference.direction(alpha).is_below:
+        return False
+    return shift.estimate.value < -TIE and lo < -shift.baseline and hi > 0
 
 
 def _check(difference: Difference, margin: float | None, alpha: float) -> Check:

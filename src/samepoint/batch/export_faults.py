@@ -1,9 +1,11 @@
 """Signs that an export is not as its owner meant it. An import and each run look for the same."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from posixpath import basename
 from typing import Protocol
+from urllib.parse import unquote
 
 from samepoint.batch.findings import normalise_path
 from samepoint.batch.repeats import Located, repeats
@@ -55,7 +57,7 @@ def _other_paths(arm: str, reviews: Sequence[Reviewed]) -> Iterator[Doubt]:
         if others:
             by_name = {basename(path).lower(): path for path in commented}
             strangers.append((others[0], min(commented)))
-            namesakes += [(path, by_name[name]) for path in others if (name := basename(path).lower()) in by_name]
+            namesakes += [(path, by_name[name]) for path in others if (name := basename(_bare(path))) in by_name]
     respelt = [(theirs, ours) for theirs, ours in namesakes if _may_be_one_file(theirs, ours)]
     if strangers and not fitting:
         cause = f"No finding of {arm} is on a file that a person commented on, so none can be credited by location."
@@ -68,8 +70,13 @@ def _other_paths(arm: str, reviews: Sequence[Reviewed]) -> Iterator[Doubt]:
     yield Doubt(DoubtKind.PATHS, (arm,), f"{cause} {example} If that is only a prefix, import with --root.")
 
 
+def _bare(path: str) -> str:
+    """Without what an address or a compiler's message adds to a path."""
+    return re.sub(r"[:#(]L?\d[\d:,L)-]*$", "", unquote(path)[-1000:]).lower()
+
+
 def _may_be_one_file(first: str, second: str) -> bool:
-    shorter, longer = sorted((first.lower(), second.lower()), key=len)
+    shorter, longer = sorted((_bare(first), _bare(second)), key=len)
     return f"/{longer}".endswith(f"/{shorter}")
 
 

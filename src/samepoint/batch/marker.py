@@ -73,7 +73,7 @@ class Dropped:
 
     arms: frozenset[str] = frozenset()
     tasks: frozenset[str] = frozenset()
-    comments: bool = False  # all of them
+    texts: tuple[tuple[str, int], ...] = ()  # a reviewer, or "" for people, and the number of texts that it had
 
 
 @dataclass(frozen=True)

@@ -2,13 +2,15 @@
 
 import itertools
 from collections.abc import Sequence
+from pathlib import Path
 
 from samepoint.analysis.attributes import known_values
 from samepoint.analysis.difference.criterion import Criterion, read_criteria
 from samepoint.analysis.evidence import has_threads
 from samepoint.batch.benchmark import BENCHMARK
 from samepoint.batch.cells import read_optional
-from samepoint.batch.layout import HITS, refuse_half_imported
+from samepoint.batch.last_run import last_run
+from samepoint.batch.layout import HITS, RESULTS, refuse_half_imported
 from samepoint.batch.models import maker, same_model
 from samepoint.batch.scan import Batch
 from samepoint.core.inputs import Inputs
@@ -18,6 +20,7 @@ from samepoint.judging.duties import GROUPER, RATER
 from samepoint.judging.identity import JudgeId
 from samepoint.judging.meter import own_answers
 from samepoint.judging.prices import Prices
+from samepoint.labelling.labels import label_files
 from samepoint.records import LABELS
 from samepoint.settings import Settings
 from samepoint.wording import count, some, way_to_name
@@ -52,6 +55,15 @@ def refuse_forgotten_models(settings: Settings, inputs: Inputs) -> None:
                 f"{settings.batch}: was {duty.done} by {last.name}. Give {last.setting} to go on with it, "
                 f"or {duty.setting}=none to leave its {duty.answer}s out."
             )
+
+
+def refuse_forgotten_labels(settings: Settings) -> None:
+    before = last_run(settings.batch).given.get("labels", "") if settings.gate is not None else ""
+    if "labels" not in settings.given and Path(before).is_file() and Path(before) not in label_files(settings):
+        raise Refusal(
+            f"{settings.batch}: was last run with labels={before}, which this gate would not see. Give that again, "
+            f"or move the file into {settings.batch / RESULTS}/labels."
+        )
 
 
 def _refuse_forgotten_options(settings: Settings, last: Sequence[JudgeId], now: Sequence[JudgeId]) -> None:

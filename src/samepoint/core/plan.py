@@ -84,6 +84,7 @@ def make_plan(settings: Settings, run: str, force_all: bool) -> Plan:
     inputs = read_inputs(settings.batch, label_files(settings), models, settings)
     guards.refuse_forgotten_judge(settings, inputs)
     guards.refuse_forgotten_models(settings, inputs)
+    guards.refuse_forgotten_labels(settings)
     also = read_also(settings, models)
     batches = [inputs.batch, *(other.batch for other in also)]
     settings = informed(settings, batches)

@@ -15,6 +15,7 @@ from samepoint.wording import count, did_you_mean
 
 PLACE = ("file", "line", "start_line", "end_line", "original_line", "original_start_line")
 
+_STAND_IN_DAYS = "1971"  # programs write 1970-01-01 or 1900-01-01 for no date
 _RANGE = re.compile(r"L?(\d{1,9})(?:\s*(?:[-\u2013\u2014]|\.\.|to)\s*L?(\d{1,9}))?", re.IGNORECASE)
 
 
@@ -84,7 +85,7 @@ def _day(text: str) -> str | None:
         except (ValueError, OverflowError):
             return None
     days = {(one.astimezone(UTC) if one.tzinfo else one).date().isoformat() for one in readings}
-    return days.pop() if len(days) == 1 else None
+    return days.pop() if len(days) == 1 and min(days) > _STAND_IN_DAYS else None
 
 
 def has_any(line: TableRow, columns: Sequence[str]) -> bool:

@@ -68,12 +68,12 @@ def lookalike_doubts(reviews: Sequence[ImportedReview], unreviewed: Iterable[str
 
 
 def task_lookalikes(noun: str, tasks: Set[str]) -> Iterator[Doubt]:
-    """Also a bare number beside a name that ends in it, as 7 or 7.0 beside pr-7."""
-    numbered = defaultdict(list)
-    for task in sorted(tasks):
-        if ending := re.search(r"(\d+)(\.0)?$", task[-20:]):
-            numbered[ending[1]].append(task)
-    respelt = [alike for number, alike in numbered.items() if len(alike) > 1 and {number, f"{number}.0"} & set(alike)]
+    """Also a name beside a longer one that ends in it, as 7, 7.0 or #7 beside pr-7."""
+    words = {task: tuple(re.findall(r"[^\W_]+", task[-200:].removesuffix(".0"))) for task in sorted(tasks)}
+    named = {own: task for task, own in words.items() if own and own[-1].isdigit()}
+    endings = ((task, own[start:]) for task, own in words.items() for start in range(1, len(own)))
+    respelt = [[named[ending], task] for task, ending in endings if ending in named]
+    respelt += [[task, named[own]] for task, own in words.items() if named.get(own, task) != task and len(own) == 1]
     for alike in [*_lookalikes(tasks), *respelt][:MOST_TOLD]:
         yield _about_lookalikes(noun, alike, ())
 

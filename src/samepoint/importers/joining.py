@@ -208,7 +208,7 @@ def record_import(imported: Imported, earlier: Earlier, own: Set[str], staying: 
             cells=cells,
             unfinished=tuple(key for key in made.unfinished if key not in settled),
             empty_arms=made.empty_arms - present,
-            doubts=tuple(doubts) if cells else (),
+            doubts=tuple(doubts),
         )
 
     nothing = Import(imported.source, imported.habits, frozenset())

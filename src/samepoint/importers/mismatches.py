@@ -1,13 +1,14 @@
 """The doubts that arise from how an import fits the batch that it meets."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from samepoint.batch.benchmark import Benchmark
-from samepoint.batch.marker import Dropped, Habits
+from samepoint.batch.marker import Dropped, Habits, ReviewKey
 from samepoint.doubts import Doubt, DoubtKind, is_common
+from samepoint.importers.habits import REMEMBERED, earlier_habits
 from samepoint.importers.imported import Imported, ImportedReview
-from samepoint.importers.joining import Earlier
+from samepoint.importers.joining import Earlier, Threads
 from samepoint.importers.splitting import split
 from samepoint.wording import count, some
 
@@ -67,18 +68,47 @@ def dropped_so_far(imported: Imported, earlier: Earlier, reviews: Sequence[Impor
     # Bots' reviews of a repository come and go with the days that are fetched. A benchmark is meant to stay.
     is_meant_to_stay = earlier.replayed or before.tasks or not imported.is_chosen_by_dates
     return Dropped(
-        arms=before.arms.union(cell.arm for cell in earlier.cells) - named,
+        arms=before.arms.union(cell.arm for cell in earlier.cells) - named - _renamed(earlier, reviews),
         tasks=had - set(threads) if is_meant_to_stay and is_common(len(had - set(threads)), len(had)) else frozenset(),
-        comments=(before.comments or any(earlier.threads.values())) and not any(threads.values()),
+        texts=tuple(_cut_texts(imported, earlier, reviews, threads)),
     )
+
+
+def _renamed(earlier: Earlier, reviews: Sequence[ImportedReview]) -> set[str]:
+    """The reviewers whose findings all stand under names that are new to the batch."""
+    old = {cell.arm for cell in earlier.cells}
+    moved = {(one.task, found.text) for one in reviews if old and one.row.arm not in old for found in one.findings}
+    said = [(cell.arm, (cell.task, found.text)) for cell in earlier.cells if moved for found in cell.findings or ()]
+    return {arm for arm, _ in said} - {arm for arm, text in said if text not in moved}
+
+
+def _cut_texts(
+    imported: Imported, earlier: Earlier, reviews: Sequence[ImportedReview], threads: Threads
+) -> Iterator[tuple[str, int]]:
+    """Of those who have lost many texts and gained few. Another run of a reviewer would have texts of its own."""
+    before, now = defaultdict[str, set[object]](set), defaultdict[str, set[object]](set)
+    for task in threads.keys() & earlier.threads.keys() if earlier.cells or earlier.replayed else ():
+        before[""].update((task, thread.comment) for thread in earlier.threads[task])
+        now[""].update((task, thread.comment) for thread in threads[task])
+    cells = {ReviewKey(cell.task, *cell.row, cell.rep): cell for cell in earlier.cells}
+    for review in (review for review in reviews if review.key in cells):
+        before[review.row.arm].update((review.key, finding.text) for finding in cells[review.key].findings or ())
+        now[review.row.arm].update((review.key, finding.text) for finding in review.findings)
+    known, habits = dict(earlier.marker.dropped.texts), earlier_habits(earlier.marker, imported.source)
+    is_read_alike = all(getattr(habits, name) == getattr(imported.habits, name) for name in REMEMBERED)
+    for whose, texts in sorted(now.items()):
+        had = known.get(whose, len(before[whose]) if is_read_alike or not texts else 0)
+        if is_common(had - len(texts), had) and not is_common(len(texts - before[whose]), len(texts)):
+            yield whose, had
 
 
 def _about_dropped(dropped: Dropped) -> Iterator[Doubt]:
     way_out = "If a file, --add or another option is missing, add it. If that is meant, import with --forget dropped."
     for arm in sorted(dropped.arms):
         yield Doubt(DoubtKind.DROPPED, (arm,), f"An import took {arm} out of the batch. {way_out}")
-    if dropped.comments:
-        yield Doubt(DoubtKind.DROPPED, (), f"An import took all of people's comments out of the batch. {way_out}")
+    for whose, had in dropped.texts:
+        cause = f"An import took many of the {count(had, 'text')} by {whose or 'people'} out of the batch."
+        yield Doubt(DoubtKind.DROPPED, (whose,) if whose else (), f"{cause} {way_out}")
     if dropped.tasks:
         gone = f"{count(len(dropped.tasks), 'pull request')} out of the batch, such as {min(dropped.tasks)}"
         yield Doubt(DoubtKind.DROPPED, (), f"An import took {gone}. {way_out}")

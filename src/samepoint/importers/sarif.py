@@ -91,8 +91,18 @@ class _Result(Part):
     rule: _RuleReference = _RuleReference()
 
 
+class _Notification(Part):
+    level: Any = None
+
+
 class _Invocation(Part):
     execution_successful: bool = True
+    tool_execution_notifications: list[_Notification] = []
+
+    @property
+    def has_failed(self) -> bool:
+        """By the standard, a notification of the level `error` means that too."""
+        return not self.execution_successful or any(one.level == "error" for one in self.tool_execution_notifications)
 
 
 class _ToolRun(Part):
@@ -105,7 +115,7 @@ class _ToolRun(Part):
     @property
     def has_failed(self) -> bool:
         """What it had found until then is only a part of its review."""
-        return self.results is None or not all(invocation.execution_successful for invocation in self.invocations)
+        return self.results is None or any(invocation.has_failed for invocation in self.invocations)
 
 
 class _Log(Part):

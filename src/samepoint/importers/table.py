@@ -27,7 +27,8 @@ ONE_REVIEW = {".sarif": sarif.read, ".rdjson": rdjson.read, ".rdjsonl": rdjson.r
 
 _OF_A_FINDING = (*PLACE, "rating", "diff_hunk")  # a review that found nothing has none of these
 FAILED_STATUSES = ("failed", "failure", "error", "timeout", "timed out", "crashed", "aborted", "cancelled", "canceled")
-_NAMES_OF_A_RUN = ("run", "run_id", "attempt", "trial", "seed", "repeat")
+_NAMES_OF_A_RUN = ("run", "run_id", "attempt", "trial", "seed", "repeat", "release", "version", "variant", "reviewer")
+_EXIT_CODES = ("exit_code", "exit_status", "returncode", "return_code")
 _NAME_THE_TEXTS = "If the texts are in another column, name it with --column message=NAME."
 
 FindingsByReview = dict[ReviewKey, list[Comment]]
@@ -96,7 +97,7 @@ def _misnumbered_runs(reviews: FindingsByReview) -> Iterator[Doubt]:
         for name in _NAMES_OF_A_RUN:
             if any(len({dict(one.details.attributes).get(name) for one in found}) > 1 for found in own.values()):
                 cause = f"The column {name} differs within a review of {arm}."
-                yield Doubt(DoubtKind.JOINED, (arm,), f"{cause} If it numbers runs, give --column rep={name}.")
+                yield Doubt(DoubtKind.JOINED, (arm,), f"{cause} Give --column rep={name} or arm={name}.")
         tasks = {key.task for key in own}
         if len({key.rep for key in own}) == len(own) > len(tasks) > 1 and max(map(len, own.values())) == 1:
             cause = f"Each finding of {arm} has a rep of its own, and so counts as a review."
@@ -162,6 +163,10 @@ def _parts(
     lines = tables.lines(source, (*FINDING_COLUMNS, *DETAIL_COLUMNS, "date"))
     columns = imported.reading.columns_in_use
     reviews = [_review_of(line, source, columns) for line in lines]
+    unnumbered = {review[:3] for line, review in zip(lines, reviews, strict=True) if not has_any(line, ["rep"])}
+    for arm in sorted({review.arm for review in reviews if review.rep != 1 and review[:3] in unnumbered}):
+        cause = f"{source}: the rows of {arm} on one pull request have a rep only in part, and a blank is read as 1."
+        imported.doubts.append(Doubt(DoubtKind.JOINED, (arm,), f"{cause} Fill in every row."))
     _take_damaged(lines, reviews, imported)
     further = details.read(source, lines, reviews, columns - {"", *FINDING_COLUMNS})
     for line, review, known in zip(lines, reviews, further, strict=True):
@@ -200,12 +205,15 @@ def _take_damaged(lines: Sequence[TableRow], reviews: Sequence[ReviewKey], impor
             f"{next(iter(damaged.values())).where}. {_NAME_THE_TEXTS} "
             "For a review that found nothing, give one row with no message, file, line or rating."
         )
-    statuses = (line.values.get("status", "").strip().lower() for line in lines)
-    imported.unfinished.update(
-        review for review, status in zip(reviews, statuses, strict=True) if status in FAILED_STATUSES
-    )
+    imported.unfinished.update(review for line, review in zip(lines, reviews, strict=True) if _has_failed(line))
     if damaged and len(blank) == len(lines):  # no text of this file was read, so its other rows prove nothing
         imported.unfinished.update(reviews)
+
+
+def _has_failed(line: TableRow) -> bool:
+    """A linter's exit code can tell of findings, so it tells of a failure only where there is none."""
+    codes = {line.values.get(name, "").strip() for name in _EXIT_CODES} if not line["message"] else set()
+    return line.values.get("status", "").strip().lower() in FAILED_STATUSES or bool(codes - {"", "0", "0.0"})
 
 
 def _review_of(line: TableRow, source: TableSource, columns: Set[str]) -> ReviewKey:

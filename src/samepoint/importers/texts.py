@@ -20,7 +20,10 @@ from samepoint.records import USEFUL, Thread
 from samepoint.wording import count
 
 # What a spreadsheet or a program writes in place of a text.
-_STAND_IN = re.compile(r"(?i)#[a-z/0]+[?!]?|n/?a|nan|null|none|nil|undefined|\[object \w+\]|error: .*")
+_STAND_IN = re.compile(
+    r"(?i:#[a-z/0]+[?!]?|n/?a|nan|null|none|nil|undefined|true|false|\[object \w+\]|err(or)?:.*)"
+    r"|[\d.]+|[\[(<][A-Z_]+[\])>]|[\w.]+\[\]"
+)
 
 
 class Edit(NamedTuple):

@@ -1,5 +1,6 @@
 """People's comments in a table."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -25,12 +26,11 @@ def read_threads(
 ) -> list[TabledThread]:
     """The first `needed` of `columns` must be there. A column that is none of them is an attribute."""
     refuse_given_twice(sources)
-    rows, ids, kept, occurrences, damaged = [], set(), set[str](), [], []
+    rows, ids, kept, occurrences = [], set(), set[str](), []
     for source, line in ((table, row) for table in sources for row in tables.lines(table, columns, needed)):
         task = required(line, "task")
         tables.note_date(line)
         if not line["comment"]:
-            damaged += [line.where] if has_any(line, (*PLACE, "id", "diff_hunk")) else []
             rows.append(TabledThread(line, None))
             continue
         if line["id"] and (task, line["id"]) in ids:
@@ -44,8 +44,10 @@ def read_threads(
         occurrences.append(Occurrence((task, comment), source, line.where, line["file"], number, line["id"]))
         thread = Thread(line["id"], line["file"], number, comment, code, spans, tuple(attributes.items()))
         rows.append(TabledThread(line, thread))
-    if damaged:
-        sentence = f"The comment is missing in {count(len(damaged), 'row')} with a place or an id, as in {damaged[0]}."
+    # A pull request on which people found nothing has one bare row.
+    per_task, blank = Counter(row.line["task"] for row in rows), [row.line for row in rows if not row.thread]
+    if damaged := [line for line in blank if per_task[line["task"]] > 1 or has_any(line, (*PLACE, "id", "diff_hunk"))]:
+        sentence = f"The comment is missing in {count(len(damaged), 'row')}, as in {damaged[0].where}."
         tables.imported.doubts.append(
             Doubt(DoubtKind.UNREAD_TEXTS, (), f"{sentence} Restore the texts, or remove the rows.")
         )

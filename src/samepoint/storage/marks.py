@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Annotated, Any, NamedTuple, NotRequired, TypeVar, get_args, get_origin, get_type_hints
 
-from pydantic import Field, GetCoreSchemaHandler, PlainSerializer
+from pydantic import Field, GetCoreSchemaHandler, PlainSerializer, with_config
 from pydantic_core import core_schema
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
@@ -61,7 +61,8 @@ def flat(kind: type[T]) -> type[T]:
     """Has a record written as the columns of one line. pydantic would nest it, or write a NamedTuple as a list."""
 
     def schema(source: type, handler: GetCoreSchemaHandler) -> Any:
-        columns = handler.generate_schema(TypedDict(source.__name__, dict(_columns(source))))  # type: ignore[operator]
+        name, hints = source.__name__, dict(_columns(source))
+        columns = handler.generate_schema(with_config(extra="allow")(TypedDict(name, hints)))  # type: ignore[operator]
         usual = handler(source)
         as_columns = core_schema.plain_serializer_function_ser_schema(_values, return_schema=columns)
         handler.resolve_ref_schema(usual)["serialization"] = as_columns  # type: ignore[index]

@@ -1,11 +1,12 @@
 """What could bias one difference, though all of it was read."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from samepoint.analysis.attributes import NO_VALUE, value_of
 from samepoint.analysis.by_location.calibration import ENOUGH_LABELS
 from samepoint.analysis.by_matching.sample import Sample
-from samepoint.analysis.by_rating.findings import RatedFinding
+from samepoint.analysis.by_rating.findings import RatedFinding, head_of
 from samepoint.analysis.difference.criterion import Criterion
 from samepoint.analysis.difference.flattery import (
     errors_of_the_judge,
@@ -43,6 +44,19 @@ def about_a_slice(sides: Sides, criterion: Criterion, reviews: Reviews, without_
             f"{without_value:,} of {count(threads, 'comment')} have no {criterion.attribute}, so {criterion} may lack "
             "most of its own. Give each comment a value.",
         )
+
+
+def about_lookalike_values(sides: Sides, criterion: Criterion, reviews: Reviews) -> Iterator[Doubt]:
+    """Such as **Critical** beside Critical."""
+    cells, own = [reps[0].cell for reps in reviews.values()], criterion.value.lower()
+    values = {value_of(criterion.attribute or "", cell, thread) for cell in cells for thread in cell.threads or ()}
+    if alike := sorted(value for value in values if value.lower() != own and _undressed(value) == _undressed(own)):
+        cause = f"The comments whose {criterion.attribute} is {some(alike)} are not in {criterion}."
+        yield sides.doubt(DoubtKind.LOOKALIKES, f"{cause} If they belong there, spell them alike.")
+
+
+def _undressed(value: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+[+#]*", value.lower()))
 
 
 def count_without(attribute: str, reviews: Reviews) -> int:
@@ -90,6 +104,9 @@ def about_uncounted_labels(sides: Sides, both: Both, sample: Sample | None) -> I
     if shows_flattery(*map(errors_of_the_judge, both)):
         cause = f"Labels that do not count yet show errors of the judge that favour {sides.treatment}."
         yield sides.doubt(DoubtKind.UNCOUNTED_ANSWERS, f"{cause} {way_out}")
+    elif sample and sum(_is_labelled_in_part(scored) for side in both for scored in _each(side)) >= ENOUGH_REVIEWS:
+        cause = "Many reviews are labelled only in part and do not count, as when a sheet is saved with a filter on."
+        yield sides.doubt(DoubtKind.UNCOUNTED_ANSWERS, f"{cause} {way_out}")
     elif all(map(has_enough, both)):
         cause = f"{sides.treatment} and {sides.baseline} have enough labels, but a gap keeps them from counting."
         yield sides.doubt(DoubtKind.UNCOUNTED_ANSWERS, f"{cause} {way_out}")
@@ -112,6 +129,9 @@ def about_opinions(sides: Sides, ours: Sequence[RatedFinding], theirs: Sequence[
     if shows_flattery(errors_of_the_opinions(ours), errors_of_the_opinions(theirs)):
         cause = f"Ratings that do not count yet show errors of the opinions that favour {sides.treatment}."
         yield sides.doubt(DoubtKind.UNCOUNTED_ANSWERS, f"{cause} {way_out}")
+    elif sum(map(_rated_past_a_gap, (ours, theirs))) >= ENOUGH_RATINGS:
+        cause = "Many ratings follow a gap in the sample and do not count, as when a sheet is saved with a filter on."
+        yield sides.doubt(DoubtKind.UNCOUNTED_ANSWERS, f"{cause} {way_out}")
     elif all(sum(bool(finding.votes) for finding in own) >= ENOUGH_RATINGS for own in (ours, theirs)):
         cause = f"{sides.treatment} and {sides.baseline} have enough ratings, but a gap keeps them from counting."
         yield sides.doubt(DoubtKind.UNCOUNTED_ANSWERS, f"{cause} {way_out}")
@@ -121,6 +141,16 @@ def about_opinions(sides: Sides, ours: Sequence[RatedFinding], theirs: Sequence[
     if 2 * sum(finding.opinion == UNSURE for finding in ours) > len(ours):
         cause = f"The opinion of most of the findings of {sides.baseline} is unsure, so a loss has no room to show."
         yield sides.doubt(DoubtKind.UNSURE, f"{cause} Import their code, or audit them.")
+
+
+def _is_labelled_in_part(scored: Scored) -> bool:
+    """Although a sheet of whole reviews was drawn."""
+    draw, labelled = scored.source.draw, sum(pair.id in scored.source.labels for pair, _ in scored.judged.pairs)
+    return bool(draw and draw.reviews) and 0 < labelled < len(scored.judged.pairs)
+
+
+def _rated_past_a_gap(findings: Sequence[RatedFinding]) -> int:
+    return sum(bool(finding.votes) for finding in findings) - len(head_of(findings))
 
 
 def _each(reviews: Reviews) -> Iterator[Scored]:

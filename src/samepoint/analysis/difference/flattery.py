@@ -3,21 +3,20 @@
 from collections.abc import Sequence
 
 from samepoint.analysis.by_rating.findings import RatedFinding
-from samepoint.analysis.evidence import Reviews
-from samepoint.records import SAME, UNSURE, USEFUL
+from samepoint.analysis.evidence import Reviews, matched
+from samepoint.records import UNSURE, USEFUL
 from samepoint.stats.paired import Estimate, mean_of_errors, pooled_shift
 
 _FEWEST_TO_COMPARE = 5
 
 
 def errors_of_the_judge(reviews: Reviews) -> list[float]:
-    """For each review with a label: its pairs that the labels credit, less those of them that the judge does."""
+    """For each review with a label: the comments that its labels match, less those that the judge does on them."""
     errors: list[float] = []
     for scored in (scored for reps in reviews.values() for scored in reps if scored.source.labels):
-        labels = scored.source.labels
-        labelled = [(labels[pair.id], outcome.label) for pair, outcome in scored.judged.pairs if pair.id in labels]
-        if labelled:
-            errors.append(sum((label == SAME) - (verdict == SAME) for label, verdict in labelled))
+        labels, verdicts = scored.source.labels, {pair.id: outcome.label for pair, outcome in scored.judged.pairs}
+        if labelled := [pair for pair, _ in scored.judged.pairs if pair.id in labels]:
+            errors.append(matched(labelled, labels) - matched(labelled, verdicts))
     return errors
 
 

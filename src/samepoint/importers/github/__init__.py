@@ -43,7 +43,7 @@ def read(args: argparse.Namespace, imported: Imported) -> None:
 def read_github(wanted: Wanted, imported: Imported) -> None:
     if not wanted.repo and (wanted.since or wanted.until or wanted.refresh or not wanted.files):
         raise Refusal("No repository was named. Give --repo OWNER/REPO with --since DATE, or saved files alone.")
-    imported.people_saw_bots = imported.is_chosen_by_dates = True
+    imported.people_saw_bots, imported.is_chosen_by_dates = True, bool(wanted.repo)
     activity = Activity(imported)
     read_files(wanted.files, activity)
     if wanted.repo:

@@ -7,6 +7,8 @@ from samepoint.importers.github.commands import is_command
 from samepoint.importers.github.records import Activity, Posted, Venue
 from samepoint.importers.imported import Imported
 
+LOST_TEXT = "people's comments with no text"
+
 
 def leave_out(imported: Imported, why: str, post: Posted, text: str | None = None) -> None:
     where = f"{post.user.login or 'a deleted account'} on {post.task}"
@@ -44,4 +46,4 @@ def why_no_thread(post: Posted, handles: Set[str]) -> str | None:
         return "commands to a bot"
     if post.venue is not Venue.CODE:
         return "people's reviews and conversation, which are on no file"
-    return None if post.comment.message else "empty comments"
+    return None if post.comment.message else LOST_TEXT

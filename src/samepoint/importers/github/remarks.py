@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence, Set
 
 from samepoint.doubts import Doubt, DoubtKind, is_common
 from samepoint.importers.github.commands import BOT_NAME
+from samepoint.importers.github.people import LOST_TEXT
 from samepoint.importers.github.records import Posted
 from samepoint.importers.github.visits import Visit
 from samepoint.importers.imported import Imported, ImportedReview
@@ -53,6 +54,12 @@ def missing_findings(visits: Mapping[tuple[str, str], Visit]) -> Iterator[Doubt]
             yield Doubt(
                 DoubtKind.UNREAD_TEXTS, (arm,), f"{cause} Save every page of the comments, or try --bodies all."
             )
+
+
+def lost_comments(imported: Imported) -> Iterator[Doubt]:
+    if lost := imported.left_out[LOST_TEXT]:
+        cause = f"The text is missing in {count(lost, 'comment')} by people, as by {imported.examples[LOST_TEXT]}."
+        yield Doubt(DoubtKind.UNREAD_TEXTS, (), f"{cause} Save the comments again.")
 
 
 def possible_bots(threads: Mapping[str, Sequence[Posted]]) -> Iterator[Doubt]:

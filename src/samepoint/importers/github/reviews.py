@@ -80,6 +80,8 @@ class _Sorter:
 
     def _take_from_a_bot(self, post: Posted) -> str | None:
         text = post.comment.message
+        if not text and post.venue is Venue.CODE:  # GitHub takes none, so an export has lost it
+            self.imported.unfinished.add(ReviewKey(post.task, self.arms.of(post.user)))
         if not text and (post.venue is not Venue.REVIEW or (post.task, post.id) in self.wrappers):
             return "empty comments"
         visit = self.visits[post.task, self.arms.of(post.user)]
@@ -167,6 +169,7 @@ class _Sorter:
         bystanders = [self.accounts.logins(account)[0] for account in self.accounts.bots - self.accounts.reviewers]
         self.arms.explain(imported)
         imported.doubts += [
+            *remarks.lost_comments(imported),
             *remarks.possible_bots(self.threads),
             *remarks.missing_findings(self.visits),
             *shared_login_doubts(self.posts, imported.habits, active),

@@ -79,6 +79,10 @@ def _choose(history: MergedPulls, clones: Mapping[Path, Clone], imported: Import
     if not chosen:
         said = " ".join([account.left_out(imported), *imported.notes[-1:]])
         raise Refusal(f"There is no pull request to replay. Check the source and the clone. {said}")
+    lost = sum(len(imported.unused.get(why, ())) for why in (choosing.NOT_HAD, choosing.NO_BASE, choosing.EMPTY))
+    if lost > len(chosen):
+        cause = f"Only {len(chosen):,} of {count(lost + len(chosen), 'pull request')} have a change to replay."
+        imported.doubts.append(Doubt(DoubtKind.PARTIAL, (), f"{cause} Check the commits, the bases and the clone."))
     return chosen
 
 
