@@ -1,7 +1,9 @@
-"""How importing grows with its input: `python benchmarks/importing.py`. All texts are invented."""
+"""How importing grows with its input: `python benchmarks/importing.py [--against CHECKOUT]`. All texts are invented."""
 
+import argparse
 import contextlib
 import csv
+import os
 import random
 import subprocess
 import sys
@@ -14,6 +16,7 @@ import psutil  # comes with Snakemake
 from samepoint.importers.cleaning import clean
 from samepoint.importers.splitting import split
 
+ROOT = Path(__file__).resolve().parents[1]
 WORDS = "the cache is not cleared when a request fails so later calls read stale rows from `it`".split()
 BADGE = "![high](https://example.org/high.svg)"
 FOOTER = "<sub>Was this comment helpful?</sub>"
@@ -73,7 +76,7 @@ def megabytes(pid):
     return 0
 
 
-def import_findings(number, comment):
+def import_findings(number, comment, checkout=ROOT):
     """Seconds and megabytes, for four arms with ten findings in each review."""
     rng, tasks = random.Random(0), range(number // 40)
     with tempfile.TemporaryDirectory() as name:
@@ -85,8 +88,9 @@ def import_findings(number, comment):
             write_table(folder / f"{arm}.csv", "task file line message", findings)
         words = "import table --threads threads.csv --findings a.csv b.csv c.csv d.csv --out batch".split()
         command = [Path(sys.executable).with_name("samepoint"), *words]
+        env = os.environ | {"PYTHONPATH": str(checkout / "src"), "PYTHONDONTWRITEBYTECODE": ""}
         start, peak = time.monotonic(), 0
-        with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as process:
+        with subprocess.Popen(command, cwd=folder, env=env, stdout=subprocess.DEVNULL) as process:
             while process.poll() is None:
                 peak = max(peak, megabytes(process.pid))
                 with contextlib.suppress(subprocess.TimeoutExpired):
@@ -101,10 +105,29 @@ def seconds_to_clean(unit, size):
     return time.process_time() - start
 
 
-if __name__ == "__main__":
+def against(other, findings):
+    """The two take turns, and the best of three counts: other work only adds to a time."""
+    for comment in (plain, dressed, elaborate):
+        rounds = [[import_findings(findings, comment, checkout)[0] for checkout in (ROOT, other)] for _ in range(3)]
+        ours, theirs = map(min, zip(*rounds, strict=True))
+        print(f"{findings:,} {comment.__name__} findings: {ours / theirs:.2f} ({ours:.1f} s against {theirs:.1f} s)")
+
+
+def growth():
     for unit in HOSTILE:
         short, long = (seconds_to_clean(unit, size) for size in (20_000, 200_000))
         print(f"{unit!r:16} 200,000 characters: {long:.2f} s, {long / short:.1f} times 20,000")
     for comment in (plain, dressed, elaborate):
         (usual, _), (large, memory) = import_findings(10_000, comment), import_findings(100_000, comment)
         print(f"100,000 {comment.__name__} findings: {large:.1f} s, {memory:,.0f} MB, {large / usual:.1f} times 10,000")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--against", type=Path, metavar="CHECKOUT")
+    parser.add_argument("--findings", type=int, default=100_000, help="with --against")
+    args = parser.parse_args()
+    if args.against:
+        against(args.against.resolve(), args.findings)
+    else:
+        growth()

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 import samepoint
@@ -53,7 +54,7 @@ def _of_a_batch(inputs: Inputs, answers: Checks) -> str:
     )
     models = [member.judge.digest for member in inputs.others.values()]
     rest = stored.plain({"batch": replace(batch, cells=()), "answers": answers, "models": models})
-    return files.digest([*map(repr, cells), *(repr(inputs.said_by(duty)) for duty in inputs.others)], rest)
+    return files.digest([files.digest(repr(part)) for part in chain(cells, map(inputs.said_by, inputs.others))], rest)
 
 
 @cache

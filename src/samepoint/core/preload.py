@@ -2,12 +2,15 @@
 
 import importlib
 
+_MANY_REVIEWS = 1000  # pandas then waits, and loads into the memory that the finished jobs give back
 
-def preload(matches_reviews: bool) -> None:
+
+def preload(reviews: int, matches_reviews: bool) -> None:
     from samepoint.report import pages
 
     importlib.import_module("samepoint.report.report")
-    importlib.import_module("pandas")
+    if reviews < _MANY_REVIEWS:
+        importlib.import_module("pandas")
     importlib.import_module("scipy.special")
     if matches_reviews:
         importlib.import_module("scipy.sparse.csgraph")

@@ -6,7 +6,7 @@ import json
 import zlib
 from typing import NamedTuple
 
-LARGEST_PLAIN = 3_000_000  # characters of JSON; more is compressed
+LARGEST_PLAIN = 1_000_000  # characters of JSON; more is compressed
 LEVEL = 3  # a higher one saves a tenth, and takes twice as long
 
 
@@ -17,11 +17,11 @@ class Payload(NamedTuple):
 
 def as_payload(data: object) -> Payload:
     """A large batch's JSON is never held whole, since that would set a run's peak memory."""
-    pieces, start, size = json.JSONEncoder(separators=(",", ":")).iterencode(data), [], 0
+    pieces, start = json.JSONEncoder(separators=(",", ":")).iterencode(data), bytearray()
     for piece in pieces:
-        start.append(piece)
-        if (size := size + len(piece)) > LARGEST_PLAIN:
+        start += piece.encode()
+        if len(start) > LARGEST_PLAIN:
             compressor = zlib.compressobj(LEVEL)
-            parts = [part for piece in itertools.chain(start, pieces) if (part := compressor.compress(piece.encode()))]
-            return Payload(base64.b64encode(b"".join([*parts, compressor.flush()])).decode(), is_compressed=True)
-    return Payload("".join(start).replace("<", "\\u003c"), is_compressed=False)
+            parts = filter(None, map(compressor.compress, itertools.chain([bytes(start)], map(str.encode, pieces))))
+            return Payload(base64.b64encode(b"".join(parts) + compressor.flush()).decode(), is_compressed=True)
+    return Payload(start.decode().replace("<", "\\u003c"), is_compressed=False)

@@ -1,7 +1,7 @@
 """report.html and ranking.svg: what they need beyond the summary."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from textwrap import wrap
 
@@ -54,11 +54,11 @@ class LocatedComparison:
     deltas: list[float]
 
 
-def report_page(summary: Summary) -> str:
+def report_page(summary: Summary) -> Iterator[str]:
     figures, ranking = summary.figures, summary.figures.ranking
     baseline, name = summary.run.settings.baseline, namer(entry.row for entry in figures.coverage)
     has_contrasts = figures.located and sentences.ranges(figures) is None
-    return template("report.html").render(
+    return template("report.html").generate(
         summary=summary,
         run=summary.run,
         figures=figures,

@@ -198,5 +198,16 @@ class Host:
         if any(job.rule.name == rule for job in self._workflow.dag.needrun_jobs()):
             scheduler.job_selector, scheduler.subsample = select_few, None
 
+    def forget_finished_cells(self) -> None:
+        """Snakemake keeps every job's inputs to the end. For thousands of cells that is more than the tables need."""
+        from snakemake.iocontainers import InputFiles
+
+        dag, nothing = self._workflow.dag, InputFiles()
+        for job in [job for job in dag.finished_jobs if "cell" in job.wildcards_dict and _is_ours(job.rule)]:
+            job.input, job.dependencies = nothing, {}
+            job._params = job._resources = job._log = None
+            dag._dependencies[job].clear()
+            dag.depending[job].clear()
+
     def job_counts(self) -> str:
         return str(self._workflow.dag.stats()[0])

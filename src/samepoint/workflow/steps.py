@@ -55,7 +55,7 @@ def list_questions(wiring: Wiring, plan: str, orders: str) -> None:
 
 def judge(wiring: Wiring, orders: str, shard: str, receipt: str, log: str) -> None:
     if wiring.host.is_controller:  # what the tables need loads while the judge waits for replies
-        threading.Timer(1, preload, [wiring.run.settings.wide]).start()
+        threading.Timer(1, preload, [len(wiring.cells), wiring.run.settings.wide]).start()
     result = wiring.workers.carry_out(Path(orders).read_bytes().splitlines()[int(shard)], Path(log))
     try:
         stored.write(Path(receipt), result)
@@ -103,6 +103,8 @@ def score_cell(wiring: Wiring, cell: str, inputs: Declared, hits: str) -> None:
 def tabulate(wiring: Wiring, inputs: Declared, declared: Mapping[str, str]) -> None:
     _refuse_too_early(wiring)
     wiring.release_verdicts()
+    if wiring.alone:  # a parent may have checkpoints, after which Snakemake looks at its jobs again
+        wiring.host.forget_finished_cells()
     run = wiring.run
     paths = {name: run.results / name for name in outputs.FILES}
     paths |= {_FILE_OF.get(name, f"{name}.tsv"): Path(path) for name, path in declared.items() if name != "figures"}

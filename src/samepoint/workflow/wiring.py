@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 # What Snakemake would read as a wildcard or a variable, or complain of.
 _AWKWARD = re.compile(r"[{}<>\\\x00-\x1f\ud800-\udfff]|^[\s~]|\s$")
 
+OneOrNone = str | list[str]  # an input; in a list, one path would cost each job another kilobyte
+
 
 class Wiring:
     def __init__(self, settings: Settings, host: Host, as_written: str) -> None:
@@ -141,16 +143,16 @@ class Wiring:
                 raise Refusal(f"{root / alias}: is not a review that can be judged. Name another target.")
         return self.cells[alias]
 
-    def graded(self, alias: str, name: str) -> list[str]:
+    def graded(self, alias: str, name: str) -> OneOrNone:
         cell = self._cell(alias)
         # Snakemake fails a job whose input is absent or dated in the future; neither is an error here.
         is_fit = alias == cell.name and cell.graded_at <= time.time_ns() and (cell.path / name).is_file()
-        return [self.in_batch(f"{alias}/{name}")] if is_fit else []
+        return self.in_batch(f"{alias}/{name}") if is_fit else []
 
-    def if_stale(self, alias: str, path: str) -> list[str]:
-        return [path] if self._cell(alias).name in self.plan.stale else []
+    def if_stale(self, alias: str, path: str) -> OneOrNone:
+        return path if self._cell(alias).name in self.plan.stale else []
 
-    def verdicts_for(self, alias: str) -> list[str]:
+    def verdicts_for(self, alias: str) -> OneOrNone:
         """Only the cells that ask here are paid for."""
         if verdicts := self.if_stale(alias, self.scratch(VERDICTS)):
             self.wanted.add(self.cells[alias].name)
