@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+from functools import lru_cache
 from typing import Any
 
 from samepoint.records import Finding, Json, Span
@@ -65,7 +66,12 @@ def parse_spans(value: object) -> tuple[Span, ...]:
 
 
 def normalise_path(value: object) -> str:
-    path = str(value or "").strip().replace("\\", "/")
+    return _normalised(str(value or ""))
+
+
+@lru_cache(maxsize=4096)  # a path stands in many findings
+def _normalised(written: str) -> str:
+    path = written.strip().replace("\\", "/")
     path = path.rpartition("/eval/run/workspace/")[2].rpartition("/repo/")[2]
     return _LEADING_DOTS.sub("", path, count=1)
 

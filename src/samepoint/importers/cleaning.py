@@ -13,9 +13,8 @@ from samepoint.importers.markup import Kind, Piece, pieces
 LONGEST = 1_000_000
 _PASSES = 5
 _LONG_ADDRESS = 200
-_MAY_BE_DRESSED = re.compile(
-    r"<[!a-z]|\]\(|\n|review|severity|priority|confidence|helpful|useful|posted|react|generated"
-)
+_MARKUP = re.compile(r"<[!a-zA-Z]|\]\(")
+_WORDS_OF_DRESSING = "review severity priority confidence helpful useful posted react generated".split()
 _BLOCK_TAGS = frozenset(
     "details summary table thead tbody tr td th p div blockquote ul ol li h1 h2 h3 h4 h5 h6".split()
 )
@@ -50,7 +49,10 @@ def clean(text: str, edition: int = LATEST_EDITION) -> str:
 
 
 def _may_be_dressed(text: str) -> bool:
-    return not text[:1].isalnum() or bool(_MAY_BE_DRESSED.search(text.lower()))
+    if "\n" in text or not text[:1].isalnum() or _MARKUP.search(text):
+        return True
+    lower = text.lower()
+    return any(word in lower for word in _WORDS_OF_DRESSING)
 
 
 class _Addresses(HTMLParser):

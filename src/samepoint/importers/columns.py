@@ -100,6 +100,8 @@ def required(line: TableRow, column: str) -> str:
 
 def lines_of(line: TableRow) -> tuple[int | None, tuple[Span, ...]]:
     """As on GitHub, `line` ends the range that start_line begins, and an outdated row has only original ones."""
+    if line["line"].isdecimal() and len(line["line"]) < 10 and not (line["start_line"] or line["end_line"]):
+        return int(line["line"]) or None, ()  # as in most rows
     if not has_any(line, ("line", "start_line", "end_line")):
         first, last = (whole_number(line, column) for column in ("original_start_line", "original_line"))
         return last or first or None, span_between(first, last)

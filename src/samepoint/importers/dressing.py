@@ -141,9 +141,13 @@ def heads_no_review(summary: str, edition: int = LATEST_EDITION) -> bool:
     return bool(is_prompt or names_an_agent or _ABOUT_THE_BOT.fullmatch(title))
 
 
+def speaks_of_a_limit(text: str) -> bool:
+    return "limit" in text.lower() or "quota" in text.lower()
+
+
 def declines_to_review(text: str) -> bool:
     """A notice that the bot has hit a limit of its own."""
-    words = words_of(text[:4000])
+    words = words_of(text[:4000]) if speaks_of_a_limit(text) else ""
     limit = _LIMIT.search(words)
     opens_with_it = limit is not None and limit.start() < 40 and "`" not in text[:200]
     return opens_with_it and bool(_LIMIT.fullmatch(words) or (_COME_BACK.search(words) and "review" in words))
@@ -151,7 +155,8 @@ def declines_to_review(text: str) -> bool:
 
 def raises_nothing(text: str) -> bool:
     """A reviewer's whole comment that is a command, an all-clear or such a notice."""
-    is_short = len(text) < LONGEST_LINE
-    return (is_short and bool(_COMMAND.fullmatch(text) or _ALL_CLEAR.fullmatch(words_of(text)))) or (
-        ("limit" in text.lower() or "quota" in text.lower()) and declines_to_review(text)
-    )
+    if len(text) < LONGEST_LINE and _COMMAND.fullmatch(text):
+        return True
+    lower = text.lower() if len(text) < LONGEST_LINE else ""
+    may_clear = any(word in lower for word in ("lgtm", "good", "issues", "bugs", "problems", "comments"))
+    return (may_clear and bool(_ALL_CLEAR.fullmatch(words_of(text)))) or declines_to_review(text)

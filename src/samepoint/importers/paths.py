@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from samepoint.batch.findings import normalise_path
 from samepoint.importers.imported import Imported, ImportedReview
@@ -12,6 +13,7 @@ from samepoint.wording import count
 Mapper = Callable[[ImportedReview, str], str]
 
 
+@lru_cache(maxsize=4096)
 def _slashed(path: str) -> str:
     return re.sub(r"^(file:(//)?(/(?=[A-Za-z]:))?|(\./)+)", "", path.strip().replace("\\", "/"))
 

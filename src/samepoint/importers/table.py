@@ -94,7 +94,8 @@ def _misnumbered_runs(reviews: FindingsByReview) -> Iterator[Doubt]:
     """Two runs that pass for one review, or one run whose findings pass for a review each."""
     for arm in sorted({key.arm for key in reviews}):
         own = {key: findings for key, findings in reviews.items() if key.arm == arm}
-        for name in _NAMES_OF_A_RUN:
+        given = {name for found in own.values() for one in found for name, _ in one.details.attributes}
+        for name in sorted(given.intersection(_NAMES_OF_A_RUN)):
             if any(len({dict(one.details.attributes).get(name) for one in found}) > 1 for found in own.values()):
                 cause = f"The column {name} differs within a review of {arm}."
                 yield Doubt(DoubtKind.JOINED, (arm,), f"{cause} Give --column rep={name} or arm={name}.")
@@ -163,10 +164,7 @@ def _parts(
     lines = tables.lines(source, (*FINDING_COLUMNS, *DETAIL_COLUMNS, "date"))
     columns = imported.reading.columns_in_use
     reviews = [_review_of(line, source, columns) for line in lines]
-    unnumbered = {review[:3] for line, review in zip(lines, reviews, strict=True) if not has_any(line, ["rep"])}
-    for arm in sorted({review.arm for review in reviews if review.rep != 1 and review[:3] in unnumbered}):
-        cause = f"{source}: the rows of {arm} on one pull request have a rep only in part, and a blank is read as 1."
-        imported.doubts.append(Doubt(DoubtKind.JOINED, (arm,), f"{cause} Fill in every row."))
+    imported.doubts += _numbered_in_part(source, lines, reviews) if "rep" in columns else ()
     _take_damaged(lines, reviews, imported)
     further = details.read(source, lines, reviews, columns - {"", *FINDING_COLUMNS})
     for line, review, known in zip(lines, reviews, further, strict=True):
@@ -177,6 +175,13 @@ def _parts(
     if not lines:
         imported.arms.add(source.stem)
         imported.did_not_use("files with no rows", [str(source)])
+
+
+def _numbered_in_part(source: TableSource, lines: Sequence[TableRow], reviews: Sequence[ReviewKey]) -> Iterator[Doubt]:
+    unnumbered = {review for line, review in zip(lines, reviews, strict=True) if not has_any(line, ["rep"])}
+    for arm in sorted({review.arm for review in reviews if review.rep != 1 and review._replace(rep=1) in unnumbered}):
+        cause = f"{source}: the rows of {arm} on one pull request have a rep only in part, and a blank is read as 1."
+        yield Doubt(DoubtKind.JOINED, (arm,), f"{cause} Fill in every row.")
 
 
 def _take_damaged(lines: Sequence[TableRow], reviews: Sequence[ReviewKey], imported: Imported) -> None:
@@ -219,5 +224,5 @@ def _has_failed(line: TableRow) -> bool:
 def _review_of(line: TableRow, source: TableSource, columns: Set[str]) -> ReviewKey:
     arm = required(line, "arm") if "arm" in columns else source.stem
     model = required(line, "model") if "model" in columns else UNSPECIFIED
-    rep = whole_number(line, "rep")
+    rep = whole_number(line, "rep") if "rep" in columns else None
     return ReviewKey(required(line, "task"), arm, model, 1 if rep is None else rep)

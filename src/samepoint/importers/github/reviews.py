@@ -182,7 +182,7 @@ class _Sorter:
 
 def _declines(text: str) -> bool:
     """On the code, only the plainest notice is taken for one."""
-    return ("limit" in text.lower() or "quota" in text.lower()) and dressing.declines_to_review(clean(text))
+    return dressing.speaks_of_a_limit(text) and dressing.declines_to_review(clean(text))
 
 
 def _thread(post: Posted) -> Thread:
