@@ -345,6 +345,20 @@ def test_ratings_saved_with_a_filter_on_are_a_doubt(judge, tmp_path):
 def test_a_gate_that_leaves_out_the_last_runs_labels_is_refused(judge, tmp_path):
     batch = imported(tmp_path / "b", people(12), twins(12))
     judge(batch, labels=write_table(tmp_path / "mine.tsv", [{"id": "", "label": ""}]), **WIDE)
-    with pytest.raises(Refusal, match="was last run with labels="):
+    judge(batch, **WIDE)
+    with pytest.raises(Refusal, match="was run with labels="):
         judge(batch, gate="worse", **WIDE)
     assert judge(batch, gate="worse", labels="none", **WIDE)["gate"]["passed"]
+
+
+def test_ratings_that_show_a_loss_close_a_gate_whose_default_measure_passes(judge, tmp_path):
+    rows = twins(30) + rated({"old": 0.95, "new": 0.05})
+    batch = imported(tmp_path / "b", people(30), rows)
+    audit(judge, batch, 80)
+    assert kinds(judge(batch, gate="worse", **WIDE)) == {"uncounted_answers"}
+    assert judge(batch, gate="worse", gate_on="f1", **WIDE)["gate"]["passed"]
+
+
+def test_comments_and_a_review_that_share_only_a_number_are_lookalikes(judge, tmp_path):
+    threads = [row | {"task": "shop#03"} if row["task"] == "t03" else row for row in people(12)]
+    assert kinds(judge(imported(tmp_path / "b", threads, twins(12)), **WIDE)) == {"lookalikes"}

@@ -160,7 +160,7 @@ def test_a_stopped_run_has_no_difference(judge, tmp_path):
 def test_a_review_whose_findings_all_lack_a_place_is_unseen_and_misses_nothing(judge, tmp_path, scope):
     place = {"file": "a.py", "line": 1}
     rows = [row for task in range(1, 4) for arm in ("old", "new") for row in reviewed(task, arm, [0], **place)]
-    rows += [*reviewed(0, "old", [0], file="", line=""), *reviewed(0, "new", [], **place)]
+    rows += [{"task": "t00", "arm": "old", "message": "[same 0] in `total()`"}, *reviewed(0, "new", [], **place)]
     batch = imported(tmp_path / "out", [thread | place for thread in people(4, each=1)], rows)
     summary = judge(batch, scope=scope, baseline="old", gate="worse")
     assert not summary["gate"]["passed"] and "1 review with no locations" in summary["gate"]["sentence"]

@@ -58,7 +58,7 @@ def test_a_review_shows_that_a_bot_ran_and_a_limit_that_it_did_not(judge, saved)
         return {"id": login, "pull_request_url": PULL, "user": {"login": login}, "state": "COMMENTED", "body": body}
 
     limit = "Rate limit exceeded. Please wait before requesting another review."
-    bodies = [review("quiet[bot]", ""), review("wordy[bot]", "`close()` leaks."), review("tired[bot]", limit)]
+    bodies = [review("quiet[bot]", ""), review("wordy[bot]", "It leaks, at `a.py:3`."), review("tired[bot]", limit)]
     judge(saved([posted(1, "person-a", "x"), *bodies]))
     assert {cell["arm"]: cell["n_findings"] for cell in judge.table("cells")} == {"quiet[bot]": 0, "wordy[bot]": 1}
 
@@ -133,9 +133,9 @@ def test_a_reviews_state_comes_before_its_words(reviews, pulls, posts, findings)
     assert reviews().get(("2", BOT)) == findings
 
 
-def test_a_bot_that_is_never_on_the_code_has_reviewed_only_where_its_text_is_about_code(reviews, pulls):
-    pulls[0].review("prose[bot]", "The sum in `total()` drifts.")
-    pulls[1].review("prose[bot]", "Our owls are asleep today.")
+def test_a_bot_that_is_never_on_the_code_has_reviewed_only_where_it_names_a_line(reviews, pulls):
+    pulls[0].review("prose[bot]", "The sum at `cart.py:4` drifts.")
+    pulls[1].review("prose[bot]", "Our owls are asleep in `nest()` today.")
     assert reviews() == {("1", BOT): 1, ("1", "prose[bot]"): 1}
 
 

@@ -4,6 +4,7 @@ import random
 import re
 
 import pytest
+from batches import get, write_table
 from github import PullRequest
 
 from samepoint.batch.marker import Habits
@@ -14,6 +15,8 @@ from samepoint.importers.outcomes import is_all_clear
 from samepoint.storage.tabular import Reading
 
 NOTICES = [
+    "### Bad settings\n\n`.github/helper.yml` line 14: `paths` must be a list.",
+    "This branch has conflicts with `main_line`. Resolve them first.",
     "Helper was unable to review this pull request because its requester has no quota left.",
     "Helper wasn't able to review any files in this change.",
     "Helper encountered an error. You can ask for a new review.",
@@ -98,7 +101,7 @@ def sorted_out(pulls, tmp_path, **habits):
 @pytest.mark.parametrize("is_on_the_code", [True, False])
 def test_no_notice_scores_0(tmp_path, is_on_the_code):
     pulls = [PullRequest(number) for number in range(len(NOTICES) + 1)]
-    (pulls[0].comment if is_on_the_code else pulls[0].review)("helper[bot]", "`total()` drifts.")
+    (pulls[0].comment if is_on_the_code else pulls[0].review)("helper[bot]", "`a.py:3`: It drifts.")
     for pull, notice in zip(pulls[1:], NOTICES, strict=True):
         pull.review("helper[bot]", notice)
     imported = sorted_out(pulls, tmp_path, silence_is_a_review=True)
@@ -155,3 +158,27 @@ def test_each_record_and_each_placed_part_is_a_finding_a_thread_or_a_named_omiss
     threads = sum(map(len, imported.threads_by_task().values()))
     assert findings + threads + imported.left_out.total() == len(records) + parts
     assert imported.examples.keys() == (+imported.left_out).keys()
+
+
+def unfinished(load, tmp_path, *further):
+    """The tasks of these rows that are not measured, beside 40 reviews with a finding on a line."""
+    usual = {"message": "It leaks.", "file": "a.py", "line": 3, "success": "true", "n_findings": 1}
+    rows = [usual | {"task": f"t{number}", "title": f"Change {number}"} for number in range(40)]
+    rows += [dict.fromkeys(rows[0], "") | {"task": f"x{number}", **row} for number, row in enumerate(further)]
+    batch = load("table", "--findings", write_table(tmp_path / "f.tsv", rows))
+    return sorted(int(key["task"][1:]) for key in get(batch.root / "_eval/import.json")["imports"][0]["unfinished"])
+
+
+def test_an_empty_row_is_unfinished_where_another_column_tells_of_a_failure(load, tmp_path):
+    clean = {"success": "true", "n_findings": 0, "title": "Another change"}
+    assert unfinished(load, tmp_path, clean, clean | {"success": "false"}, clean | {"n_findings": 4}) == [1, 2]
+
+
+def test_a_failure_that_was_given_the_first_line_of_a_file_is_no_finding(load, tmp_path):
+    assert unfinished(load, tmp_path, {"message": "Review failed: rate limit", "file": "a.py", "line": 1}) == [0]
+
+
+def test_a_text_with_no_place_and_no_code_is_no_review_where_the_reviewer_gives_places(load, tmp_path):
+    texts = ["Die Prüfung entfällt.", "You are #7 in line.", "`close()` is not called.", "Looks good. Safe to merge."]
+    assert unfinished(load, tmp_path, *({"message": text} for text in texts)) == [0, 1]
+    assert "41 findings" in load.said

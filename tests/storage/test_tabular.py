@@ -4,9 +4,11 @@ import csv
 import io
 
 import openpyxl
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from samepoint import Refusal
 from samepoint.storage.tabular import format_table, guard, read_table
 
 TEXTS = st.text(st.sampled_from("a=-'\",;\t\n\r\x00\u2028é "), max_size=6)
@@ -31,3 +33,9 @@ def test_a_formula_that_was_never_calculated_is_its_text_and_no_blank(tmp_path):
         book.active.append(row)
     book.save(tmp_path / "sam.xlsx")
     assert [row["rating"] for row in read_table(tmp_path / "sam.xlsx", ["id"])] == ['=IF(1,"wrong")']
+
+
+def test_a_second_header_in_another_order_is_refused(tmp_path):
+    (tmp_path / "joined.csv").write_text("id,rating\nf1,wrong\nID,Rating\nf2,wrong\nrating,id\nwrong,f3\n")
+    with pytest.raises(Refusal, match="row 5: is a header with other columns"):
+        read_table(tmp_path / "joined.csv", ["id"])

@@ -48,3 +48,15 @@ def doubts_about_ratings(findings: Findings, audit: Audit | None) -> Iterator[Do
             f"For {count(len(shared), 'finding')}, the rating may have been given to the same words about other code: "
             f"{some([finding.id for finding in shared])}. `samepoint audit` asks for each of them again.",
         )
+
+
+def doubts_about_an_idle_audit(audit: Audit | None, baseline: str | None) -> Iterator[Doubt]:
+    """For a gate whose default measure does not look at the ratings, as once comments are added to an audited batch."""
+    contrasts = audit.contrasts if audit and audit.basis is Basis.AUDIT else []
+    for arm in sorted({one.duel.other_arm for one in contrasts if one.duel.separated and one.duel.row.arm == baseline}):
+        yield Doubt(
+            DoubtKind.UNCOUNTED_ANSWERS,
+            (arm,),
+            f"Your ratings show {arm} to be worse than {baseline}, and the gate's default measure does not use them. "
+            "Choose its measures with gate_on.",
+        )

@@ -19,7 +19,7 @@ from samepoint.analysis.changes import doubts_about_changes, doubts_about_dates
 from samepoint.analysis.difference.criterion import Criterion
 from samepoint.analysis.difference.measuring import measure_differences, measure_worst_cases
 from samepoint.analysis.difference.record import Difference
-from samepoint.analysis.doubts import doubts_about_ratings, doubts_about_verdicts
+from samepoint.analysis.doubts import doubts_about_an_idle_audit, doubts_about_ratings, doubts_about_verdicts
 from samepoint.analysis.evidence import Evidence
 from samepoint.analysis.gate import Gate, check_gate
 from samepoint.analysis.history import HistoryLine, trace_history
@@ -122,6 +122,7 @@ def analyse(
     ]
     doubts += [doubt for difference in differences for doubt in difference.doubts]
     if settings.gate is not None:
+        doubts += doubts_about_an_idle_audit(audit, baseline) if not (ratings_lead or settings.gate_on) else []
         worst_cases = measure_worst_cases(evidence, sample, findings, baseline, criteria) if baseline else []
         gate = check_gate(differences, worst_cases, settings.gate, doubts, settings.accept or ())
     return Analysis(

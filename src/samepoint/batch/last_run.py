@@ -19,6 +19,7 @@ class LastRun(NamedTuple):
     scope: str | None
     labels_needed: int  # of each row, for its gate to pass; 0 if it asks for none
     ratings_needed: int
+    named_labels: Path | None  # by that run, or an earlier one
 
 
 def last_run(root: Path) -> LastRun:
@@ -32,5 +33,6 @@ def last_run(root: Path) -> LastRun:
     for key in given.keys() & {"labels", "rubric"}:  # the batch may have moved, with these in it
         if (path := Path(given[key])).is_relative_to(was := str(summary.get("batch"))):
             given[key] = str(root / path.relative_to(was))
-    needed = (gate.get(key) or 0 for key in ("labels_needed", "ratings_needed"))
-    return LastRun(given, settings.get("base_url"), settings.get("scope"), *needed)
+    labels, ratings = (gate.get(key) or 0 for key in ("labels_needed", "ratings_needed"))
+    named = settings.get("labels_last_named")
+    return LastRun(given, settings.get("base_url"), settings.get("scope"), labels, ratings, named and Path(named))

@@ -10,6 +10,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from samepoint.batch.benchmark import Benchmark, Releases, expected_reviews
+from samepoint.batch.blinding import Mask, mask_of
 from samepoint.batch.cells import Graded, Skipped, model_names, read_cell, read_optional, read_result
 from samepoint.batch.finding_ids import Identified, identify, without_ending
 from samepoint.batch.gold import GoldShelf
@@ -53,6 +54,11 @@ class Batch:
     def identified(self) -> dict[str, Identified]:
         """Each cell's findings with their ids, by the cell's name."""
         return identify(self.cells)
+
+    @cached_property
+    def mask(self) -> Mask:
+        """Hides the reviewers' names in a text."""
+        return mask_of(self.arms, self.cells)
 
     def known_findings(self, ids: Set[str]) -> set[str]:
         """Those of the ids that name a finding of this batch, with its ending or without."""

@@ -6,6 +6,7 @@ from samepoint import __version__
 from samepoint.analysis.evidence import Basis
 from samepoint.analysis.results import Analysis
 from samepoint.analysis.rows import Fate
+from samepoint.core.guards import labels_last_named
 from samepoint.core.inputs import Checks
 from samepoint.core.next_steps import next_steps
 from samepoint.core.pending import Pending
@@ -62,6 +63,7 @@ def give_account(run: Run, analysis: Analysis, answers: Checks) -> Account:
             labels=answers.labels.files[0] if answers.labels.final else None,
             label_files=list(answers.labels.files),
             rating_files=list(answers.ratings.files),
+            labels_last_named=labels_last_named(settings),
             rank_by=settings.rank_by,
             by=settings.by or (),
             gate=settings.gate,

@@ -57,11 +57,17 @@ def refuse_forgotten_models(settings: Settings, inputs: Inputs) -> None:
             )
 
 
+def labels_last_named(settings: Settings) -> Path | None:
+    if "labels" in settings.given:
+        return None if settings.without_labels else label_files(settings)[0]
+    return last_run(settings.batch).named_labels
+
+
 def refuse_forgotten_labels(settings: Settings) -> None:
-    before = last_run(settings.batch).given.get("labels", "") if settings.gate is not None else ""
-    if "labels" not in settings.given and Path(before).is_file() and Path(before) not in label_files(settings):
+    before = labels_last_named(settings) if settings.gate is not None else None
+    if before and before.is_file() and before not in label_files(settings):
         raise Refusal(
-            f"{settings.batch}: was last run with labels={before}, which this gate would not see. Give that again, "
+            f"{settings.batch}: was run with labels={before}, which this gate would not see. Give that again, "
             f"or move the file into {settings.batch / RESULTS}/labels."
         )
 

@@ -14,9 +14,8 @@ from samepoint.errors import Refusal
 from samepoint.labelling.answer_files import read_file
 from samepoint.labelling.answers import Answers, Voice
 from samepoint.labelling.audit_items import FindingItem, FindingOrder, audit_orders, finding_items
-from samepoint.labelling.blinding import mask_of
 from samepoint.labelling.labels import Labels
-from samepoint.labelling.ratings import ENOUGH_RATINGS, rating_store, read_ratings
+from samepoint.labelling.ratings import ENOUGH_RATINGS, finding_texts, rating_store, read_ratings
 from samepoint.labelling.sheet import Layout, table_format
 from samepoint.records import RATINGS, Json, JudgedCell
 from samepoint.storage import files
@@ -40,13 +39,12 @@ class AuditAgenda:
     def _items(self, batch: Batch, per_row: int) -> list[FindingItem]:
         if batch.lists_pairs:
             raise Refusal(f"{batch.root}: is a list of pairs, and has no reviewer to audit. Use `samepoint label`.")
-        if items := finding_items(self._orders(batch), per_row, mask_of(batch)):
+        if items := finding_items(self._orders(batch), per_row, batch.mask):
             return items
         raise Refusal(f"{batch.root}: has no finding to rate. Import some, or name another batch.")
 
     def texts(self, batch: Batch, ids: Iterable[str]) -> dict[str, str]:
-        wanted = set(ids)
-        return {name: finding.text for own in batch.identified.values() for name, finding in own if name in wanted}
+        return finding_texts(batch, ids)
 
     def about_the_dead(self, number: int) -> str:
         return f"The batch no longer has the findings of {count(number, 'earlier rating')}. Those stay in their files."

@@ -176,9 +176,8 @@ class Desk:
             path = Path(folder) / f"sheet{Path(filename).suffix[:10]}"
             files.write(path, content)
             try:
-                answers, batch = Answers(read_file(path, self.store.form)), self._watch.batch()
-                with_texts = [answer for answer in answers.standing if answer.origin.text]
-                refuse_crossed_rows(with_texts, self._agenda.texts(batch, (one.item for one in with_texts)), batch)
+                answers = Answers(read_file(path, self.store.form))
+                refuse_crossed_rows(answers.standing, self._agenda.texts, self._watch.batch())
             except Refusal as error:
                 raise Refusal(str(error).replace(str(path), filename)) from None
         own = {item: answer for item, answer in answers.of(voice_of(path)).items() if answer.value or answer.note}

@@ -16,7 +16,6 @@ from samepoint.desk.drawing import Drawn, extend_draw
 from samepoint.desk.standing import AnswersStanding, further_round, in_words
 from samepoint.errors import Refusal
 from samepoint.labelling.answers import Answers, Role, Voice
-from samepoint.labelling.blinding import mask_of
 from samepoint.labelling.draw import NO_DRAW, Draw, read_draw
 from samepoint.labelling.items import Item, in_turns, items_of, shuffled
 from samepoint.labelling.labels import Labels, find_pairs, label_store, majority
@@ -62,15 +61,13 @@ class LabelAgenda:
             groups = in_turns(drawn.drawable_reviews, order.disputed, order.seed, max(depth or 0, order.per_row))
         votes = (answer for answer in answers.standing if answer.voice.role is Role.VOTE)
         by_others = {answer.item for answer in votes if answer.voice != who and not answer.voice.by_model}
-        items = items_of(groups, order is not None, mask_of(batch))
+        items = items_of(groups, order is not None, batch.mask)
         return [replace(item, covered=by_others.issuperset(item.ids)) for item in items]
 
     def standing(self, batch: Batch, depth: int | None) -> AnswersStanding:
         drawn, decided = self._draw(batch), self.store.read(self.store.files()).decide(majority)
         tied = find_pairs(batch, decided.ties.keys() | decided.settled)
-        ties = (
-            [replace(one, settles=True) for one in items_of(shuffled(tied, 0), False, mask_of(batch))] if tied else []
-        )
+        ties = [replace(one, settles=True) for one in items_of(shuffled(tied, 0), False, batch.mask)] if tied else []
         reviews = [JudgedCell(cell, tuple((pair, _UNREAD) for pair in pairs)) for cell, pairs in drawn.drawable_reviews]
         source = Source(batch, reviews, Labels(decided), drawn.draw)
         if not (reviews and (order := drawn.draw.reviews)):

@@ -12,7 +12,6 @@ from samepoint.desk.carrying import carry_over
 from samepoint.desk.drawing import Drawn, extend_draw
 from samepoint.errors import Refusal
 from samepoint.labelling.answers import Answer, Voice
-from samepoint.labelling.blinding import mask_of
 from samepoint.labelling.draw import NO_DRAW, Draw, read_draw
 from samepoint.labelling.items import Group, items_of, shuffled
 from samepoint.labelling.labels import find_pairs, label_store
@@ -112,7 +111,7 @@ def write_sheet(
 ) -> SheetResult:
     """`source` is the sheet whose labels are kept. The caller holds the labels' lock."""
     root, store = settings.batch, label_store(settings.batch)
-    mask = mask_of(batch)
+    mask = batch.mask
     to_bytes, whole, page = sheet_format(path, mask), settings.reviews is not None, root / RESULTS / "label.html"
     for output in (path, page, root / DRAW_FILE):
         files.check_writable(output)

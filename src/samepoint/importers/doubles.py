@@ -4,15 +4,17 @@ import itertools
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence, Set
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from operator import attrgetter
 from pathlib import Path
+from string import digits
 from typing import NamedTuple
 
 from samepoint.batch.repeats import repeats
 from samepoint.doubts import Doubt, DoubtKind
 from samepoint.errors import Refusal
 from samepoint.importers.imported import ImportedReview
+from samepoint.records import Thread
 from samepoint.storage.tabular import Frame, TableSource
 from samepoint.wording import count
 
@@ -56,7 +58,7 @@ def check_repeats(noun: str, occurrences: Iterable[Occurrence]) -> list[str]:
     return [f"The source repeats {count(len(repeated), noun)} word for word, as in {repeated[0]}. Each counts again."]
 
 
-def lookalike_doubts(reviews: Sequence[ImportedReview], unreviewed: Iterable[str]) -> Iterator[Doubt]:
+def lookalike_doubts(reviews: Sequence[ImportedReview], unreviewed: Mapping[str, Sequence[Thread]]) -> Iterator[Doubt]:
     """Names that differ only in letter case and the like."""
     rows = {review.row for review in reviews}
     tasks = {*(review.task for review in reviews), *unreviewed}
@@ -65,6 +67,16 @@ def lookalike_doubts(reviews: Sequence[ImportedReview], unreviewed: Iterable[str
     for alike in _lookalikes({row.model for row in rows}):
         yield _about_lookalikes("models", alike, {row.arm for row in rows if row.model in alike})
     yield from task_lookalikes("pull requests", tasks)
+    # Comments with no review, and a review of the same number with no comment.
+    bare = {_number(review.task): review.task for review in reviews if not review.threads}
+    reviewed = {review.task for review in reviews}
+    apart = [task for task, threads in unreviewed.items() if threads and task not in reviewed and _number(task)]
+    for task in [task for task in apart if _number(task) in bare][:1]:
+        yield _about_lookalikes("pull requests", [task, bare[_number(task)]], ())
+
+
+def _number(task: str) -> str:
+    return task[len(task.rstrip(digits)) :]
 
 
 def task_lookalikes(noun: str, tasks: Set[str]) -> Iterator[Doubt]:

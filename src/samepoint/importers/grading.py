@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from samepoint.batch.details import DETAILS, CellDetails
 from samepoint.batch.findings import NO_LINE, cut, normalise_path
-from samepoint.batch.gold import MAX_CODE, THREAD_KEYS
+from samepoint.batch.gold import MAX_CODE, NO_KIND, THREAD_KEYS
 from samepoint.batch.layout import IMPORT_GRADER
 from samepoint.batch.matching import MAX_ON_ONE_FILE, accept, candidates, is_too_large_to_match
 from samepoint.errors import Refusal
@@ -51,8 +51,8 @@ def _given(**values: object) -> Json:
 def gold_file(threads: Sequence[Thread]) -> str:
     return _dump(
         [
-            {"id": one.id, "file": one.file, "line": one.line, "comment": one.comment, "kind": "unknown"}
-            | {name: value for name, value in one.attributes if name not in THREAD_KEYS}
+            {"id": one.id, "file": one.file, "line": one.line, "comment": one.comment}
+            | {name: value for name, value in (NO_KIND, *one.attributes) if name not in THREAD_KEYS}
             | _given(diff_hunk=one.code and one.code[-MAX_CODE:], spans=one.spans)
             for one in threads
         ]

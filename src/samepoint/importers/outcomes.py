@@ -22,6 +22,8 @@ _SENTENCE_END = re.compile(r"\n|</h\d>|<br ?/?>|[.!;](?=\s|\*|$)|:(?![\s*]*\d)| 
 # Not a handle, a command, a count, a label, a variable or a file of settings: notices quote those.
 _IN_BACKTICKS = re.compile(r"(?<![\w`])`(?![@/\d.]|[A-Z_]+`|\w+(-\w+)+`|[^`]*\.(ya?ml|toml|json|lock)`)[^`]+`")
 _IDENTIFIER = re.compile(r"(?<![\w.])\w\w+\.[a-z]{1,4}(?![\w/]|\.\w)|\w(\(\)|_\w)|\b[a-z]+[A-Z]")
+# An address, an id, a variable of the environment, or a setting.
+_NO_PROGRAMS = re.compile(r"https?://\S+|\b\w*[\da-f]{6}\b|`[A-Z_]+`|`[\w./]*(\.\w+_\w+|\.(ya?ml|toml|json))`")
 
 # These are matched against a sentence's bare words.
 _FAULTS = r"((new|major|actionable|significant|obvious|review) )?(issues|bugs|problems|findings|concerns|feedback)"
@@ -121,6 +123,15 @@ def stated_count(text: str) -> int:
 def may_be_a_notice(text: str) -> bool:
     """It opens with trouble and quotes no code there, or has steps left to do."""
     return "[ ]" in text or (any(map(_is_trouble, _opening(text))) and not shows_code(text[:300]))
+
+
+def is_off_the_code(text: str) -> bool:
+    """Nothing shows it to be a finding: it names nothing in a program, or tells of trouble and names no call."""
+    seen = _NO_PROGRAMS.sub("", _UNSEEN.sub("", text[:_LONGEST_READ]))
+    if "[ ]" in seen or is_a_notice(text):
+        return True
+    is_untroubled = not any(map(_is_trouble, _sentences(seen)))
+    return not (re.search(r"\w\(\w*[),]", seen) or (is_untroubled and _IDENTIFIER.search(seen)))
 
 
 def is_a_notice(text: str) -> bool:

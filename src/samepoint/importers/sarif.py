@@ -97,12 +97,17 @@ class _Notification(Part):
 
 class _Invocation(Part):
     execution_successful: bool = True
+    exit_code: int = 0
+    exit_signal_name: str = ""
     tool_execution_notifications: list[_Notification] = []
+    tool_configuration_notifications: list[_Notification] = []
 
     @property
     def has_failed(self) -> bool:
         """By the standard, a notification of the level `error` means that too."""
-        return not self.execution_successful or any(one.level == "error" for one in self.tool_execution_notifications)
+        notifications = (*self.tool_execution_notifications, *self.tool_configuration_notifications)
+        has_an_error = any(one.level == "error" for one in notifications)
+        return not self.execution_successful or bool(self.exit_signal_name) or has_an_error
 
 
 class _ToolRun(Part):
@@ -114,8 +119,9 @@ class _ToolRun(Part):
 
     @property
     def has_failed(self) -> bool:
-        """What it had found until then is only a part of its review."""
-        return self.results is None or any(invocation.has_failed for invocation in self.invocations)
+        """What it had found until then is only a part of its review. An exit code can also tell of findings."""
+        has_failed = (one.has_failed or (one.exit_code and not self.results) for one in self.invocations)
+        return self.results is None or any(has_failed)
 
 
 class _Log(Part):

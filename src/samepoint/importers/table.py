@@ -2,7 +2,7 @@
 
 import argparse
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence, Set
 from pathlib import Path
 from typing import NamedTuple
@@ -15,8 +15,8 @@ from samepoint.importers import rdjson, sarif
 from samepoint.importers.columns import PLACE, Tables, has_any, lines_of, required, whole_number
 from samepoint.importers.details import DETAIL_COLUMNS, DetailReader
 from samepoint.importers.doubles import Occurrence, check_repeats, refuse_given_twice
+from samepoint.importers.failed_rows import NAME_THE_TEXTS, take_failed
 from samepoint.importers.imported import Comment, Imported, ImportedReview, plain_text
-from samepoint.importers.outcomes import is_all_clear, may_be_a_notice
 from samepoint.importers.thread_table import THREAD_COLUMNS, read_threads
 from samepoint.records import UNSPECIFIED, Thread
 from samepoint.storage.tabular import TableRow, TableSource
@@ -25,11 +25,9 @@ from samepoint.wording import count
 FINDING_COLUMNS = ("task", "message", "arm", "model", "rep", *PLACE)
 ONE_REVIEW = {".sarif": sarif.read, ".rdjson": rdjson.read, ".rdjsonl": rdjson.read_lines}
 
-_OF_A_FINDING = (*PLACE, "rating", "diff_hunk")  # a review that found nothing has none of these
-FAILED_STATUSES = ("failed", "failure", "error", "timeout", "timed out", "crashed", "aborted", "cancelled", "canceled")
-_NAMES_OF_A_RUN = ("run", "run_id", "attempt", "trial", "seed", "repeat", "release", "version", "variant", "reviewer")
-_EXIT_CODES = ("exit_code", "exit_status", "returncode", "return_code")
-_NAME_THE_TEXTS = "If the texts are in another column, name it with --column message=NAME."
+_TELLS_RUNS_APART = re.compile(
+    r"(rep|run|attempt|trial|seed|repeat|release|version|variant|reviewer)(.?(id|no|num\w*))?"
+)
 
 FindingsByReview = dict[ReviewKey, list[Comment]]
 
@@ -72,7 +70,7 @@ def read_tables(threads_at: Sequence[TableSource], findings_at: Sequence[TableSo
     if not reviews:
         raise Refusal(f"{findings_at[0]}: holds no review. Give each finding a row, or export it again.")
     if reviews.keys() <= imported.unfinished:
-        raise Refusal(f"{findings_at[0]}: every review has a row whose message is blank. {_NAME_THE_TEXTS}")
+        raise Refusal(f"{findings_at[0]}: every review has a row whose message is blank. {NAME_THE_TEXTS}")
     if threads and not tasks & threads.keys() and not imported.adds:
         raise Refusal(
             f"{findings_at[0]}: none of its pull requests is in {threads_at[0]}. Spell the column task alike in both."
@@ -95,7 +93,7 @@ def _misnumbered_runs(reviews: FindingsByReview) -> Iterator[Doubt]:
     for arm in sorted({key.arm for key in reviews}):
         own = {key: findings for key, findings in reviews.items() if key.arm == arm}
         given = {name for found in own.values() for one in found for name, _ in one.details.attributes}
-        for name in sorted(given.intersection(_NAMES_OF_A_RUN)):
+        for name in sorted(filter(_TELLS_RUNS_APART.fullmatch, given)):
             if any(len({dict(one.details.attributes).get(name) for one in found}) > 1 for found in own.values()):
                 cause = f"The column {name} differs within a review of {arm}."
                 yield Doubt(DoubtKind.JOINED, (arm,), f"{cause} Give --column rep={name} or arm={name}.")
@@ -165,7 +163,7 @@ def _parts(
     columns = imported.reading.columns_in_use
     reviews = [_review_of(line, source, columns) for line in lines]
     imported.doubts += _numbered_in_part(source, lines, reviews) if "rep" in columns else ()
-    _take_damaged(lines, reviews, imported)
+    take_failed(lines, reviews, columns - {"", *FINDING_COLUMNS, *DETAIL_COLUMNS}, imported)
     further = details.read(source, lines, reviews, columns - {"", *FINDING_COLUMNS})
     for line, review, known in zip(lines, reviews, further, strict=True):
         tables.note_date(line)
@@ -182,43 +180,6 @@ def _numbered_in_part(source: TableSource, lines: Sequence[TableRow], reviews: S
     for arm in sorted({review.arm for review in reviews if review.rep != 1 and review._replace(rep=1) in unnumbered}):
         cause = f"{source}: the rows of {arm} on one pull request have a rep only in part, and a blank is read as 1."
         yield Doubt(DoubtKind.JOINED, (arm,), f"{cause} Fill in every row.")
-
-
-def _take_damaged(lines: Sequence[TableRow], reviews: Sequence[ReviewKey], imported: Imported) -> None:
-    """A review that found nothing has one bare row. Any other row with no message is a finding that lost its text."""
-    blank = [(line, review) for line, review in zip(lines, reviews, strict=True) if not line["message"]]
-    blanks = Counter(review for _, review in blank)
-    others = imported.reading.columns_in_use - {"", *FINDING_COLUMNS, *DETAIL_COLUMNS} if blank else set()
-    written = [line for line in lines if line["message"]]
-    unused = {name for name in others if written and not any(has_any(line, [name]) for line in written)}
-
-    def says_more(line: TableRow) -> bool:
-        """Such as a text under another name, or a status of `failed`."""
-        values = {name: line.values[name] for name in others if has_any(line, [name])}
-        return any(
-            (name in unused or (len(value) < 20 and may_be_a_notice(value))) and not is_all_clear(value)
-            for name, value in values.items()
-        )
-
-    damaged = {
-        review: line for line, review in blank if blanks[review] > 1 or has_any(line, _OF_A_FINDING) or says_more(line)
-    }
-    if damaged:
-        imported.unfinished.update(damaged)
-        imported.notes.append(
-            f"Unfinished, since a finding has no message: {count(len(damaged), 'review')}, as in "
-            f"{next(iter(damaged.values())).where}. {_NAME_THE_TEXTS} "
-            "For a review that found nothing, give one row with no message, file, line or rating."
-        )
-    imported.unfinished.update(review for line, review in zip(lines, reviews, strict=True) if _has_failed(line))
-    if damaged and len(blank) == len(lines):  # no text of this file was read, so its other rows prove nothing
-        imported.unfinished.update(reviews)
-
-
-def _has_failed(line: TableRow) -> bool:
-    """A linter's exit code can tell of findings, so it tells of a failure only where there is none."""
-    codes = {line.values.get(name, "").strip() for name in _EXIT_CODES} if not line["message"] else set()
-    return line.values.get("status", "").strip().lower() in FAILED_STATUSES or bool(codes - {"", "0", "0.0"})
 
 
 def _review_of(line: TableRow, source: TableSource, columns: Set[str]) -> ReviewKey:

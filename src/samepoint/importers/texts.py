@@ -12,7 +12,7 @@ from samepoint.doubts import Doubt, DoubtKind, is_common
 from samepoint.importers.cleaning import clean
 from samepoint.importers.dressing import raises_nothing
 from samepoint.importers.imported import UNMEASURED, Comment, Imported, ImportedReview
-from samepoint.importers.outcomes import is_a_failure, is_a_notice, is_all_clear, may_be_a_notice
+from samepoint.importers.outcomes import is_a_failure, is_a_notice, is_all_clear, is_off_the_code, may_be_a_notice
 from samepoint.importers.processes import map_in_processes
 from samepoint.importers.replies import with_masked_replies
 from samepoint.importers.splitting import split
@@ -99,7 +99,7 @@ class _Editor:
         edit = self._measured(comment.message)
         if comment.file or edit.is_review:  # one off the code that is all dressing is a status line
             self._count(review.row.arm, comment.message)
-        if not edit.is_review:
+        if not edit.is_review or self._is_only_an_all_clear(comment, review):
             where = f"{review.row.arm} on {review.task}"
             self.imported.leave_out("reviewers' comments with no review in them", where, comment.message)
             return []
@@ -113,6 +113,11 @@ class _Editor:
         if len(texts) > 1 and details.rating == USEFUL:  # one useful part is enough for that, and which is not known
             details = replace(details, rating=None)
         return [Comment(comment.file, comment.line, _bounded(text), comment.spans, details=details) for text in texts]
+
+    def _is_only_an_all_clear(self, comment: Comment, review: ImportedReview) -> bool:
+        habits = self.imported.habits
+        is_alone = len(review.findings) == 1 and not comment.file
+        return is_alone and not habits.raw and habits.edition > 2 and is_all_clear(comment.message)
 
     def review(self, review: ImportedReview) -> ImportedReview:
         made = [(one.message, self.findings(one, review)) for one in review.findings]
@@ -131,14 +136,11 @@ class _Editor:
 
     def _shows_no_review(self, review: ImportedReview, findings: Sequence[Comment]) -> bool:
         """It held no all-clear, and cleaning left at most notices. Where a row gives places, less makes a notice."""
-        is_notice = (
-            may_be_a_notice
-            if self.placed[review.row.arm] > 0 and not any(one.file for one in findings)
-            else is_a_notice
-        )
-        if any(
-            not finding.file and is_a_failure(finding.message) and len(finding.message) < 100 for finding in findings
-        ):
+        is_notice = is_a_notice
+        if self.placed[review.row.arm] > 0 and not any(one.file for one in findings):
+            is_notice = is_off_the_code if self.imported.habits.edition > 2 else may_be_a_notice
+        loose = [finding.message for finding in findings if (finding.line or 1) == 1]  # a harness may need some line
+        if any(len(text) < 100 and is_a_failure(text) for text in loose):
             return True
         has_only_notices = all(not finding.line and is_notice(finding.message) for finding in findings)
         return has_only_notices and not any(is_all_clear(comment.message) for comment in review.findings)

@@ -15,7 +15,7 @@ from samepoint.records import LABELS, NOT_SAME, RATINGS
 from samepoint.storage import tabular
 
 TABLE_SUFFIXES = (".tsv", ".txt", ".csv", ".xlsx")
-_WORDS = frozenset((*LABELS, NOT_SAME, *RATINGS))
+_WORDS = frozenset((*LABELS, NOT_SAME, *RATINGS, "y", "n", "yes", "no"))
 _FEWEST_MISPLACED = 4  # a note or two may well say only `unsure`
 
 

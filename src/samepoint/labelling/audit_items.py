@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
+from samepoint.batch.blinding import Mask
 from samepoint.batch.finding_ids import place_in_order
 from samepoint.batch.pairs import shown_text
 from samepoint.batch.scan import Batch
-from samepoint.labelling.blinding import Mask
 from samepoint.labelling.items import Shown
 from samepoint.records import Cell, Finding, Row
 from samepoint.storage.files import digest

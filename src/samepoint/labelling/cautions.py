@@ -1,13 +1,12 @@
 """The doubts that arise wherever a run had to choose among people's answers, or could not."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from samepoint.batch.scan import Batch
 from samepoint.doubts import Doubt, DoubtKind
 from samepoint.errors import Refusal
 from samepoint.labelling.answers import Answer, Answers, Decided, Role
-from samepoint.labelling.blinding import mask_of
 from samepoint.labelling.names import possible_copies, voice_of
 from samepoint.labelling.store import Store
 from samepoint.model_marks import mentions_a_model
@@ -17,6 +16,8 @@ from samepoint.wording import count, listed
 
 MOST_TOLD = 3  # of each kind
 _FEWEST_FOR_A_HABIT = 5
+
+TextsOf = Callable[[Batch, Iterable[str]], Mapping[str, str]]  # the findings' texts, by the ids of some items
 
 
 def cautions(answers: Answers, decided: Decided) -> list[Doubt]:
@@ -54,15 +55,15 @@ def _only_the_good_marked(answers: Answers) -> Iterator[str]:
             yield f"{first.origin.path}: marks only what is {first.value}. Fill in the other rows too."
 
 
-def refuse_crossed_rows(answers: Sequence[Answer], texts: Mapping[str, str], batch: Batch) -> None:
+def refuse_crossed_rows(answers: Sequence[Answer], texts_of: TextsOf, batch: Batch) -> None:
     """As after sorting one column of a sheet. A text that was edited or mangled is no other finding's, and passes."""
-    mask = mask_of(batch)
 
     def words(text: str) -> str:
-        return " ".join(mask(text).split())
+        return " ".join(batch.mask(text).split())
 
-    unlike = [(answer, unguard(answer.origin.text)) for answer in answers]
-    unlike = [(answer, words(text)) for answer, text in unlike if words(text) != words(texts.get(answer.item, text))]
+    beside = [(answer, words(unguard(answer.origin.text))) for answer in answers if answer.origin.text]
+    texts = texts_of(batch, [answer.item for answer, _ in beside]) if beside else {}
+    unlike = [(answer, text) for answer, text in beside if answer.item in texts and text != words(texts[answer.item])]
     every_text = {words(finding.text) for cell in batch.cells for finding in cell.findings or ()} if unlike else set()
     for answer, beside_it in unlike:
         if beside_it in every_text:

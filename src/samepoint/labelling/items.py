@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from samepoint.labelling.blinding import Mask
+from samepoint.batch.blinding import Mask
 from samepoint.labelling.priority import in_order
 from samepoint.records import Cell, Line, Pair
 from samepoint.storage.files import digest

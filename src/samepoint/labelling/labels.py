@@ -93,8 +93,7 @@ def read_labels(paths: Sequence[Path], batch: Batch) -> Labels:
                 f"{answer.origin.where}: {answer.origin.item} is not in the batch, or its text has changed since it "
                 "was labelled. Run the resheet target to keep the labels that still apply, or run with labels=none."
             )
-    if with_texts := [answer for answer in labelled if answer.origin.text]:
-        refuse_crossed_rows(with_texts, {name: pair.finding_text or "" for name, (_, pair) in found.items()}, batch)
+    refuse_crossed_rows(labelled, lambda _, ids: {name: found[name][1].finding_text or "" for name in ids}, batch)
     decided = answers.decide(majority)
     doubts = [*cautions(answers, decided), *about_a_stand_in(store, paths, answers)]
     return Labels(decided, answers.people, paths, doubts)

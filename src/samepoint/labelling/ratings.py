@@ -1,7 +1,7 @@
 """People's ratings of findings. A model's are kept apart, and enter no figure."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -33,11 +33,14 @@ def rating_store(root: Path) -> Store:
     return Store(root / RATINGS_FOLDER, RATING_FORM)
 
 
+def finding_texts(batch: Batch, ids: Iterable[str]) -> dict[str, str]:
+    wanted = set(ids)
+    return {name: finding.text for own in batch.identified.values() for name, finding in own if name in wanted}
+
+
 def read_ratings(paths: Sequence[Path], batch: Batch) -> Ratings:
     answers = rating_store(batch.root).read(paths)
-    if with_texts := [answer for answer in answers.standing if answer.origin.text]:
-        texts = {name: finding.text for own in batch.identified.values() for name, finding in own}
-        refuse_crossed_rows(with_texts, texts, batch)
+    refuse_crossed_rows(answers.standing, finding_texts, batch)
     votes: dict[str, dict[str, str]] = defaultdict(dict)
     for person, own in answers.people.items():
         for finding, rating in own.items():

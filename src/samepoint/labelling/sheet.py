@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
+from samepoint.batch.blinding import Mask
 from samepoint.errors import Refusal
-from samepoint.labelling.blinding import Mask
 from samepoint.records import LABELS, NOT_SAME, Cell, Json, Line, Pair
 from samepoint.storage import stored, tabular
 from samepoint.storage.grids import WORKBOOK_ESCAPE

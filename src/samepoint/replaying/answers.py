@@ -13,8 +13,8 @@ from samepoint.batch.marker import Habits
 from samepoint.errors import Refusal
 from samepoint.importers import rdjson, sarif
 from samepoint.importers.details import attributes_of
+from samepoint.importers.failed_rows import FAILED_STATUSES
 from samepoint.importers.imported import Comment, Imported, plain_text, span_between
-from samepoint.importers.table import FAILED_STATUSES
 from samepoint.records import Details, Json, as_typed
 from samepoint.replaying.validation import first_mistake
 from samepoint.storage import files

@@ -11,14 +11,13 @@ from samepoint.analysis.difference.losses import ThreadKey
 from samepoint.analysis.difference.record import Difference
 from samepoint.analysis.listings import Catches, PairLine
 from samepoint.analysis.results import Analysis
+from samepoint.batch.gold import NO_KIND, REVIEW_FAMILY
 from samepoint.records import SAME, Attributes, Json, Line, Row
 from samepoint.report.payload import Payload, as_payload
 from samepoint.report.reasons import namer
 from samepoint.report.sentences import splits_panel
 from samepoint.report.texts import Texts
 from samepoint.wording import shortened
-
-_PLACEHOLDERS = (("family", "review"), ("kind", "unknown"))
 
 
 def payload(figures: Analysis, scope: str) -> Payload:
@@ -279,8 +278,8 @@ def changes(figures: Analysis) -> list[Difference]:
 
 
 def _telling(attributes: Attributes) -> Attributes:
-    """`id` is the task's name, which a card has already. The placeholders are what dokimi's format demands."""
-    return tuple(pair for pair in attributes if pair[0] != "id" and pair not in _PLACEHOLDERS)
+    """`id` is the task's name, which a card has already."""
+    return tuple(pair for pair in attributes if pair[0] != "id" and pair not in (NO_KIND, REVIEW_FAMILY))
 
 
 def _gravest_first(entry: Catches) -> int:

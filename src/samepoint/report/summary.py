@@ -21,7 +21,7 @@ from samepoint.report import audit as audit_words
 from samepoint.report import differences, points, reasons, standings
 from samepoint.report.gate import gate_sentence
 from samepoint.report.reasons import Namer, namer
-from samepoint.storage.marks import HIDDEN, SPLICED, Bounded, Count, Figure, Usd, flat
+from samepoint.storage.marks import HIDDEN, OPTIONAL, SPLICED, Bounded, Count, Figure, Usd, flat
 from samepoint.storage.stored import plain
 
 
@@ -113,6 +113,7 @@ class Shaping:
     until: date | None
     arms: tuple[str, ...]
     models: tuple[str, ...]
+    labels_last_named: Annotated[Path | None, OPTIONAL]  # by labels=, in this run or an earlier one
     without_labels: Annotated[bool, HIDDEN] = False
 
 

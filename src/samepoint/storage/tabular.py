@@ -82,7 +82,7 @@ def read_text(path: Path, reading: Reading | None = None) -> str:
     named = reading.encoding if reading else None
     decoded = UnicodeDammit(files.read_bytes(path), user_encodings=["utf-8", named or "cp1252"])
     used = codecs.lookup(decoded.original_encoding or "utf-8").name
-    if reading and (not used.startswith("utf") or decoded.contains_replacement_characters):
+    if reading and decoded.markup and (not used.startswith("utf") or decoded.contains_replacement_characters):
         if not named:
             reading.assumed[path] = "Windows-1252" if used == "cp1252" else used
         elif used != codecs.lookup(named).name or decoded.contains_replacement_characters:
@@ -172,7 +172,10 @@ class _Reader:
         number = at
         try:
             for number, cells in enumerate(grid, at + 1):
-                if wanted <= {cell.strip().lower() for cell in cells if len(cell) < 200} or not "".join(cells).strip():
+                is_a_header = wanted <= {cell.strip().lower() for cell in cells if len(cell) < 200}
+                if is_a_header and [*filter(None, self._names(cells))] != [*filter(None, header)][: len(cells)]:
+                    raise Refusal(f"{place}, row {number}: is a header with other columns. Give each table a file.")
+                if is_a_header or not "".join(cells).strip():
                     continue
                 if "".join(cells[len(header) :]).strip():
                     raise Refusal(

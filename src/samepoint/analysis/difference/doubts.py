@@ -36,9 +36,11 @@ def about_coverage(evidence: Evidence, sides: Sides, both: Both) -> Iterator[Dou
         )
 
 
-def about_a_slice(sides: Sides, criterion: Criterion, reviews: Reviews, without_value: int) -> Iterator[Doubt]:
+def about_a_slice(
+    sides: Sides, criterion: Criterion, reviews: Reviews, in_it: int, without_value: int
+) -> Iterator[Doubt]:
     threads = sum(len(reps[0].cell.threads or ()) for reps in reviews.values())
-    if 2 * without_value > threads:
+    if without_value > min(in_it, threads / 2):
         yield sides.doubt(
             DoubtKind.PARTIAL,
             f"{without_value:,} of {count(threads, 'comment')} have no {criterion.attribute}, so {criterion} may lack "

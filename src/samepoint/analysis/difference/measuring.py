@@ -137,7 +137,7 @@ def _narrowed_to_its_slice(difference: Difference, attribute: str, both: Both, s
         unseen=[*difference.unseen, *beyond],
         doubts=[
             *difference.doubts,
-            *doubts.about_a_slice(difference.sides, criterion, both[0], without_value),
+            *doubts.about_a_slice(difference.sides, criterion, both[0], sum(map(len, threads.values())), without_value),
             *doubts.about_lookalike_values(difference.sides, criterion, both[0]),
         ],
         threads_without_value=without_value,

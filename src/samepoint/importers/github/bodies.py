@@ -77,6 +77,12 @@ def placed_items(body: str) -> tuple[PlacedItem, ...]:
     )
 
 
+def names_a_line_of_code(body: str) -> bool:
+    lines = _outside_fences(body[:LONGEST].split("\n"))
+    places = [item.named for item in placed_items(body)] or (find_place(line) for line, is_prose in lines if is_prose)
+    return any(named and named.shows_a_review for named in places)
+
+
 def _set_aside(items: list[PlacedItem], why: str = _UNDER_ANOTHER_TITLE) -> list[PlacedItem]:
     return [item._replace(left_out_as=why) for item in items]
 

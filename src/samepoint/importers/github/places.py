@@ -16,6 +16,7 @@ _LINES_ALONE = re.compile(rf"(?:`(?:[Ll]ines? )?|\**[Ll]ines? |\**(?=L\d)){_LINE
 _FILE_THEN_LINE = re.compile(r"^([ *-]{0,12}(?:File|Path)[*:]+ \S{1,300}) *\n[ *-]{0,12}?(\**Lines?[*:]+ )", re.M)
 _FILE_TITLE = re.compile(r"(?:File: )?(?P<file>\S{1,300}?)(?:-\d+(?:-\d+)?)?(?: \(\d+[\w ]*\)|: \d+|:)?")
 _FILE_NAME = re.compile(r".*([\w\])]\.[A-Za-z]\w{0,11}|file|\w/[\w.-]*[A-Za-z][\w.-]*)|\.\w{3,}")
+_SETTINGS = re.compile(r".*\.(ya?ml|toml|json|ini|cfg|lock)|(.*/)?\.\w+")
 _HOST = re.compile(r"[\w.-]+\.(com|org|net|io|dev|ai|local|internal)(/[^.]*)?")
 _MARKUP = re.compile(r"!\[[^\]]*\]\([^)]*\)|(?<=\])\([^)\s]*\)|<[^<>]*>|&nbsp;|[`*\u200b-\u200d\u2060]|\\(?=\W|_)")
 _LEAD = re.compile(r"(?:\W|\d{1,3}[.)] )*(?:(?:File|Location|Where|Path|In|At)\b\W*)?")
@@ -29,6 +30,11 @@ class Named(NamedTuple):
     leads: bool  # nothing is said before it
     rest: str  # what the line says after a place that leads it, or else all of the line
     commit: str | None = None
+
+    @property
+    def shows_a_review(self) -> bool:
+        """A bot that cannot read its own settings names a line too."""
+        return not _SETTINGS.fullmatch(self.file)
 
 
 def bare(line: str) -> str:

@@ -12,9 +12,14 @@ from samepoint.importers.imported import Imported, ImportedReview
 from samepoint.wording import count, some
 
 
-def about_bots(imported: Imported, bystanders: Sequence[str], silent: int) -> Iterator[str]:
+def about_bots(imported: Imported, bystanders: Sequence[str], silent: int, unsure: int) -> Iterator[str]:
     if any(kind.startswith("cover notes") for kind in imported.examples):
         yield "Of a cover note, only the items that name a place are findings. --bodies all keeps it whole."
+    if unsure:
+        yield (
+            f"{count(unsure, 'post')} by a bot that is never on the code name no line, and may be notices. "
+            "If they are its reviews, add --bodies all."
+        )
     if bystanders:
         yield f"No review by {some(bystanders)} was found. To count a bot's conversation, add --bot LOGIN."
     if silent:

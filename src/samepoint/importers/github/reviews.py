@@ -12,7 +12,7 @@ from samepoint.importers.cleaning import clean
 from samepoint.importers.details import end_of_hunk, within_limits
 from samepoint.importers.github import remarks
 from samepoint.importers.github.accounts import Accounts, Arms, refuse_unknown_logins
-from samepoint.importers.github.bodies import placed_items
+from samepoint.importers.github.bodies import names_a_line_of_code, placed_items
 from samepoint.importers.github.people import leave_out, submitted, why_no_review, why_no_thread
 from samepoint.importers.github.records import Activity, Posted, RecordId, User, Venue
 from samepoint.importers.github.shared_logins import shared_login_doubts, under_their_own_names
@@ -106,7 +106,7 @@ class _Sorter:
                 visit.items.append((item, post))
 
     def _take_whole_text(self, post: Posted, visit: Visit) -> None:
-        """It is one finding with no place. Only one that is plainly about the code shows that the bot reviewed."""
+        """It is one finding with no place. Only a line that it names, or its state, shows that the bot reviewed."""
         text, habits = post.comment.message, self.imported.habits
         # Where the batch may have such a text as a finding already, it stays one.
         takes_all = habits.bodies == "all" or habits.edition < 3
@@ -114,7 +114,7 @@ class _Sorter:
         if outcomes.is_a_notice(text) or (may_clear and outcomes.is_all_clear(text)):
             visit.notes.append(post)
         elif post.state == "CHANGES_REQUESTED" or (
-            (takes_all or outcomes.shows_code(text)) and not outcomes.may_be_a_notice(text)
+            (takes_all or names_a_line_of_code(text)) and not outcomes.may_be_a_notice(text)
         ):
             visit.findings.append(self._finding(post))
         else:
@@ -156,7 +156,7 @@ class _Sorter:
                 visit = self.visits.get((task, arm))
                 if visit and not visit.is_measured:
                     imported.unfinished.add(ReviewKey(task, arm))
-                    for post in (*visit.unsure, *visit.notes):
+                    for post in (*visit.unsure, *visit.notes, *(post for _, post in visit.items)):
                         self._leave_out(UNMEASURED, post)
                 elif visit or imported.habits.silence_is_a_review:
                     findings = self._findings_of(visit or Visit(), threads)
@@ -168,6 +168,7 @@ class _Sorter:
         imported.habits = replace(imported.habits, on_the_code=imported.habits.on_the_code | on_the_code)
         bystanders = [self.accounts.logins(account)[0] for account in self.accounts.bots - self.accounts.reviewers]
         self.arms.explain(imported)
+        unsure = sum(len(visit.unsure) for visit in self.visits.values() if not visit.is_measured)
         imported.doubts += [
             *remarks.lost_comments(imported),
             *remarks.possible_bots(self.threads),
@@ -175,7 +176,7 @@ class _Sorter:
             *shared_login_doubts(self.posts, imported.habits, active),
         ]
         imported.notes += [
-            *remarks.about_bots(imported, sorted(bystanders), silent),
+            *remarks.about_bots(imported, sorted(bystanders), silent, unsure),
             *remarks.about_people(self.threads, authors.keys(), imported.reviews),
         ]
 

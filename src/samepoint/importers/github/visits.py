@@ -32,9 +32,9 @@ class Visit:
     @property
     def is_measured(self) -> bool:
         """With no finding, it takes plain evidence that there was none."""
-        if self.findings or self.items:
+        if self.findings or any(item.named.shows_a_review for item, _ in self.items):
             return True
-        if self.unsure or any(post.state == "CHANGES_REQUESTED" for post in self.notes):
+        if self.items or self.unsure or any(post.state == "CHANGES_REQUESTED" for post in self.notes):
             return False
         if self.stated_findings:  # an all-clear beside them is of another commit
             return False

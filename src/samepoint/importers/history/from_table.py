@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from samepoint.batch.benchmark import Benchmark
+from samepoint.batch.gold import NO_KIND
 from samepoint.errors import Refusal
 from samepoint.importers.columns import Tables, has_any, required, whole_number
 from samepoint.importers.history.clone import check_clone
@@ -19,7 +20,6 @@ from samepoint.storage.tabular import TableRow, TableSource
 
 COLUMNS = (*THREAD_COLUMNS[:2], "commit", "base", "title", "clone", *THREAD_COLUMNS[2:])
 _WRITTEN = ("task", "comment", "file", "start_line", "line", "id", "commit", "base", "title", "date")
-_NO_KIND = ("kind", "unknown")  # what a gold file says of a comment that was given none
 
 
 def pulls_from_tables(sources: Sequence[TableSource], clone: Path | None, imported: Imported) -> MergedPulls:
@@ -81,7 +81,7 @@ def as_table(
     for task, change in benchmark.changes.items():
         pull = {"task": task, "date": attributes.get(task, {}).get("date"), **vars(change)}
         rows += [dict(thread.attributes) | _place(thread) | pull for thread in threads[task]] or [pull]
-    attributes_given = {pair for own in threads.values() for thread in own for pair in thread.attributes} - {_NO_KIND}
+    attributes_given = {pair for own in threads.values() for thread in own for pair in thread.attributes} - {NO_KIND}
     further = {name for name, _ in attributes_given} - set(COLUMNS)
     ranges = ["end_line"] if any(row.get("end_line") for row in rows) else []
     return tabular.format_table(rows, [*_WRITTEN, *ranges, *sorted(further)])

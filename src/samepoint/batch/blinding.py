@@ -2,9 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
-from samepoint.batch.scan import Batch
+from samepoint.records import Cell
 
 Mask = Callable[[str], str]
 
@@ -17,10 +17,10 @@ _ORDINARY = frozenset(
 )
 
 
-def mask_of(batch: Batch) -> Mask:
+def mask_of(arms: Iterable[str], cells: Iterable[Cell]) -> Mask:
     """A name can be a word too, as `cursor` is. A spelling that another reviewer uses tells nothing, and stays."""
     owners = defaultdict(set)
-    for arm in batch.arms:
+    for arm in arms:
         for name in _names(arm):
             owners[name].add(arm)
     if not owners:
@@ -29,7 +29,7 @@ def mask_of(batch: Batch) -> Mask:
     pattern = re.compile(rf"(?<![\w./])(@?)({names})(\[bot\])?(?!\w|\.\w)", re.IGNORECASE)
     words = {
         match[0]
-        for cell in batch.cells
+        for cell in cells
         for finding in cell.findings or ()
         for match in pattern.finditer(finding.text)
         if match[0].isalpha() and cell.arm not in owners.get(match[2].lower(), ())

@@ -1,0 +1,62 @@
+"""The rows of a table that show a review to have failed, where it would otherwise score 0."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence, Set
+
+from samepoint.batch.marker import ReviewKey
+from samepoint.importers.columns import PLACE, has_any
+from samepoint.importers.imported import Imported
+from samepoint.importers.outcomes import is_all_clear, may_be_a_notice
+from samepoint.records import as_typed
+from samepoint.storage.tabular import TableRow
+from samepoint.wording import count
+
+FAILED_STATUSES = ("failed", "failure", "error", "timeout", "timed out", "crashed", "aborted", "cancelled", "canceled")
+NAME_THE_TEXTS = "If the texts are in another column, name it with --column message=NAME."
+
+_OF_A_FINDING = (*PLACE, "rating", "diff_hunk")  # a review that found nothing has none of these
+_WENT_WELL = ("ok", "success", "succeeded", "completed", "complete", "done", "passed", "clean", "approved")
+_IS_0_WHEN_CLEAN = re.compile(r"findings|issues|error|failed|(exit|return)_?(code|status)")
+_FEWEST_FOR_A_RULE = 3  # pull requests
+
+
+def take_failed(lines: Sequence[TableRow], reviews: Sequence[ReviewKey], others: Set[str], imported: Imported) -> None:
+    """A review that found nothing has one bare row. `others` are the columns that samepoint does not know."""
+    blank = [(line, review) for line, review in zip(lines, reviews, strict=True) if not line["message"]]
+    blanks, written = Counter(review for _, review in blank), [line for line in lines if line["message"]]
+    usual = {name: _usual_values(name, written) for name in others if blank}
+    damaged = {
+        review: line
+        for line, review in blank
+        if blanks[review] > 1
+        or has_any(line, _OF_A_FINDING)
+        or any(_is_amiss(name, line.values[name], usual[name]) for name in others if has_any(line, [name]))
+    }
+    if damaged:
+        # If no text of this file was read, its other rows prove nothing.
+        imported.unfinished.update(damaged if written else reviews)
+        imported.notes.append(
+            f"Unfinished, since a row with no message holds something else: {count(len(damaged), 'review')}, as in "
+            f"{next(iter(damaged.values())).where}. {NAME_THE_TEXTS} "
+            "For a review that found nothing, give one row with no other value."
+        )
+    statuses = (as_typed(line.values.get("status", "")) for line in lines if "status" in others)
+    imported.unfinished.update(key for key, status in zip(reviews, statuses, strict=False) if status in FAILED_STATUSES)
+
+
+def _usual_values(column: str, written: Sequence[TableRow]) -> set[str] | None:
+    """Those beside the findings, if they are so few that the column tells how a run went. Else None."""
+    values = {as_typed(line.values[column]) for line in written if has_any(line, [column])}
+    is_steady = len(values) == 1 and len({line["task"] for line in written}) >= _FEWEST_FOR_A_RULE
+    return values if written and (not values or is_steady or column == "status") else None
+
+
+def _is_amiss(column: str, text: str, usual: Set[str] | None) -> bool:
+    """Such as a text under another name, `success` turned false, or a count of findings above none."""
+    value = as_typed(text)
+    if value in _WENT_WELL or is_all_clear(text):
+        return False
+    if _IS_0_WHEN_CLEAN.search(column) and (value.isdecimal() or value in ("true", "false")):
+        return value not in ("0", "false")
+    return (usual is not None and value not in usual) or (len(value) < 20 and may_be_a_notice(value))
