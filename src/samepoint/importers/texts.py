@@ -130,6 +130,7 @@ class _Editor:
         findings = tuple(one for _, parts in made for one in parts)
         if made and not self.imported.habits.raw and self._shows_no_review(review, findings):
             self.imported.unfinished.add(review.key)
+            self.seen["notices"] += len(findings)
             for finding in findings:
                 self.imported.leave_out(UNMEASURED, f"{review.row.arm} on {review.task}", finding.message)
         return replace(review, threads=self.threads(review.threads), findings=findings, decided=decided)
@@ -179,6 +180,11 @@ def edit_texts(imported: Imported, processes: int) -> None:
         )
     if imported.habits.split is None:
         imported.doubts += _unsplit(editor.lists, editor.written)
+    if seen["notices"]:
+        imported.notes.append(
+            f"{count(seen['notices'], 'text')} may be a notice in place of a review. "
+            "To keep one as a finding, give it a file and a line. --raw keeps all."
+        )
     if seen["long"]:
         imported.notes.append(
             f"{count(seen['long'], 'text')} passed the limit of {MAX_TEXT:,} characters. "

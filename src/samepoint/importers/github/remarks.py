@@ -17,8 +17,8 @@ def about_bots(imported: Imported, bystanders: Sequence[str], silent: int, unsur
         yield "Of a cover note, only the items that name a place are findings. --bodies all keeps it whole."
     if unsure:
         yield (
-            f"{count(unsure, 'post')} by a bot that is never on the code name no line, and may be notices. "
-            "If they are its reviews, add --bodies all."
+            f"A bot that is never on the code names no line of a source file in {count(unsure, 'post')}. "
+            "If those are reviews, and not notices, add --bodies all."
         )
     if bystanders:
         yield f"No review by {some(bystanders)} was found. To count a bot's conversation, add --bot LOGIN."
