@@ -23,6 +23,8 @@ DEFINITIONS = {
     UNRELATED: "The finding is about another matter.",
 }
 
+BLANKS = ("", "-", "na", "n/a", "nan", "null", "none", "#n/a")  # as programs and spreadsheets write no value
+
 
 def as_typed(text: str) -> str:
     return " ".join(text.lower().replace("_", " ").replace("-", " ").split())

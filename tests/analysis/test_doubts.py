@@ -306,6 +306,10 @@ PLACED = {"file": "src/a.py", "line": 5}
         (lambda row: {"message": "Err:509"}, 3, "unread_texts"),
         (lambda row: {"file": "src/a.py:5"}, 2, "paths"),
         (lambda row: {"file": "src%2Fa.py"}, 2, "paths"),
+        (lambda row: {"file": "`src/a.py`"}, 2, "paths"),
+        (lambda row: {"file": "N/A"}, 2, "unplaced"),
+        (lambda row: {"message": "?" * 60}, 3, "unread_texts"),
+        (lambda row: {"task": row["task"].replace("pr-", "shop#")}, 2, "lookalikes"),
     ],
 )
 def test_damage_to_part_of_the_baselines_rows_is_a_doubt(judge, tmp_path, change, every, kind):
@@ -314,7 +318,21 @@ def test_damage_to_part_of_the_baselines_rows_is_a_doubt(judge, tmp_path, change
 
     old = changed([row | {"rep": "", "release": ""} for row in named(twins(12, ["old"]))], change, every)
     batch = imported(tmp_path / "b", named(people(12)), old + named(twins(12, ["new"])))
-    assert kind in kinds(judge(batch, **WIDE))
+    assert kind in kinds(judge(batch, **WIDE | {"scope": "file"}))
+
+
+def test_a_copy_of_an_export_in_another_encoding_is_repeats(judge, tmp_path):
+    rows = changed(twins(12), lambda row: {"message": f"{row['message']}, which isn\u2019t handled here"})
+    copy = changed(rows, lambda row: {"message": row["message"].encode().decode("cp1252")})
+    assert "repeats" in kinds(judge(imported(tmp_path / "b", people(12), rows + copy), **WIDE))
+
+
+def test_a_sheet_with_another_name_and_another_heading_is_still_a_doubt(judge, tmp_path):
+    batch = imported(tmp_path / "b", None, rated({"a": 0.5}))
+    saved = audit(judge, batch, 30)
+    (batch.out / "done.csv").write_text(saved.read_text().replace("rating", "verdict"))
+    saved.unlink()
+    assert kinds(judge(batch)) == {"unread_answers"}
 
 
 def test_a_blank_comment_beside_others_is_a_doubt_that_adding_reviews_does_not_clear(judge, load, tmp_path):
@@ -324,9 +342,10 @@ def test_a_blank_comment_beside_others_is_a_doubt_that_adding_reviews_does_not_c
     assert "unread_texts" in kinds(judge(load("table", "--findings", findings, "--add"), **WIDE))
 
 
-def test_a_slices_value_in_other_dress_is_a_doubt(judge, tmp_path):
-    threads = changed([row | {"severity": "High"} for row in people(12)], lambda row: {"severity": "**high**"}, 3)
-    assert "lookalikes" in kinds(judge(imported(tmp_path / "b", threads, twins(12)), gate_on="severity:High", **WIDE))
+@pytest.mark.parametrize("value, kind", [("**high**", "lookalikes"), ("#N/A", "partial")])
+def test_a_slices_value_that_is_dressed_or_lost_is_a_doubt(judge, tmp_path, value, kind):
+    threads = changed([row | {"severity": value} for row in people(12)], lambda row: {"severity": "High"}, 3)
+    assert kind in kinds(judge(imported(tmp_path / "b", threads, twins(12)), gate_on="severity:High", **WIDE))
 
 
 def test_a_loss_whose_interval_reaches_from_nothing_to_everything_does_not_pass(judge, tmp_path):

@@ -212,6 +212,14 @@ def test_an_export_that_is_cut_when_it_comes_again_is_a_doubt(table, load, cut):
     assert "[dropped]" not in load.said
 
 
+def test_small_losses_add_up(table, load):
+    rows = rated({"a": 0.5}, tasks=1, each=40)
+    for left in (40, 37, 34):
+        assert left == 40 or "[dropped]" not in load.said
+        table(rows[:left])
+    assert "took 6 of the 40 texts" in load.said
+
+
 def rated_places(judge, batch):
     judge(batch)
     return {(line["arm"], line["task"], line["line"]): line["audited"] for line in judge.table("findings")}

@@ -182,3 +182,7 @@ def test_a_text_with_no_place_and_no_code_is_no_review_where_the_reviewer_gives_
     texts = ["Die Prüfung entfällt.", "You are #7 in line.", "`close()` is not called.", "Looks good. Safe to merge."]
     assert unfinished(load, tmp_path, *({"message": text} for text in texts)) == [0, 1]
     assert "41 findings" in load.said
+
+
+def test_a_review_with_fewer_rows_than_it_counts_is_unfinished(load, tmp_path):
+    assert unfinished(load, tmp_path, {"message": "It leaks.", "file": "a.py", "line": 3, "n_findings": 2}) == [0]

@@ -39,3 +39,11 @@ def test_a_second_header_in_another_order_is_refused(tmp_path):
     (tmp_path / "joined.csv").write_text("id,rating\nf1,wrong\nID,Rating\nf2,wrong\nrating,id\nwrong,f3\n")
     with pytest.raises(Refusal, match="row 5: is a header with other columns"):
         read_table(tmp_path / "joined.csv", ["id"])
+
+
+def test_a_file_that_ends_in_the_middle_of_a_row_is_refused(tmp_path):
+    (tmp_path / "cut.csv").write_text(text := "id,rating,note\n" + "f1,wrong,\n" * 6 + "f2,wro")
+    with pytest.raises(Refusal, match="row 8: the file ends in the middle"):
+        read_table(tmp_path / "cut.csv", ["id"])
+    (tmp_path / "cut.csv").write_text(text + "\n")
+    assert len(read_table(tmp_path / "cut.csv", ["id"])) == 7

@@ -71,8 +71,8 @@ def _other_paths(arm: str, reviews: Sequence[Reviewed]) -> Iterator[Doubt]:
 
 
 def _bare(path: str) -> str:
-    """Without what an address or a compiler's message adds to a path."""
-    return re.sub(r"[:#(]L?\d[\d:,L)-]*$", "", unquote(path)[-1000:]).lower()
+    """Without what an address, Markdown or a compiler's message adds to a path."""
+    return re.sub(r"[:#(]L?\d[\d:,L)-]*$", "", unquote(path)[-1000:].strip("`'\"")).lower()
 
 
 def _may_be_one_file(first: str, second: str) -> bool:
@@ -90,8 +90,15 @@ def _words(text: str | None) -> str:
     return " ".join((text or "").split())
 
 
+def _letters(text: str | None) -> str:
+    """The same for a copy in another encoding, if few of its characters are at risk there."""
+    words = _words(text)
+    plain = words if words.isascii() else words.encode("ascii", "ignore").decode()
+    return plain if len(plain) > 0.8 * len(words) else words
+
+
 def _count_repeats(findings: Iterable[Worded]) -> int:
-    return len(list(repeats(findings, lambda finding: _words(finding.text))))
+    return len(list(repeats(findings, lambda finding: _letters(finding.text))))
 
 
 def _repeated_findings(arm: str, reviews: Sequence[Reviewed]) -> Iterator[Doubt]:
@@ -126,7 +133,7 @@ def _repeated_comments(reviews: Iterable[Reviewed]) -> Iterator[Doubt]:
     latest = {review.task: review.threads for review in reviews if review.threads}
     by_task = [[thread for thread in threads if thread.comment] for threads in latest.values()]
     total = sum(map(len, by_task))
-    repeated = sum(len(list(repeats(threads, lambda thread: _words(thread.comment)))) for threads in by_task)
+    repeated = sum(len(list(repeats(threads, lambda thread: _letters(thread.comment)))) for threads in by_task)
     if is_common(repeated, total):
         cause = f"{repeated:,} of people's {count(total, 'comment')} repeat another on the same pull request"
         yield Doubt(DoubtKind.REPEATS, (), f"{cause} word for word, and each counts. {_WITHOUT_REPEATS}")

@@ -73,7 +73,7 @@ class Dropped:
 
     arms: frozenset[str] = frozenset()
     tasks: frozenset[str] = frozenset()
-    texts: tuple[tuple[str, int], ...] = ()  # a reviewer, or "" for people, and the number of texts that it had
+    texts: tuple[tuple[str, int, int], ...] = ()  # a reviewer, or "" for people; how many it had, and has
 
 
 @dataclass(frozen=True)

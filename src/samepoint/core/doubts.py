@@ -11,7 +11,7 @@ from samepoint.judging.panel import Recorded
 from samepoint.labelling.labels import find_pairs, label_store
 from samepoint.labelling.ratings import rating_store
 from samepoint.labelling.unread import unread_answers
-from samepoint.records import Cell
+from samepoint.records import BLANKS, Cell
 from samepoint.report.tables import TABLES
 from samepoint.settings import Settings
 from samepoint.wording import count
@@ -62,12 +62,14 @@ def _unread_reviews(cells: Sequence[Cell], scope: str) -> Iterator[Doubt]:
         # Where a whole row has no places, its recall is null already.
         placed = [cell for cell in own if cell.locations == "lines" or (scope, cell.locations) == ("file", "files")]
         findings = [finding for cell in placed for finding in cell.findings or ()] if scope != "all" else []
-        beyond = sum(not finding.file or (scope == "credited" and finding.line is None) for finding in findings)
+        beyond = sum(
+            finding.file.lower() in BLANKS or (scope == "credited" and finding.line is None) for finding in findings
+        )
         if is_common(beyond, len(findings)):
             cause = f"{beyond:,} of the {count(len(findings), 'finding')} of {arm} lack the place that scope={scope}"
             yield Doubt(DoubtKind.UNPLACED, (arm,), f"{cause} pairs by, so they can earn no credit. Use scope=all.")
     comments = {(cell.task, thread.id): thread for cell in cells for thread in cell.threads or ()}.values()
-    beyond = sum(not thread.file or (scope == "credited" and thread.line is None) for thread in comments)
+    beyond = sum(thread.file.lower() in BLANKS or (scope == "credited" and thread.line is None) for thread in comments)
     if scope != "all" and beyond < len(comments) and is_common(beyond, len(comments)):
         cause = f"{beyond:,} of {count(len(comments), 'comment')} by people lack the place that scope={scope} pairs by"
         yield Doubt(DoubtKind.UNPLACED, (), f"{cause}, so no reviewer can catch or miss them. Use scope=all.")

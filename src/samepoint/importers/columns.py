@@ -7,9 +7,8 @@ from functools import lru_cache
 
 from samepoint.doubts import Doubt, DoubtKind
 from samepoint.errors import Refusal
-from samepoint.importers.details import BLANKS
 from samepoint.importers.imported import Imported, span_between
-from samepoint.records import Span
+from samepoint.records import BLANKS, Span
 from samepoint.storage.tabular import TableRow, TableSource, read_table
 from samepoint.wording import count, did_you_mean
 

@@ -13,14 +13,13 @@ from samepoint.batch.marker import ReviewKey
 from samepoint.doubts import Doubt, DoubtKind
 from samepoint.errors import Refusal
 from samepoint.importers.imported import Imported, plain_text
-from samepoint.records import BARE, NOT_USEFUL, RATINGS, USEFUL, Attributes, Details, as_typed
+from samepoint.records import BARE, BLANKS, NOT_USEFUL, RATINGS, USEFUL, Attributes, Details, as_typed
 from samepoint.storage.grids import Nested
 from samepoint.storage.tabular import TableRow
 from samepoint.wording import did_you_mean, some, way_to_name
 
 SPENT_COLUMNS = ("cost_usd", "seconds")
 DETAIL_COLUMNS = ("rating", "diff_hunk", "replies", "later_diff", *SPENT_COLUMNS)
-BLANKS = ("", "-", "na", "n/a", "nan", "null", "none", "#n/a")
 
 MAX_CODE, MAX_REPLY, MAX_REPLIES, MAX_ATTRIBUTE = 4000, 2000, 10, 1000
 CUT = "[cut]"
@@ -168,7 +167,7 @@ class DetailReader:
         for arm, own in sorted(self._ratings.items()) if self._useful else ():
             strange = self._strange(own)
             has_none = USEFUL not in map(self._rating, own)
-            says_yes = any(_folded(value) in ("y", "yes", "true") for value in strange)
+            says_yes = any(_folded(value) in ("y", "yes", "true", "👍", "+1") for value in strange)
             if strange and (has_none or says_yes or any(did_you_mean(name, strange) for name in absent)):
                 sentence = f"Of the ratings of {arm}, these are taken as not useful: {some(strange, 10)}."
                 way_out = "If one means useful, add it to --useful."

@@ -67,16 +67,19 @@ def lookalike_doubts(reviews: Sequence[ImportedReview], unreviewed: Mapping[str,
     for alike in _lookalikes({row.model for row in rows}):
         yield _about_lookalikes("models", alike, {row.arm for row in rows if row.model in alike})
     yield from task_lookalikes("pull requests", tasks)
-    # Comments with no review, and a review of the same number with no comment.
-    bare = {_number(review.task): review.task for review in reviews if not review.threads}
-    reviewed = {review.task for review in reviews}
-    apart = [task for task, threads in unreviewed.items() if threads and task not in reviewed and _number(task)]
-    for task in [task for task in apart if _number(task) in bare][:1]:
-        yield _about_lookalikes("pull requests", [task, bare[_number(task)]], ())
+    commented = {task for task, threads in unreviewed.items() if threads} | {one.task for one in reviews if one.threads}
+    for alike in _in_a_stray_form(tasks, commented & {review.task for review in reviews})[:1]:
+        yield _about_lookalikes("pull requests", alike, ())
 
 
-def _number(task: str) -> str:
-    return task[len(task.rstrip(digits)) :]
+def _in_a_stray_form(tasks: Set[str], matched: Set[str]) -> list[list[str]]:
+    """Such as shop#7 beside pr-7, where no name like shop#7 has both comments and a review."""
+    parts = {task: (form := task.rstrip(digits), task[len(form) :]) for task in sorted(tasks) if task[-1].isdigit()}
+    sound = {parts[task][0] for task in matched & parts.keys()}
+    by_number = {number: task for task, (form, number) in parts.items() if form in sound}
+    strays = {task: number for task, (form, number) in parts.items() if form not in sound}
+    pairs = [[task, by_number[number]] for task, number in strays.items() if number in by_number]
+    return [pair for pair in pairs if not all(re.fullmatch(r".+/.+#\d+", task) for task in pair)]  # GitHub's own
 
 
 def task_lookalikes(noun: str, tasks: Set[str]) -> Iterator[Doubt]:

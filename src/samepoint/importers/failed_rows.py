@@ -17,7 +17,8 @@ NAME_THE_TEXTS = "If the texts are in another column, name it with --column mess
 
 _OF_A_FINDING = (*PLACE, "rating", "diff_hunk")  # a review that found nothing has none of these
 _WENT_WELL = ("ok", "success", "succeeded", "completed", "complete", "done", "passed", "clean", "approved")
-_IS_0_WHEN_CLEAN = re.compile(r"findings|issues|error|failed|(exit|return)_?(code|status)")
+_IS_0_WHEN_CLEAN = re.compile(r"finding|issues|error|failed|(exit|return)_?(code|status)")
+_COUNTS_FINDINGS = re.compile(r"(n|num|total).?findings|findings?.?(count|total)")
 _FEWEST_FOR_A_RULE = 3  # pull requests
 
 
@@ -41,8 +42,21 @@ def take_failed(lines: Sequence[TableRow], reviews: Sequence[ReviewKey], others:
             f"{next(iter(damaged.values())).where}. {NAME_THE_TEXTS} "
             "For a review that found nothing, give one row with no other value."
         )
+    _take_cut_short(lines, reviews, others, imported)
     statuses = (as_typed(line.values.get("status", "")) for line in lines if "status" in others)
     imported.unfinished.update(key for key, status in zip(reviews, statuses, strict=False) if status in FAILED_STATUSES)
+
+
+def _take_cut_short(
+    lines: Sequence[TableRow], reviews: Sequence[ReviewKey], others: Set[str], imported: Imported
+) -> None:
+    """Where a column counts each review's findings."""
+    for column in sorted(filter(_COUNTS_FINDINGS.fullmatch, others)):
+        rows = Counter(reviews)
+        stated = {review: line.values.get(column, "").strip() for line, review in zip(lines, reviews, strict=True)}
+        if short := [review for review, text in stated.items() if text.isdecimal() and int(text[:9]) > rows[review]]:
+            imported.unfinished.update(short)
+            imported.notes.append(f"Unfinished, with fewer rows than {column} says: {count(len(short), 'review')}.")
 
 
 def _usual_values(column: str, written: Sequence[TableRow]) -> set[str] | None:

@@ -84,8 +84,8 @@ def _renamed(earlier: Earlier, reviews: Sequence[ImportedReview]) -> set[str]:
 
 def _cut_texts(
     imported: Imported, earlier: Earlier, reviews: Sequence[ImportedReview], threads: Threads
-) -> Iterator[tuple[str, int]]:
-    """Of those who have lost many texts and gained few. Another run of a reviewer would have texts of its own."""
+) -> Iterator[tuple[str, int, int]]:
+    """Of those who have lost texts and gained few. Another run of a reviewer would have texts of its own."""
     before, now = defaultdict[str, set[object]](set), defaultdict[str, set[object]](set)
     for task in threads.keys() & earlier.threads.keys() if earlier.cells or earlier.replayed else ():
         before[""].update((task, thread.comment) for thread in earlier.threads[task])
@@ -94,21 +94,23 @@ def _cut_texts(
     for review in (review for review in reviews if review.key in cells):
         before[review.row.arm].update((review.key, finding.text) for finding in cells[review.key].findings or ())
         now[review.row.arm].update((review.key, finding.text) for finding in review.findings)
-    known, habits = dict(earlier.marker.dropped.texts), earlier_habits(earlier.marker, imported.source)
+    known = {whose: had for whose, had, _ in earlier.marker.dropped.texts}
+    habits = earlier_habits(earlier.marker, imported.source)
     is_read_alike = all(getattr(habits, name) == getattr(imported.habits, name) for name in REMEMBERED)
     for whose, texts in sorted(now.items()):
         had = known.get(whose, len(before[whose]) if is_read_alike or not texts else 0)
-        if is_common(had - len(texts), had) and not is_common(len(texts - before[whose]), len(texts)):
-            yield whose, had
+        if had > len(texts) and not is_common(len(texts - before[whose]), len(texts)):
+            yield whose, had, len(texts)
 
 
 def _about_dropped(dropped: Dropped) -> Iterator[Doubt]:
     way_out = "If a file, --add or another option is missing, add it. If that is meant, import with --forget dropped."
     for arm in sorted(dropped.arms):
         yield Doubt(DoubtKind.DROPPED, (arm,), f"An import took {arm} out of the batch. {way_out}")
-    for whose, had in dropped.texts:
-        cause = f"An import took many of the {count(had, 'text')} by {whose or 'people'} out of the batch."
-        yield Doubt(DoubtKind.DROPPED, (whose,) if whose else (), f"{cause} {way_out}")
+    for whose, had, has in dropped.texts:
+        if is_common(had - has, had):
+            cause = f"Imports took {had - has:,} of the {count(had, 'text')} by {whose or 'people'} out of the batch."
+            yield Doubt(DoubtKind.DROPPED, (whose,) if whose else (), f"{cause} {way_out}")
     if dropped.tasks:
         gone = f"{count(len(dropped.tasks), 'pull request')} out of the batch, such as {min(dropped.tasks)}"
         yield Doubt(DoubtKind.DROPPED, (), f"An import took {gone}. {way_out}")

@@ -24,6 +24,7 @@ _STAND_IN = re.compile(
     r"(?i:#[a-z/0]+[?!]?|n/?a|nan|null|none|nil|undefined|true|false|\[object \w+\]|err(or)?:.*)"
     r"|[\d.]+|[\[(<][A-Z_]+[\])>]|[\w.]+\[\]"
 )
+_WORD = re.compile(r"[\w`]")
 
 
 class Edit(NamedTuple):
@@ -35,7 +36,7 @@ class Edit(NamedTuple):
 def _edit(original: str, raw: bool, edition: int) -> Edit:
     tidy: Callable[[str], str] = str if raw else cache(partial(clean, edition=edition))
     text = tidy(original)
-    is_wordless = edition > 2 and not re.search(r"[\w`]", text)
+    is_wordless = edition > 2 and not _WORD.search(text)
     if not raw and (not text or is_wordless or raises_nothing(text)):
         return Edit(text, False, [])
     issues = [one for one in split(original, tidy, edition) if one] if "\n" in text or "<" in original else []
@@ -71,7 +72,7 @@ class _Editor:
 
     def _count(self, whose: str, original: str) -> None:
         edit = self.edits[original]
-        is_a_stand_in = len(edit.text) < 40 and (_STAND_IN.fullmatch(edit.text) or not re.search(r"[\w`]", edit.text))
+        is_a_stand_in = (len(edit.text) < 40 and _STAND_IN.fullmatch(edit.text)) or not _WORD.search(edit.text)
         self.read[whose] += 1
         self.lost[whose] += bool(is_a_stand_in) and not is_all_clear(original)
 

@@ -1,5 +1,6 @@
 """Files of answers: a person's sheet as they saved it, and the files that the pages write."""
 
+import contextlib
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -40,6 +41,11 @@ class Form:
     column: str
     parse: Callable[[str, str], str | None]  # a value as it is typed, and where; None is a blank
     readers: Mapping[str, Callable[[Path], Iterable[FileRow]]] = field(default_factory=dict)  # of other suffixes
+
+    def is_an_answer(self, text: str) -> bool:
+        with contextlib.suppress(Refusal):
+            return bool(self.parse(text, ""))
+        return False
 
     @property
     def suffixes(self) -> tuple[str, ...]:

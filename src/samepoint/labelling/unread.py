@@ -15,7 +15,8 @@ from samepoint.wording import count
 COPIES_SEARCHED = 5  # the newest
 _OWN_FOLDERS = ("verdicts", "run")
 _OTHER_WORKBOOKS = (".ods", ".xls", ".xlsm", ".xlsb", ".numbers")
-_START = 20_000  # bytes, within which a sheet has its header
+_START = 20_000  # bytes
+_AFTER_AN_ID = re.compile(r'(?m)^"?\w?[\da-f]{12,}[\w-]*"?[\t,;|]"?([\w ]+)')
 
 Alive = Callable[[Set[str]], Set[str]]  # gives those of some items that the batch has today
 
@@ -101,11 +102,11 @@ def _tables_near(store: Store, own_tables: Collection[str]) -> Iterator[Path]:
 
 
 def _looks_meant(store: Store, path: Path) -> bool:
-    """By its name, by being a workbook that cannot be looked into, or by a header that it has under any name."""
+    """By its name, by being a workbook that cannot be looked into, or by its first rows under any name."""
     steps = path.relative_to(store.folder.parents[1]).parts
     if path.suffix.lower() in _OTHER_WORKBOOKS or any(store.folder.name in step.lower() for step in steps):
         return True
     with contextlib.suppress(OSError), path.open("rb") as file:
         start = file.read(_START).replace(b"\0", b"").decode("ascii", "ignore")
-        return bool(re.search(rf'(?im)^"?id"?[\t,;|]"?{store.form.column}\b', start))
+        return any(store.form.is_an_answer(word) for word in _AFTER_AN_ID.findall(start))
     return False

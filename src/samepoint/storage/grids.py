@@ -5,6 +5,7 @@ import io
 import itertools
 import re
 import warnings
+from collections import deque
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from string import digits
@@ -15,6 +16,7 @@ from samepoint.storage import files
 
 Grid = Iterator[list[str]]
 
+_ROWS_FOR_A_WIDTH = 6  # a program writes rows of one width, and a person may not
 SEPARATORS = "\t,;|"
 WORKBOOK_ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 # A script writes a formula and calculates nothing. Its text is then all that the cell holds, and it is not blank.
@@ -29,6 +31,10 @@ class Nested(str):
 
 class LikeRows(list[str]):
     """A row with a text whose further lines have the form of rows, though not of this table's."""
+
+
+class CutShort(csv.Error):
+    """The text ends in the middle of a row."""
 
 
 def as_text(value: object) -> str:
@@ -49,10 +55,15 @@ def separated(text: str, separator: str) -> Grid:
     end = "\0end"  # an unclosed quote swallows every later row, and so this last one too
     lines, again = itertools.tee(io.StringIO(f"{text}\n{end}", newline=""))
     reader, first = csv.reader(lines, delimiter=separator, skipinitialspace=True), 0
+    widths = deque[int](maxlen=_ROWS_FOR_A_WIDTH)
     for cells in reader:
         row_lines = list(itertools.islice(again, reader.line_num - first))
         if cells == [end]:
+            *above, last = widths
+            if len(widths) == widths.maxlen and min(above) == max(above) > last > 0 and text[-1] not in "\r\n":
+                raise CutShort
             return
+        widths.append(len(cells))
         if cells and cells[-1].endswith(end):
             raise csv.Error("a quotation mark is never closed")
         first = reader.line_num

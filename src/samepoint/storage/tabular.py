@@ -187,6 +187,11 @@ class _Reader:
                     self.reading.texts_like_rows.append(f"{place}, row {number}")
                 values = map(unguard, cells) if self.reading.is_guarded else cells
                 yield TableRow(f"{place}, row {number}", dict(zip(header, values, strict=False)))
+        except grids.CutShort:
+            raise Refusal(
+                f"{place}, row {number}: the file ends in the middle of this row. Export it again, or if it is whole, "
+                "end it with a line break."
+            ) from None
         except csv.Error as error:
             raise Refusal(
                 f"{place}, row {number + 1}: {error}. Close or double its quotation marks, or save the file as .xlsx."

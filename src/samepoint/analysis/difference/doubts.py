@@ -19,7 +19,7 @@ from samepoint.analysis.pairing import Sides
 from samepoint.doubts import Doubt, DoubtKind
 from samepoint.labelling.priority import ENOUGH_REVIEWS
 from samepoint.labelling.ratings import ENOUGH_RATINGS
-from samepoint.records import UNSURE
+from samepoint.records import BLANKS, UNSURE
 from samepoint.wording import count, some
 
 Both = tuple[Reviews, Reviews]  # the baseline's and the treatment's, of the tasks that they are compared on
@@ -63,7 +63,8 @@ def _undressed(value: str) -> str:
 
 def count_without(attribute: str, reviews: Reviews) -> int:
     cells = (reps[0].cell for reps in reviews.values())
-    return sum(value_of(attribute, cell, thread) == NO_VALUE for cell in cells for thread in cell.threads or ())
+    values = (value_of(attribute, cell, thread).lower() for cell in cells for thread in cell.threads or ())
+    return sum(value in (NO_VALUE, *BLANKS) and value != "none" for value in values)  # `none` can be a severity
 
 
 def about_unlike_reviews(sides: Sides, both: Both, judged: bool) -> Iterator[Doubt]:
