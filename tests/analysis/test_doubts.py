@@ -370,10 +370,19 @@ def test_a_gate_that_leaves_out_the_last_runs_labels_is_refused(judge, tmp_path)
     assert judge(batch, gate="worse", labels="none", **WIDE)["gate"]["passed"]
 
 
-def test_ratings_that_show_a_loss_close_a_gate_whose_default_measure_passes(judge, tmp_path):
+def test_a_whole_run_with_no_finding_is_a_doubt(judge, tmp_path):
+    rows = (
+        twins(12, rep=1) + twins(12, ["new"], rep=2) + [row for t in range(12) for row in reviewed(t, "old", [], rep=2)]
+    )
+    assert kinds(judge(imported(tmp_path / "b", people(12), rows), **WIDE)) == {"silent"}
+
+
+@pytest.mark.parametrize("skipped", [0, 2])
+def test_ratings_that_show_a_loss_close_a_gate_whose_default_measure_passes(judge, tmp_path, skipped):
     rows = twins(30) + rated({"old": 0.95, "new": 0.05})
     batch = imported(tmp_path / "b", people(30), rows)
-    audit(judge, batch, 80)
+    saved = audit(judge, batch, 80)
+    write_table(saved, read_table(saved)[skipped:])
     assert kinds(judge(batch, gate="worse", **WIDE)) == {"uncounted_answers"}
     assert judge(batch, gate="worse", gate_on="f1", **WIDE)["gate"]["passed"]
 

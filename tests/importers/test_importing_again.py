@@ -205,7 +205,7 @@ def test_what_an_import_drops_is_a_doubt_until_it_is_back_or_forgotten(table, lo
 def test_an_export_that_is_cut_when_it_comes_again_is_a_doubt(table, load, cut):
     table(twins(8), threads=people(8))
     for _ in range(2):
-        findings = [row for row in twins(8) if cut != "findings" or row not in twins(8, ["old"])[::4]]
+        findings = [row | {"model": "m"} for row in twins(8) if cut != "findings" or row not in twins(8, ["old"])[::4]]
         table(findings, threads=people(8, each=1) if cut == "comments" else people(8))
         assert "[dropped]" in load.said
     table(twins(8), threads=people(8))

@@ -163,7 +163,10 @@ def test_each_record_and_each_placed_part_is_a_finding_a_thread_or_a_named_omiss
 def unfinished(load, tmp_path, *further):
     """The tasks of these rows that are not measured, beside 40 reviews with a finding on a line."""
     usual = {"message": "It leaks.", "file": "a.py", "line": 3, "success": "true", "n_findings": 1}
-    rows = [usual | {"task": f"t{number}", "title": f"Change {number}"} for number in range(40)]
+    rows = [
+        usual | {"status": "", "exit_code": ""} | {"task": f"t{number}", "title": f"Change {number}"}
+        for number in range(40)
+    ]
     rows += [dict.fromkeys(rows[0], "") | {"task": f"x{number}", **row} for number, row in enumerate(further)]
     batch = load("table", "--findings", write_table(tmp_path / "f.tsv", rows))
     return sorted(int(key["task"][1:]) for key in get(batch.root / "_eval/import.json")["imports"][0]["unfinished"])
@@ -182,6 +185,12 @@ def test_a_text_with_no_place_and_no_code_is_no_review_where_the_reviewer_gives_
     texts = ["Die Prüfung entfällt.", "You are #7 in line.", "`close()` is not called.", "Looks good. Safe to merge."]
     assert unfinished(load, tmp_path, *({"message": text} for text in texts)) == [0, 1]
     assert "41 findings" in load.said
+
+
+@pytest.mark.parametrize("told", [{"success": "FALSE"}, {"status": "timed_out"}, {"exit_code": 137}])
+def test_a_review_that_failed_part_way_is_unfinished(load, tmp_path, told):
+    found = {"message": "It leaks.", "file": "a.py", "line": 3}
+    assert unfinished(load, tmp_path, found | told, found | {"exit_code": 1}) == [0]
 
 
 def test_a_review_with_fewer_rows_than_it_counts_is_unfinished(load, tmp_path):

@@ -120,6 +120,8 @@ def test_any_json_is_read_or_refused_and_a_cost_is_a_sum_of_money(anything, find
         ('{"is_error": true, "subtype": "success", "result": "[]"}', "it failed"),
         ('{"subtype": "error_max_turns", "result": "[]"}', "error_max_turns"),
         ('{"status": "Timed_out", "findings": []}', "the status `Timed_out`"),
+        ('{"findings": [], "errors": ["busy"]}', "the errors .*busy"),
+        ('{"findings": [{"message": "m"}], "success": false}', "the success `False`"),
         ('{"is_error": false, "result": ""}', "no answer"),
         ('{"runs": [{"results": [], "invocations": [{"executionSuccessful": false}]}]}', "the tool failed"),
         pytest.param("[" * 100_000, "nested deeper", id="deep"),

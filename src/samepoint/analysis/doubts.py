@@ -6,6 +6,7 @@ from samepoint.analysis.by_rating.audit import Audit
 from samepoint.analysis.by_rating.findings import Findings
 from samepoint.analysis.evidence import Basis, Evidence
 from samepoint.doubts import Doubt, DoubtKind, is_common
+from samepoint.labelling.ratings import ENOUGH_RATINGS
 from samepoint.wording import count, some
 
 
@@ -53,10 +54,11 @@ def doubts_about_ratings(findings: Findings, audit: Audit | None) -> Iterator[Do
 def doubts_about_an_idle_audit(audit: Audit | None, baseline: str | None) -> Iterator[Doubt]:
     """For a gate whose default measure does not look at the ratings, as once comments are added to an audited batch."""
     contrasts = audit.contrasts if audit and audit.basis is Basis.AUDIT else []
-    for arm in sorted({one.duel.other_arm for one in contrasts if one.duel.separated and one.duel.row.arm == baseline}):
-        yield Doubt(
-            DoubtKind.UNCOUNTED_ANSWERS,
-            (arm,),
-            f"Your ratings show {arm} to be worse than {baseline}, and the gate's default measure does not use them. "
-            "Choose its measures with gate_on.",
-        )
+    worse = {one.duel.other_arm for one in contrasts if one.duel.separated and one.duel.row.arm == baseline}
+    causes = {arm: f"show {arm} to be worse than {baseline}" for arm in worse}
+    for worth in audit.rows if audit and audit.basis is not Basis.AUDIT else ():
+        if worth.past_gap >= ENOUGH_RATINGS:
+            causes[worth.row.arm] = f"of {worth.row.arm} follow a gap, which `samepoint audit` fills"
+    for arm, cause in sorted(causes.items()):
+        sentence = f"Your ratings {cause}. The gate's default measure does not use them: choose with gate_on."
+        yield Doubt(DoubtKind.UNCOUNTED_ANSWERS, (arm,), sentence)

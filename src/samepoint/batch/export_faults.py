@@ -1,5 +1,6 @@
 """Signs that an export is not as its owner meant it. An import and each run look for the same."""
 
+import html
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,6 +15,7 @@ from samepoint.records import Row, Span, Thread
 from samepoint.wording import count, shortened
 
 FEWEST_STOCK_TEXTS = 3
+_FEWEST_FOR_A_SILENT_RUN = 10  # reviews; a quiet reviewer can be silent on a few by chance
 _WITHOUT_REPEATS = "If overlapping exports were joined, import without the repeats."
 
 
@@ -29,6 +31,8 @@ class Reviewed(Protocol):
     def task(self) -> str: ...
     @property
     def row(self) -> Row: ...
+    @property
+    def rep(self) -> int: ...
     @property
     def threads(self) -> Sequence[Thread] | None: ...
     @property
@@ -84,6 +88,12 @@ def _silence(arm: str, reviews: Sequence[Reviewed]) -> Iterator[Doubt]:
     if all(review.findings == () for review in reviews):
         way_out = "If that is not so, check its answers, or that its export has the texts under `message`."
         yield Doubt(DoubtKind.SILENT, (arm,), f"No review by {arm} has any finding. {way_out}")
+    runs = Counter(review.rep for review in reviews)
+    spoken = Counter(review.rep for review in reviews if review.findings != ())
+    for rep in sorted(runs.keys() - spoken.keys()):
+        if min(runs[rep], max(spoken.values(), default=0)) >= _FEWEST_FOR_A_SILENT_RUN:
+            cause = f"In rep {rep}, no review by {arm} has any finding, though many have in another."
+            yield Doubt(DoubtKind.SILENT, (arm,), f"{cause} Run that rep again, or leave it out.")
 
 
 def _words(text: str | None) -> str:
@@ -92,8 +102,8 @@ def _words(text: str | None) -> str:
 
 def _letters(text: str | None) -> str:
     """The same for a copy in another encoding, if few of its characters are at risk there."""
-    words = _words(text)
-    plain = words if words.isascii() else words.encode("ascii", "ignore").decode()
+    words = _words(html.unescape(text or ""))
+    plain = words.encode("ascii", "ignore").decode().replace("?", "")
     return plain if len(plain) > 0.8 * len(words) else words
 
 

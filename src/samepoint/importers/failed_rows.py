@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 
 from samepoint.batch.marker import ReviewKey
 from samepoint.importers.columns import PLACE, has_any
@@ -12,14 +12,31 @@ from samepoint.records import as_typed
 from samepoint.storage.tabular import TableRow
 from samepoint.wording import count
 
-FAILED_STATUSES = ("failed", "failure", "error", "timeout", "timed out", "crashed", "aborted", "cancelled", "canceled")
 NAME_THE_TEXTS = "If the texts are in another column, name it with --column message=NAME."
 
+_FAILED_STATUS = re.compile(r"fail(ed|ure)|error|time(d )?out|crashed|aborted|cancell?ed|truncated|incomplete|partial")
 _OF_A_FINDING = (*PLACE, "rating", "diff_hunk")  # a review that found nothing has none of these
 _WENT_WELL = ("ok", "success", "succeeded", "completed", "complete", "done", "passed", "clean", "approved")
 _IS_0_WHEN_CLEAN = re.compile(r"finding|issues|error|failed|(exit|return)_?(code|status)")
 _COUNTS_FINDINGS = re.compile(r"(n|num|total).?findings|findings?.?(count|total)")
+KILLED = 124  # the exit codes from here on are those of a timeout or a signal
 _FEWEST_FOR_A_RULE = 3  # pull requests
+
+
+_TELLS_OF_FAILURE: dict[str, Callable[[str], object]] = {
+    "status": _FAILED_STATUS.fullmatch,
+    "success": lambda value: value == "false",
+    "ok": lambda value: value == "false",
+    "failed": lambda value: value == "true",
+    "error": may_be_a_notice,  # a linter's own rule can stand there too
+    "errors": may_be_a_notice,
+    "exit_code": lambda value: value.isdecimal() and len(value) == 3 and int(value) >= KILLED,
+}
+
+
+def stated_failure(fields: Mapping[str, object]) -> str | None:
+    """The field of a row or an answer which says that its review failed, even if it has findings."""
+    return next((name for name, tells in _TELLS_OF_FAILURE.items() if tells(as_typed(str(fields.get(name, ""))))), None)
 
 
 def take_failed(lines: Sequence[TableRow], reviews: Sequence[ReviewKey], others: Set[str], imported: Imported) -> None:
@@ -43,8 +60,10 @@ def take_failed(lines: Sequence[TableRow], reviews: Sequence[ReviewKey], others:
             "For a review that found nothing, give one row with no other value."
         )
     _take_cut_short(lines, reviews, others, imported)
-    statuses = (as_typed(line.values.get("status", "")) for line in lines if "status" in others)
-    imported.unfinished.update(key for key, status in zip(reviews, statuses, strict=False) if status in FAILED_STATUSES)
+    telling = others & _TELLS_OF_FAILURE.keys()
+    for line, review in zip(lines, reviews, strict=True) if telling else ():
+        if stated_failure({name: line.values.get(name, "") for name in telling}):
+            imported.unfinished.add(review)
 
 
 def _take_cut_short(

@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from samepoint.batch.benchmark import Benchmark
-from samepoint.batch.marker import Dropped, Habits, ReviewKey
+from samepoint.batch.export_faults import Reviewed
+from samepoint.batch.marker import Dropped, Habits
 from samepoint.doubts import Doubt, DoubtKind, is_common
 from samepoint.importers.habits import REMEMBERED, earlier_habits
 from samepoint.importers.imported import Imported, ImportedReview
@@ -90,10 +91,11 @@ def _cut_texts(
     for task in threads.keys() & earlier.threads.keys() if earlier.cells or earlier.replayed else ():
         before[""].update((task, thread.comment) for thread in earlier.threads[task])
         now[""].update((task, thread.comment) for thread in threads[task])
-    cells = {ReviewKey(cell.task, *cell.row, cell.rep): cell for cell in earlier.cells}
-    for review in (review for review in reviews if review.key in cells):
-        before[review.row.arm].update((review.key, finding.text) for finding in cells[review.key].findings or ())
-        now[review.row.arm].update((review.key, finding.text) for finding in review.findings)
+    in_both = {(cell.task, cell.arm) for cell in earlier.cells} & {(one.task, one.row.arm) for one in reviews}
+    sides: list[tuple[dict[str, set[object]], Sequence[Reviewed]]] = [(before, earlier.cells), (now, reviews)]
+    for side, reviewed in sides:
+        for one in (one for one in reviewed if (one.task, one.row.arm) in in_both):
+            side[one.row.arm].update((one.task, finding.text) for finding in one.findings or ())
     known = {whose: had for whose, had, _ in earlier.marker.dropped.texts}
     habits = earlier_habits(earlier.marker, imported.source)
     is_read_alike = all(getattr(habits, name) == getattr(imported.habits, name) for name in REMEMBERED)

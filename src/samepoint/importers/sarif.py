@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from samepoint.errors import Refusal
 from samepoint.importers.details import attributes_of
 from samepoint.importers.documents import Part, checked
+from samepoint.importers.failed_rows import KILLED
 from samepoint.importers.imported import Comment, Imported, plain_text, span_between
 from samepoint.records import Details
 from samepoint.storage import files
@@ -107,7 +108,8 @@ class _Invocation(Part):
         """By the standard, a notification of the level `error` means that too."""
         notifications = (*self.tool_execution_notifications, *self.tool_configuration_notifications)
         has_an_error = any(one.level == "error" for one in notifications)
-        return not self.execution_successful or bool(self.exit_signal_name) or has_an_error
+        was_killed = bool(self.exit_signal_name) or self.exit_code >= KILLED
+        return not self.execution_successful or was_killed or has_an_error
 
 
 class _ToolRun(Part):

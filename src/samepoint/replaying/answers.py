@@ -13,9 +13,9 @@ from samepoint.batch.marker import Habits
 from samepoint.errors import Refusal
 from samepoint.importers import rdjson, sarif
 from samepoint.importers.details import attributes_of
-from samepoint.importers.failed_rows import FAILED_STATUSES
+from samepoint.importers.failed_rows import stated_failure
 from samepoint.importers.imported import Comment, Imported, plain_text, span_between
-from samepoint.records import Details, Json, as_typed
+from samepoint.records import Details, Json
 from samepoint.replaying.validation import first_mistake
 from samepoint.storage import files
 from samepoint.storage.tabular import Reading
@@ -142,11 +142,12 @@ def _opened(envelope: Json) -> object:
 
 def _refuse_a_stated_failure(document: Json) -> None:
     subtype = str(document.get("subtype") or "")
-    if as_typed(status := str(document.get("status"))) in FAILED_STATUSES:
-        raise Refusal(f"its answer has the status `{status}`")
     if document.get("is_error") or document.get("error") or subtype.startswith("error"):
         cause = document.get("error") or (subtype != "success" and subtype) or document.get("result") or "is_error"
         raise Refusal(f"its answer says that it failed: `{shortened(str(cause), 100)}`")
+    has_only_errors = document.get("errors") and document.get("findings") == []
+    if key := "errors" if has_only_errors else stated_failure(document):
+        raise Refusal(f"its answer has the {key} `{shortened(str(document[key]), 100)}`")
 
 
 def _said(documents: list[Any]) -> Reported:

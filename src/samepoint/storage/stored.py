@@ -22,7 +22,7 @@ def _adapter(kind: Any) -> TypeAdapter[Any]:
 def plain(record: object) -> dict[str, Any]:
     """Its keys as they are written. The version comes first, so that the start of a file tells whose it is."""
     # Not in pydantic's JSON mode, which would change a key that is a folder's name and not valid Unicode.
-    document: dict[str, Any] = _adapter(type(record)).dump_python(record, warnings="error")  # type: ignore[arg-type]
+    document: dict[str, Any] = _adapter(type(record)).dump_python(record, warnings=False)  # type: ignore[arg-type]
     return {"schema_version": None} | document if "schema_version" in document else document
 
 
