@@ -59,7 +59,8 @@ def refuse_forgotten_models(settings: Settings, inputs: Inputs) -> None:
 
 def labels_last_named(settings: Settings) -> Path | None:
     if "labels" in settings.given:
-        return None if settings.without_labels else label_files(settings)[0]
+        named = None if settings.without_labels else label_files(settings)[0]
+        return None if named and named.is_relative_to(settings.batch) else named  # a run notices those by itself
     return last_run(settings.batch).named_labels
 
 

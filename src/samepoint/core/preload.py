@@ -5,11 +5,11 @@ import importlib
 _MANY_REVIEWS = 1000  # pandas then waits, and loads into the memory that the finished jobs give back
 
 
-def preload(reviews: int, matches_reviews: bool) -> None:
+def preload(stale_reviews: int, matches_reviews: bool) -> None:
     from samepoint.report import pages
 
     importlib.import_module("samepoint.report.report")
-    if reviews < _MANY_REVIEWS:
+    if stale_reviews < _MANY_REVIEWS:
         importlib.import_module("pandas")
     importlib.import_module("scipy.special")
     if matches_reviews:

@@ -74,7 +74,7 @@ def lookalike_doubts(reviews: Sequence[ImportedReview], unreviewed: Mapping[str,
 
 def _in_a_stray_form(tasks: Set[str], matched: Set[str]) -> list[list[str]]:
     """Such as shop#7 beside pr-7, where no name like shop#7 has both comments and a review."""
-    parts = {task: (form := task.rstrip(digits), task[len(form) :]) for task in sorted(tasks) if task[-1].isdigit()}
+    parts = {task: (form := task.rstrip(digits), task[len(form) :]) for task in sorted(tasks) if task[-1:].isdigit()}
     sound = {parts[task][0] for task in matched & parts.keys()}
     by_number = {number: task for task, (form, number) in parts.items() if form in sound}
     strays = {task: number for task, (form, number) in parts.items() if form not in sound}

@@ -14,10 +14,11 @@ from samepoint.batch.trees import TREES
 from samepoint.errors import Refusal
 from samepoint.importers import account, grading
 from samepoint.importers.doubles import lookalike_doubts
+from samepoint.importers.dropped import dropped_so_far
 from samepoint.importers.habits import DROPPED, choose_habits, earlier_habits, recalled_options, remembered_name
 from samepoint.importers.imported import Imported, ImportedReview
 from samepoint.importers.joining import Earlier, join, refuse_another_kind, with_its_source_known
-from samepoint.importers.mismatches import doubts_in_the_batch, dropped_so_far
+from samepoint.importers.mismatches import doubts_in_the_batch
 from samepoint.importers.naming import name_cells
 from samepoint.importers.paths import map_paths, take_off_roots
 from samepoint.importers.source_verdicts import write_verdicts

@@ -127,7 +127,7 @@ def may_be_a_notice(text: str) -> bool:
 
 def is_off_the_code(text: str) -> bool:
     """Nothing shows it to be a finding: it names nothing in a program, or tells of trouble and names no call."""
-    seen = _NO_PROGRAMS.sub("", _UNSEEN.sub("", text[:_LONGEST_READ]))
+    seen = _NO_PROGRAMS.sub("", _UNSEEN.sub("", text[:_LONGEST_READ])[:2000])
     if "[ ]" in seen or is_a_notice(text):
         return True
     is_untroubled = not any(map(_is_trouble, _sentences(seen)))

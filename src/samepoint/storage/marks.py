@@ -58,13 +58,16 @@ SPLICED = Spliced()
 
 
 def flat(kind: type[T]) -> type[T]:
-    """Has a record written as the columns of one line. pydantic would nest it, or write a NamedTuple as a list."""
+    """Has a record written as the columns of one line. pydantic would nest it, or write a NamedTuple as a list.
+
+    A NamedTuple can be read back from those. Any other flat record is only written.
+    """
 
     def schema(source: type, handler: GetCoreSchemaHandler) -> Any:
         name, hints = source.__name__, dict(_columns(source))
         columns = handler.generate_schema(with_config(extra="allow")(TypedDict(name, hints)))  # type: ignore[operator]
-        usual = handler(source)
         as_columns = core_schema.plain_serializer_function_ser_schema(_values, return_schema=columns)
+        usual = handler(source) if issubclass(source, tuple) else core_schema.is_instance_schema(source)
         handler.resolve_ref_schema(usual)["serialization"] = as_columns  # type: ignore[index]
         return usual
 
@@ -103,12 +106,14 @@ def _columns(kind: type) -> Iterator[tuple[str, Any]]:
 
 def _values(record: Any) -> dict[str, Any]:
     values: dict[str, Any] = {}
-    for name, _, _, spliced in _written_fields(record.__class__):
+    for name, own, _, spliced in _written_fields(record.__class__):
         held = getattr(record, name)
-        if spliced == SPLICED:
-            values |= _values(held)
-            continue
-        for key, value in held.items() if spliced else [(name, held)]:
-            ends, figures = (BOUNDS, value) if type(value) is Bounded else ([""], [value])
-            values |= {f"{key}{end}": figure for end, figure in zip(ends, figures, strict=True)}
+        if not spliced and own is not Bounded:
+            values[name] = held
+        elif spliced and not spliced.keys:
+            values.update(_values(held))
+        else:
+            for key, value in held.items() if spliced else [(name, held)]:
+                is_bounded = type(value) is Bounded
+                values.update(zip([f"{key}{end}" for end in BOUNDS], value if is_bounded else [value], strict=False))
     return values

@@ -13,16 +13,18 @@ from samepoint.storage import files
 
 T = TypeVar("T")
 
+_encode = json.JSONEncoder(allow_nan=False, default=files.as_json).encode  # json.dumps would build one each time
+
 
 @cache
 def _adapter(kind: Any) -> TypeAdapter[Any]:
     return TypeAdapter(kind)
 
 
-def plain(record: object) -> dict[str, Any]:
+def plain(record: Any) -> dict[str, Any]:
     """Its keys as they are written. The version comes first, so that the start of a file tells whose it is."""
     # Not in pydantic's JSON mode, which would change a key that is a folder's name and not valid Unicode.
-    document: dict[str, Any] = _adapter(type(record)).dump_python(record, warnings=False)  # type: ignore[arg-type]
+    document: dict[str, Any] = _adapter(record.__class__).serializer.to_python(record, warnings=False)
     return {"schema_version": None} | document if "schema_version" in document else document
 
 
@@ -64,7 +66,7 @@ def read_lines(kind: type[T], path: Path) -> list[T]:
 
 
 def as_line(record: object) -> str:
-    return json.dumps(plain(record), allow_nan=False, default=files.as_json) + "\n"
+    return _encode(plain(record)) + "\n"
 
 
 def write(path: Path, record: object) -> None:

@@ -55,7 +55,7 @@ def list_questions(wiring: Wiring, plan: str, orders: str) -> None:
 
 def judge(wiring: Wiring, orders: str, shard: str, receipt: str, log: str) -> None:
     if wiring.host.is_controller:  # what the tables need loads while the judge waits for replies
-        threading.Timer(1, preload, [len(wiring.cells), wiring.run.settings.wide]).start()
+        threading.Timer(1, preload, [len(wiring.wanted), wiring.run.settings.wide]).start()
     result = wiring.workers.carry_out(Path(orders).read_bytes().splitlines()[int(shard)], Path(log))
     try:
         stored.write(Path(receipt), result)

@@ -23,6 +23,7 @@ class Concord:
     kappa: Annotated[float | None, THREE_PLACES]
 
 
+@flat
 @dataclass(frozen=True)
 class RaterCheck:
     """How good the run's rater is. Against people, only the audit's sample counts."""
