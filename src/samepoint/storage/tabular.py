@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _NUMBER = (int, float)
 # Before Python 3.13, csv quotes a carriage return only if rows end in one. No guarded text holds the last character.
 _END_OF_ROW = "\r\n\x01"
-_ROWS_AT_A_TIME = 2000
+_ROWS_AT_A_TIME = 500
 _HEADER_WITHIN = 50  # rows of titles and blanks that may stand above the header
 _FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")  # with the quotes, so that guarding can be undone
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")

@@ -206,8 +206,8 @@ class Host:
         for job in [job for job in dag.finished_jobs if "cell" in job.wildcards_dict and _is_ours(job.rule)]:
             job.input, job.dependencies = nothing, {}
             job._params = job._resources = job._log = None
-            dag._dependencies[job].clear()
-            dag.depending[job].clear()
+            # Replaced and not emptied, since the scheduler may be reading them to start the jobs that wait.
+            dag._dependencies[job], dag.depending[job] = {}, dict.fromkeys(dag.depending[job], ())
 
     def job_counts(self) -> str:
         return str(self._workflow.dag.stats()[0])

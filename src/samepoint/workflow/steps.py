@@ -67,9 +67,15 @@ def judge(wiring: Wiring, orders: str, shard: str, receipt: str, log: str) -> No
 
 def store_verdicts(wiring: Wiring, plan: str, receipts: Iterable[str], verdicts: str, work: str) -> None:
     run = wiring.run
+    _make_room(wiring)
     asking.store_verdicts(run, [stored.read(Receipt, Path(path)) for path in receipts])
     cells.list_verdicts(run, stored.read(cells.Rebuild, Path(plan)).stale, Path(verdicts))
     stored.write(Path(work), account_for_the_work(run))
+
+
+def _make_room(wiring: Wiring) -> None:
+    if wiring.alone:  # a parent may have checkpoints, after which Snakemake looks at its jobs again
+        wiring.host.forget_finished_cells()
 
 
 def _refuse_too_early(wiring: Wiring) -> None:
@@ -103,8 +109,7 @@ def score_cell(wiring: Wiring, cell: str, inputs: Declared, hits: str) -> None:
 def tabulate(wiring: Wiring, inputs: Declared, declared: Mapping[str, str]) -> None:
     _refuse_too_early(wiring)
     wiring.release_verdicts()
-    if wiring.alone:  # a parent may have checkpoints, after which Snakemake looks at its jobs again
-        wiring.host.forget_finished_cells()
+    _make_room(wiring)
     run = wiring.run
     paths = {name: run.results / name for name in outputs.FILES}
     paths |= {_FILE_OF.get(name, f"{name}.tsv"): Path(path) for name, path in declared.items() if name != "figures"}
