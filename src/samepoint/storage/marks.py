@@ -75,7 +75,7 @@ def flat(kind: type[T]) -> type[T]:
     return kind
 
 
-class _Written(NamedTuple):
+class _MarkedField(NamedTuple):
     name: str
     kind: Any
     marks: list[object]
@@ -83,12 +83,14 @@ class _Written(NamedTuple):
 
 
 @cache
-def _written_fields(kind: type) -> list[_Written]:
+def _written_fields(kind: type) -> list[_MarkedField]:
     fields = []
     for name, hint in get_type_hints(kind, include_extras=True).items():
         own, *marks = get_args(hint) if get_origin(hint) is Annotated else (hint,)
         if HIDDEN not in marks:
-            fields.append(_Written(name, own, marks, next((mark for mark in marks if isinstance(mark, Spliced)), None)))
+            fields.append(
+                _MarkedField(name, own, marks, next((mark for mark in marks if isinstance(mark, Spliced)), None))
+            )
     return fields
 
 
