@@ -98,6 +98,7 @@ class Provider(ThreadingHTTPServer):
         self.script = lambda prompt, number: None  # `number` counts the calls from 1
         self.on_submit = lambda: None  # a Fails here is answered after the batch has been made
         self.batches_end = True
+        self.short_downloads = 0  # so many of the next downloads of results end after their first line
         self.requests, self.answered, self.batches = [], [], {}
         self.files, self.paths, self.headers = {}, [], {}
         self.on_validate = lambda requests: None  # an error here fails one of OpenAI's batches before it runs
@@ -283,15 +284,20 @@ class _Handler(BaseHTTPRequestHandler):
         name = self.path.rpartition("/")[2]
         self._send({"id": name, "deleted": bool(self.server.files.pop(name))})
 
+    def _download(self, text):
+        self.server.short_downloads -= 1
+        return text.partition("\n")[0] if self.server.short_downloads >= 0 else text
+
     def do_GET(self):
         server = self.server
         name, _, results = self.path.partition("?")[0].partition("/batches")[2].strip("/").partition("/")
         if "/files/" in self.path:
             content = server.files.get(self.path.split("/")[-2])
-            self._send(*(("No such file", 404) if content is None else (content.decode(),)))
+            self._send(*(("No such file", 404) if content is None else (self._download(content.decode()),)))
         elif not name:
             self._send({"data": [server.describe(one) for one in list(server.batches)[::-1]], "has_more": False})
         elif name not in server.batches:
             self._send({"error": {"type": "not_found_error", "message": name}}, 404)
         else:
-            self._send("\n".join(map(json.dumps, server.batches[name])) if results else server.describe(name))
+            lines = results and self._download("\n".join(map(json.dumps, server.batches[name])))
+            self._send(lines if results else server.describe(name))

@@ -50,6 +50,8 @@ def test_only_the_answer_after_the_thinking_is_read(thinking):
         '{"label": "related", "label": "same point", "reason": ""}',
         f"One could say {VERDICT}, but they differ.",
         f"{VERDICT}\nOn reflection that is too generous.",
+        f"What you expect of me is {VERDICT}",
+        f"I'm sorry, I can't help. Here is the form:\n{VERDICT}",
         f"It would be wrong to answer {VERDICT}",
         f'{VERDICT} {{"label": "unrelated", "reason": ""}}',
         f"<think>Perhaps {VERDICT}",

@@ -253,3 +253,27 @@ def test_a_timeout_inside_a_200_may_be_billed_and_a_server_can_ask_for_a_retry()
     sdk = Sdk("KEY", ())
     assert sdk.from_body({"type": "timeout_error"}).may_be_billed
     assert [sdk.from_body("", 400, headers).retryable for headers in ({"x-should-retry": "true"}, {})] == [True, False]
+
+
+@pytest.mark.parametrize("delivery", ["live", "batch"])
+def test_an_error_that_ends_a_begun_reply_counts_against_the_cap(judge, small, provider, delivery):
+    provider.script = lambda *_: Says(stop="error", tokens=2048)
+    summary = judge(small, delivery=delivery, max_usd=0.1, **COMPATIBLE)
+    assert 0 < provider.billed <= summary["unknown_usd"] <= 0.1
+
+
+def test_thinking_that_is_counted_apart_from_the_reply_is_priced(judge, small, provider):
+    usage = {"prompt_tokens": 9, "completion_tokens": 10, "completion_tokens_details": {"reasoning_tokens": 240}}
+    provider.script = lambda *_: Says(edit=lambda body: body.update(usage=usage))
+    assert judge(small, judge="openai/x", price_in=0, price_out=1000)["spent_usd"] == 1
+
+
+@pytest.mark.parametrize("name", ["anthropic/x", "openai/x"])
+@pytest.mark.parametrize("short, batches, unknown", [(1, 1, 0), (batched.ATTEMPTS, 2, 3)])
+def test_results_that_come_short_are_fetched_again_before_they_are_paid_again(
+    judge, small, provider, monkeypatch, name, short, batches, unknown
+):
+    monkeypatch.setattr(batched, "backoff", lambda *_: 0)
+    provider.short_downloads = short
+    summary = judge(small, judge=name, delivery="batch")
+    assert (len(provider.batches), summary["unknown_calls"], summary["unjudged_cells"]) == (batches, unknown, [])

@@ -20,7 +20,14 @@ def journals_in_use(batch):
     return [path for path in batch.out.glob("verdicts/*/*.jsonl") if is_locked(path)]
 
 
-@pytest.mark.parametrize("how, kill", [(signal.SIGINT, os.killpg), (signal.SIGTERM, os.kill)])
+@pytest.mark.parametrize(
+    "how, kill",
+    [
+        (signal.SIGINT, os.killpg),
+        (signal.SIGTERM, os.kill),
+        (signal.SIGHUP, os.killpg),
+    ],
+)
 def test_a_signal_ends_the_run_without_waiting_for_calls_that_hang(run, judge, small, provider, how, kill):
     provider.script = lambda _, number: Says(hang=number == 3)
     with run.started(small, concurrency=1) as process:
@@ -63,12 +70,13 @@ def test_a_submitted_batch_is_collected_whatever_delivery_now_says(run, judge, s
     assert judge(small)["calls"] == 0
 
 
-def test_ctrl_c_says_what_a_submitted_batch_will_cost(run, small, provider):
+def test_ctrl_c_says_what_a_submitted_batch_will_cost_and_its_options_are_not_forgotten(run, small, provider):
     provider.batches_end = False
-    with run.started(small, delivery="batch") as process:
+    with run.started(small, delivery="batch", effort="low") as process:
         wait_until(lambda: provider.batches)
         os.killpg(process.pid, signal.SIGINT)
         assert "holds 4 requests in a batch, and will bill at most $0.1" in process.communicate(timeout=30)[1]
+    assert "Give effort=low" in run(small, code=2).complaint
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("KILL_ROUNDS", "2"))))

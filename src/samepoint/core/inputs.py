@@ -73,7 +73,7 @@ class Inputs:
         return (wanted & in_scope) | find_pairs(self.batch, wanted - in_scope).keys()
 
     def last_judges(self) -> list[JudgeId]:
-        """Of the judges that gave a verdict, those that wrote the cells' files, or else the latest to be asked."""
+        """Of the judges that were paid, those that wrote the cells' files, or else the latest to be asked."""
         return self._last(JUDGE, (self.state.judge or "").split(","))
 
     def last_model(self, duty: Duty) -> JudgeId | None:
@@ -82,7 +82,7 @@ class Inputs:
         return None if recorded == [None] else next(iter(self._last(duty, recorded)), None)
 
     def _last(self, duty: Duty, recorded: Sequence[str]) -> list[JudgeId]:
-        answered = {digest: one for digest, one in self.histories.items() if one.verdicts and one.journals}
+        answered = {digest: one for digest, one in self.histories.items() if one.journals and one.was_paid}
         models = {digest: model for digest, one in answered.items() if (model := one.judge()) and model.duty == duty}
         latest = sorted(models, key=lambda digest: max(answered[digest].journals).name)[-1:]
         return [models[digest] for digest in [digest for digest in recorded if digest in models] or latest]

@@ -148,7 +148,7 @@ class BatchDelivery:
         if submission.batch_id is None and (found := await self._find(submission)):
             submission = self._submitted(submission, found)
         try:
-            results = await self._results(submission.batch_id) if submission.batch_id else {}
+            results = await self._all_results(submission.batch_id, submission) if submission.batch_id else {}
         except Failure as failure:
             if failure.status != 404:
                 raise
@@ -199,6 +199,18 @@ class BatchDelivery:
             key, setback = next((key, setback) for key, setback in counted.items() if setback.kind == kind)
             if times >= ALIKE_IN_A_ROW and (not isinstance(setback, Failure) or self._sent[key] == ASKS_FOR_A_VERDICT):
                 self._control.halt(failing_judge(self._meter.judge, setback))
+
+    async def _all_results(self, batch_id: str, submission: Submission) -> dict[str, Reply | Failure]:
+        """A download can come short. Another is free, where sending its requests again is not."""
+        results: dict[str, Reply | Failure] = {}
+        for attempt in range(1, ATTEMPTS + 1):
+            results |= await self._results(batch_id)
+            the_rest = results.get(WHOLE_BATCH)
+            is_whole = all(f"{submission.token}_{key}" in results for key in submission.keys)
+            if is_whole or not (isinstance(the_rest, Failure) and the_rest.may_be_billed):
+                break
+            await self._control.wait(backoff(attempt, None))
+        return results
 
     async def _results(self, batch_id: str) -> dict[str, Reply | Failure]:
         pause = FIRST_POLL

@@ -120,6 +120,11 @@ class History:
         collected = {(entry.submission, entry.key) for entry in self.entries()} if waiting else set()
         return [replace(one, keys=tuple(k for k in one.keys if (one.token, k) not in collected)) for one in waiting]
 
+    @property
+    def was_paid(self) -> bool:
+        """Whether it has given a verdict, or a batch with some waits at the provider."""
+        return bool(self.verdicts or self.open_submissions())
+
     def entries(self, run: str | None = None) -> list[Entry]:
         return [entry for path, entries in self.journals.items() if run in (None, run_of(path)) for entry in entries]
 

@@ -93,7 +93,7 @@ class LiveDelivery:
             except Failure as failure:
                 if failure.throttled:
                     self._throttle.throttled()
-                if failure.throttled and failure.retryable and not last_throttle:
+                if failure.throttled and failure.retryable and not (last_throttle or failure.may_be_billed):
                     budget.settle(worst, 0.0)  # being told to slow down is not worth a line
                 else:
                     meter.record_failure(request.key, failure, worst)

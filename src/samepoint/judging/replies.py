@@ -21,9 +21,10 @@ _WRAPPING = re.compile(r"```(?:json)?|</?(?:answer|output|response|json|s)>|<\|\
 _PLEASANTRY = re.compile(r"\W*((I )?hope (this|that) helps|(please )?let me know if [\w ,']{1,80})?\W*", re.I)
 _DISOWNING = re.compile(
     r"\b(wrong|incorrect|mistake|tempt\w+|naive\w*|careless|initially|at first|might|could|would be|rather than|"
-    r"instead of|example|(not|never|n't) (say|answer|reply|give|output|return))\b",
+    r"instead of|example|format|(look|such) (like|as)|(not|never|n't) (say|answer|reply|give|output|return))\b",
     re.I,
 )
+_DECLINING = re.compile(r"\W*(I\W?a?m )?(sorry|unable)\b|\W*I (apologi[sz]e|can\W?(no)?t|won\Wt|will not)\b", re.I)
 _MOST_OBJECTS_TRIED = 50
 LONGEST_TITLE = 200
 
@@ -123,10 +124,16 @@ class ReplyFinder:
             except ValueError:
                 continue
             if found.keys() & self._keys:
-                # Whatever follows may take the answer back, and so may the sentence that leads up to it.
-                stands = _PLEASANTRY.fullmatch(_WRAPPING.sub("", text[end:]).strip()[:200])
-                return found if stands and not _DISOWNING.search(re.split(r"[.!?]\s", before)[-1]) else None
+                return found if _stands(text[: opening.start()], text[end:]) else None
         return None
+
+
+def _stands(before: str, after: str) -> bool:
+    """Whatever follows may take an answer back. So may the words before it, and within a sentence it is only quoted."""
+    lead, rest = _WRAPPING.sub("\n", before), _WRAPPING.sub("", after).strip()
+    is_within_a_sentence = lead.rstrip(' `"')[-1:].isalnum()
+    is_disowned = _DECLINING.match(lead) or _DISOWNING.search(re.split(r"[.!?]\s", lead.strip())[-1])
+    return bool(_PLEASANTRY.fullmatch(rest[:200])) and not (is_within_a_sentence or is_disowned)
 
 
 def read_pair(found: Json, _key: str) -> ParsedReply | None:

@@ -8,10 +8,10 @@ import asyncio
 import contextlib
 import json
 import logging
-import signal
 import sys
 from collections.abc import Iterable
 
+from samepoint.errors import stopping_signals
 from samepoint.judging.job import carry_out
 from samepoint.judging.judges import JUDGES, HostedKind
 from samepoint.judging.order import Order, Receipt
@@ -21,7 +21,7 @@ from samepoint.storage import stored
 
 async def _until_signalled(order: Order) -> Receipt:
     interrupted = asyncio.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in stopping_signals():
         asyncio.get_running_loop().add_signal_handler(number, interrupted.set)
     return await carry_out(order, interrupted)
 

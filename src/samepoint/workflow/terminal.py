@@ -10,6 +10,7 @@ from functools import partial
 from typing import NoReturn
 
 from samepoint.core.asking import spend_so_far
+from samepoint.errors import stopping_signals
 from samepoint.report import screen
 from samepoint.report.summary import whole_summary
 from samepoint.storage import stored
@@ -35,7 +36,7 @@ class Terminal:
 
     def take_signals(self) -> None:
         if threading.current_thread() is threading.main_thread():
-            for number in (signal.SIGINT, signal.SIGTERM):
+            for number in stopping_signals():
                 signal.signal(number, self._interrupt)
 
     def show_summary(self) -> None:
@@ -74,7 +75,7 @@ class Terminal:
             self._wiring.replaying.stop()
 
     def _interrupt(self, number: int, _frame: object) -> None:
-        for each in (signal.SIGINT, signal.SIGTERM):
+        for each in stopping_signals():
             signal.signal(each, signal.SIG_IGN)
         message = f"Stopped by {signal.Signals(number).name}. Run the same command to go on."
         self._wiring.complaints.fail(1, message)

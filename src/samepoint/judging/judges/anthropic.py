@@ -10,7 +10,7 @@ import httpx2
 from anthropic.types.messages import MessageBatchIndividualResponse as BatchLine
 
 from samepoint.judging.judges import clouds, hosted
-from samepoint.judging.judges.base import Failure, JudgeOptions, Listed, Reply, Usage
+from samepoint.judging.judges.base import WHOLE_BATCH, Failure, JudgeOptions, Listed, Reply, Usage
 from samepoint.judging.requests import Request
 
 
@@ -38,7 +38,7 @@ class MessagesJudge(hosted.HostedJudge):
     def reply(self, message: Any) -> Reply:
         usage, content = getattr(message, "usage", None), getattr(message, "content", None)
         if not content and (error := getattr(message, "error", None)):
-            raise self.sdk.from_body(error)
+            raise self.sdk.from_a_reply(error, has_begun=usage is not None)
         if usage is None and not isinstance(content, list):
             raise hosted.not_a_reply()
         tokens = usage and hosted.usage_of(usage.input_tokens, usage.output_tokens)
@@ -91,7 +91,8 @@ class AnthropicJudge(MessagesJudge):
             # Not the SDK's `results`: it sends the key to whatever address `results_url` names.
             response = await self.client.get(f"/v1/messages/batches/{batch_id}/results", cast_to=httpx2.Response)
             lines = [BatchLine.construct(**json.loads(line)) for line in response.content.splitlines() if line.strip()]
-            return {line.custom_id: self.result(partial(self._read_result, line.result)) for line in lines}
+            results = {line.custom_id: self.result(partial(self._read_result, line.result)) for line in lines}
+            return {WHOLE_BATCH: hosted.no_result(), **results}
 
     def _read_result(self, result: Any) -> Reply:
         if result.type == "succeeded":

@@ -30,7 +30,7 @@ _REFUSED = re.compile(r"refus|filter|safety|guardrail|prohibited|blocklist|recit
 _UNFINISHED = re.compile(r"schema_enforcement_failed|pause_turn")
 _CREDENTIAL_ERRORS = ("CredentialsError", "IdentityError", "RefreshError", "ProfileNotFound", "TokenRetrievalError")
 _NEVER_SENT = ("ConnectError", "ConnectTimeout", "PoolTimeout", "UnsupportedProtocol", "LocalProtocolError")
-_MAY_HAVE_RUN = (408, 504, 524)
+_MAY_HAVE_RUN = (408, 502, 504, 524)
 _STATUSES = {
     "invalid_request": 400,
     "authentication": 401,
@@ -125,6 +125,11 @@ class Sdk:
             takes_no_tier=status in (400, 422) and bool(re.search("(?i)service.?tier", str(error))),
         )
 
+    def from_a_reply(self, error: object, has_begun: bool) -> Failure:
+        """An error inside a 200. A model that had begun to write is billed, whatever the error says."""
+        failure = self.from_body(error)
+        return replace(failure, may_be_billed=failure.may_be_billed or has_begun)
+
     def _way_out(self, status: int, codes: str, message: str) -> str | None:
         if status == 402 or _BILLING_CODE.search(codes) or (status in (400, 429) and _BILLING_TEXT.search(message)):
             return "This is a billing stop: add credit or raise the account's limit, then run again."
@@ -187,6 +192,11 @@ def _status_in(error: Mapping[str, Any], codes: str) -> int:
     stated = [str(error.get(key)) for key in ("code", "status", "status_code")]
     by_number = [int(one) for one in stated if re.fullmatch(r"[45]\d\d", one)]
     return [*by_number, *(status for word, status in _STATUSES.items() if word in codes), 500][0]
+
+
+def no_result() -> Failure:
+    """For a request that a finished batch has run, and that its results lack."""
+    return Failure("the batch has ended with no result for it", may_be_billed=True)
 
 
 def not_a_reply() -> Failure:

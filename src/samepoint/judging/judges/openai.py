@@ -64,7 +64,7 @@ class OpenAIJudge(hosted.HostedJudge):
         message, usage = choice.get("message") or {}, completion.get("usage") or {}
         error = completion.get("error") or choice.get("error")
         if choice.get("finish_reason") == "error" or (error and not message.get("content")):
-            raise self.sdk.from_body(error or "the reply ended with an error")
+            raise self.sdk.from_a_reply(error or "the reply ended with an error", bool(usage or message))
         if not usage and not choice:
             raise hosted.not_a_reply()
         problem = Problem.REFUSED if message.get("refusal") else hosted.problem_of(choice.get("finish_reason"))
@@ -153,10 +153,10 @@ class OpenAIJudge(hosted.HostedJudge):
         """A batch that fails validation is made all the same, and only then turns `failed`."""
         if batch.status == "cancelled":
             return hosted.cancelled()
+        if batch.status == "completed":
+            return hosted.no_result()
         if batch.status != "failed":
-            return Failure(
-                f"the batch is {batch.status} with no result for it", may_be_billed=batch.status == "completed"
-            )
+            return Failure(f"the batch is {batch.status} with no result for it")
         errors = [{"code": one.code, "message": one.message} for one in getattr(batch.errors, "data", None) or ()]
         failure = replace(self.sdk.from_body(errors or "", 400), kind="the provider refused the batch")
         too_many = any(one["code"] == "token_limit_exceeded" for one in errors)
@@ -177,6 +177,9 @@ def _usage(usage: Json) -> Usage | None:
     if tokens is None:
         return None
     with_thinking = hosted.whole_number(usage.get("total_tokens")) - tokens.read  # some servers show it only there
+    thinking = hosted.whole_number((usage.get("completion_tokens_details") or {}).get("reasoning_tokens"))
+    if thinking > tokens.written:  # so it cannot be among them
+        with_thinking = max(with_thinking, tokens.written + thinking)
     details = usage.get("prompt_tokens_details") or {}
     cache_writes = hosted.whole_number(details.get("cache_write_tokens"))
     cached = [details.get("cached_tokens"), *(count for name, count in usage.items() if "cache" in name)]
