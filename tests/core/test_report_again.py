@@ -62,6 +62,7 @@ def test_an_unchanged_run_computes_no_figure(judge, small, monkeypatch):
     [
         lambda batch: edit(batch.out / "labels.tsv", "related", "unrelated"),
         lambda batch: edit(batch.out / "cells.tsv", "0.333", "0.999"),
+        lambda batch: edit(batch.out / "run/figures.json", "0.333", "0.999"),
         lambda batch: edit(batch.old / "result.json", "{", '{"agent": {"cost_usd": 2},'),
         lambda batch: edit(next(batch.root.glob("_eval/**/gold.json")), '"id": 7', '"id": 7, "severity": "High"'),
         lambda batch: (batch.root / "_eval/plan.json").write_text('{"cells": ["b__x__y__r1"]}'),

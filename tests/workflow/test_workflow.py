@@ -295,6 +295,30 @@ def test_a_parents_rule_between_ours_changes_all_that_follows_for_that_run(
     assert [row["recall_judged"] for row in judge(small)["rows"]] == [0.333] * 2
 
 
+AFTER_THE_VERDICTS = """
+module judging:
+    snakefile: "{root}/workflow/pipeline.smk"
+    config: config
+use rule * from judging as judging_*
+use rule store_verdicts from judging as judging_store_verdicts with:
+    output: verdicts="before.json", work=config["batch"] + "/_judged/run/work.json"
+rule change:
+    input: "before.json"
+    output: config["batch"] + "/_judged/run/verdicts.json"
+    shell: "sed 's/same point/related/g' {{input}} > {{output}}"
+rule everything:
+    default_target: True
+    input: rules.judging_summarise.output.summary
+"""
+
+
+def test_a_parents_rule_on_the_verdicts_reaches_the_cells_that_were_up_to_date(run, judge, small, tmp_path):
+    judge(small)
+    (tmp_path / "Snakefile").write_text(AFTER_THE_VERDICTS.format(root=ROOT))
+    execute(run.command(small), cwd=tmp_path)
+    assert [row["recall_judged"] for row in small.summary["rows"]] == [0, 0]
+
+
 @pytest.mark.parametrize("words", [["--profile", "profiles/slurm"], ["--profile=profiles/slurm"]])
 def test_a_packaged_profile_is_found_in_either_form(words, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

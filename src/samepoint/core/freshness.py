@@ -22,10 +22,16 @@ def figures_are_current(run: Run) -> bool:
         is_intact = all(files.digest_of(run.results / name) == digest for name, digest in last.files.items())
     except (files.Unreadable, OSError):
         return False
-    return is_intact and last.fingerprint == fingerprint(run, run.plan.inputs.answers)
+    return is_intact and last == with_its_fingerprint(last, run, run.plan.inputs.answers)
 
 
-def fingerprint(run: Run, answers: Checks) -> str:
+def with_its_fingerprint(figures: Tabulation, run: Run, answers: Checks) -> Tabulation:
+    """The figures themselves enter it, so that an edit to their file does not pass for current."""
+    own = stored.as_line(replace(figures, fingerprint=""))
+    return replace(figures, fingerprint=files.digest(own, _of_the_inputs(run, answers)))
+
+
+def _of_the_inputs(run: Run, answers: Checks) -> str:
     """Of all that can change a table or a word of the report."""
     plan, given = run.plan, {key: value for key, value in run.settings.given.items() if key != "json"}
     return files.digest(

@@ -8,7 +8,7 @@ from samepoint.analysis.results import analyse
 from samepoint.batch.layout import RANKING_PLOT, REPORT
 from samepoint.core.account import give_account
 from samepoint.core.cells import CellFiles, read_scored
-from samepoint.core.freshness import fingerprint
+from samepoint.core.freshness import with_its_fingerprint
 from samepoint.core.inputs import Checks, Inputs
 from samepoint.core.run import Run
 from samepoint.judging.duties import GROUPER, RATER
@@ -33,7 +33,7 @@ def tabulate(
     files.write(paths[REPORT], report_page(summary))
     files.write(paths[RANKING_PLOT], ranking_plot(summary))
     made = Tabulation(
-        fingerprint=fingerprint(run, answers),
+        fingerprint="",
         files={name: files.digest_of(path) for name, path in paths.items()},
         summary=stored.plain(summary),
         subject=screen.subject(summary),
@@ -41,6 +41,7 @@ def tabulate(
         brief=brief.markdown(summary),
         closed_gate=summary.gate.sentence if summary.gate and not summary.gate.passed else None,
     )
+    made = with_its_fingerprint(made, run, answers)
     stored.write_lines(figures, [made])
     return made
 

@@ -314,7 +314,7 @@ class Summary:
 class Tabulation:
     """run/figures.json: the summary's figures and their words, made with the tables."""
 
-    fingerprint: str  # of all that they were made from
+    fingerprint: str  # of them, and of all that they were made from
     files: dict[str, str]  # the digest of each table and page
     summary: Json
     subject: str  # who judged what

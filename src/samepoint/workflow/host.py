@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any, cast
 
+from samepoint.batch.layout import CELL_OUTPUTS, VERDICTS
 from samepoint.records import Json
 from samepoint.schemas import PIPELINE
 
@@ -140,18 +141,16 @@ class Host:
         """Rebuild these if the DAG has them, whatever their timestamps say."""
         self._workflow.dag.forcefiles.update(paths)
 
-    def outputs_of(self, step: str) -> set[str]:
-        """The names of the files that our rule of this name makes, whatever a parent calls it."""
-        ours = (rule for rule in filter(_is_ours, self._workflow.rules) if rule.run_func.__name__ == f"__rule_{step}")
-        return {Path(path).name for rule in ours for path in rule.output}
-
-    def cell_files(self) -> set[str]:
-        """The names of the files that our rules pass on within a cell. A parent may have overridden them."""
+    def is_rewired(self) -> bool:
+        """Whether a parent has put a rule of its own between two of ours, on the way to a cell's files."""
         from snakemake.io import is_callable
 
-        ours = filter(_is_ours, self._workflow.rules)
-        patterns = [path for rule in ours for path in (*rule.input, *rule.output) if not is_callable(path)]
-        return {Path(pattern).name for pattern in patterns if "{cell" in pattern}
+        ours, theirs = list[str](), list[str]()
+        for rule in self._workflow.rules:
+            patterns = [path for path in (*rule.input, *rule.output) if not is_callable(path)]
+            (ours if _is_ours(rule) else theirs).extend(patterns)
+        in_a_cell = {Path(pattern).name for pattern in ours if "{cell" in pattern}
+        return in_a_cell != set(CELL_OUTPUTS) or any(Path(pattern).name == VERDICTS for pattern in theirs)
 
     @staticmethod
     def keep_after_a_failure(paths: Iterable[str]) -> None:

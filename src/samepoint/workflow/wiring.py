@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from samepoint.batch.layout import CELL_OUTPUTS, DRAW_FILE, FIGURES, PLAN, RESULTS, SCRATCH, VERDICTS, WORK, check_batch
+from samepoint.batch.layout import CELL_OUTPUTS, DRAW_FILE, FIGURES, PLAN, RESULTS, SCRATCH, VERDICTS, check_batch
 from samepoint.core.cells import CellFiles, Verdicts, list_verdicts
 from samepoint.core.freshness import figures_are_current
 from samepoint.core.inputs import Checks
@@ -111,10 +111,7 @@ class Wiring:
         self.host.expect_no_pipes()
         with refusing_at_once():
             # A rule that a parent has put between ours must see every cell.
-            is_rewired = self.host.cell_files() != set(CELL_OUTPUTS) or bool(
-                self.host.outputs_of("store_verdicts") - {VERDICTS, WORK}
-            )
-            plan = self.run.make_plan(self.host.writes, self.host.force_all or is_rewired)
+            plan = self.run.make_plan(self.host.writes, self.host.force_all or self.host.is_rewired())
             if not plan.shards:
                 self.workers.dismiss_spare()
             self.host.force([self.scratch(PLAN)])
