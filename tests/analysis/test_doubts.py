@@ -5,7 +5,7 @@ import shutil
 
 import pandas as pd
 import pytest
-from batches import NEW, OLD, imported, label_reviews, people, put, read_table, reviewed, write_table
+from batches import NEW, OLD, imported, label_reviews, people, person, put, read_table, reviewed, write_table
 from conftest import ROOT
 from github import PullRequest
 from releases import WIDE, audit, kinds, only, rated, twins
@@ -234,7 +234,7 @@ def test_a_sheet_of_ratings_is_read_in_any_format(judge, tmp_path, name):
     "place",
     [
         *("_judged/ratings (1).tsv", "_judged/ratings/old/sam.tsv", "_judged/done/a.tsv", "_judged/recorded/sam.tsv"),
-        *("sam.tsv", "_judged/sam.tab", "_judged/sam.ods"),
+        *("sam.tsv", "_judged/sam.tab", "_judged/sam.ods", "_eval/sam.tsv", "done/sam.tsv"),
     ],
 )
 def test_a_file_of_answers_that_is_not_read_is_a_doubt_unless_it_is_a_mere_copy(judge, tmp_path, place):
@@ -302,6 +302,7 @@ PLACED = {"file": "src/a.py", "line": 5}
     [
         (lambda row: {"rep": 2}, 2, "joined"),
         (lambda row: {"release": "older"}, 2, "joined"),
+        (lambda row: {"tool_name": "lint"}, 2, "joined"),
         (lambda row: {"task": f"shop/{row['task']}"}, 9, "lookalikes"),
         (lambda row: {"message": "Err:509"}, 3, "unread_texts"),
         (lambda row: {"file": "src/a.py:5"}, 2, "paths"),
@@ -390,3 +391,29 @@ def test_ratings_that_show_a_loss_close_a_gate_whose_default_measure_passes(judg
 def test_comments_and_a_review_that_share_only_a_number_are_lookalikes(judge, tmp_path):
     threads = [row | {"task": "shop#03"} if row["task"] == "t03" else row for row in people(12)]
     assert kinds(judge(imported(tmp_path / "b", threads, twins(12)), **WIDE)) == {"lookalikes"}
+
+
+def test_a_release_that_is_added_again_under_another_name_does_not_shed_its_labels(judge, tmp_path):
+    flattered = changed(twins(TASKS, ["new"]), lambda row: {"message": f"{row['message']} is fine"})
+    batch = imported(tmp_path / "b", people(TASKS), twins(TASKS, ["old"]) + flattered)
+    label_reviews(judge, batch, TASKS, lambda row: "unrelated" if "fine" in row["finding_text"] else person(row))
+    again = pd.DataFrame(changed(flattered, lambda row: {"arm": "newer"}))
+    samepoint.import_table(findings=again, out=batch.root, add=True)
+    assert kinds(judge(batch, gate="worse", arms="newer", **WIDE)) == {"uncounted_answers"}
+
+
+@pytest.mark.parametrize("garbled, expected", [("rejected", set()), ("acceptÃ©", {"rating_values"})])
+def test_a_common_rating_that_only_one_reviewer_has_is_a_doubt(judge, tmp_path, garbled, expected):
+    values = {"old": ["accepté", "rejected", garbled], "new": ["accepté", "rejected", "rejected"]}
+    rows = [row | {"rating": values[row["arm"]][n % 3]} for n, row in enumerate(rated({"old": 0, "new": 0}))]
+    samepoint.import_table(findings=pd.DataFrame(rows), out=tmp_path / "b", useful="accepté")
+    assert kinds(judge(tmp_path / "b")) == expected
+
+
+@pytest.mark.parametrize("nameless, expected", [(3, set()), (30, {"possible_bot"})])
+def test_many_comments_with_no_account_may_be_a_bots(judge, tmp_path, nameless, expected):
+    def commented(pull):
+        pull.comment("helper[bot]", "It drifts.", in_reply_to_id=0)
+        pull.comment("kim", "Why from zero?", **{"user": None} if pull.number < nameless else {})
+
+    assert kinds(judge(on_github(tmp_path, commented))) == expected

@@ -296,3 +296,22 @@ def test_an_import_shared_among_processes_writes_the_same_batch(tables, monkeypa
     alone = written()
     monkeypatch.setattr("samepoint.importers.processes._FEWEST_ITEMS", 2)
     assert written() == alone
+
+
+def tools_run(name, **result):
+    return {"tool": {"driver": {"name": name}}, "results": [{"message": {"text": f"{name} objects"}, **result}]}
+
+
+@pytest.mark.parametrize(
+    "name, content, expected",
+    [
+        ("b.sarif", {"runs": [tools_run("scan")]}, []),
+        ("b.sarif", {"runs": [tools_run("scan"), tools_run("lint")]}, ["joined"]),
+        ("b.sarif", {"runs": [tools_run("scan", suppressions=[{}])]}, ["suppressed"]),
+        ("b.rdjsonl", "", ["silent"]),
+        ("b.rdjson", {}, []),
+    ],
+)
+def test_a_file_of_one_review_that_may_not_be_that_review_is_a_doubt(judge, scanned, name, content, expected):
+    scanned("a.sarif", {"runs": [tools_run("scan")]})
+    assert [doubt["kind"] for doubt in judge(scanned(name, content), scope="all")["doubts"]] == expected

@@ -141,7 +141,7 @@ def test_a_bot_that_is_never_on_the_code_has_reviewed_only_where_it_names_a_line
 
 def test_a_count_of_more_findings_than_were_read_is_a_doubt(reviews, pulls, load):
     pulls[0].review(BOT, "Actionable comments posted: 3")
-    assert reviews() == {("1", BOT): 1} and "counts more findings than were read" in load.said
+    assert reviews() == {("1", BOT): 1} and "count more findings than were read" in load.said
 
 
 def test_nothing_of_a_pending_review_is_read(reviews, pulls, judge, tmp_path):

@@ -80,7 +80,7 @@ def test_comments_that_only_their_ids_tell_apart_get_a_warning_at_import_and_in_
     exports = [write_table(tmp_path / f"{name}.tsv", [THREAD | {"id": name}]) for name in "12"]
     batch = load("table", "--threads", *exports, "--findings", write_table(tmp_path / "f.tsv", [FINDING]))
     (warning,) = judge(batch)["warnings"]
-    assert "repeats 1 comment" in load.said and "1 of people's 2 comments repeat" in warning
+    assert "repeats 1 comment" in load.said and "1 of the 2 comments of people repeat" in warning
 
 
 def test_texts_under_another_heading_do_not_pass_for_silence(judge, tables, load):

@@ -8,6 +8,7 @@ from batches import get, write_table
 from github import PullRequest
 
 from samepoint.batch.marker import Habits
+from samepoint.errors import Refusal
 from samepoint.importers.github.records import Activity
 from samepoint.importers.github.reviews import sort_into_reviews
 from samepoint.importers.imported import Imported
@@ -108,6 +109,16 @@ def test_no_notice_scores_0(tmp_path, is_on_the_code):
     assert [review.task[-2:] for review in imported.reviews] == ["#0"] and len(imported.unfinished) == len(NOTICES)
 
 
+@pytest.mark.parametrize("remark, is_measured", [(None, True), ("Our owls are asleep.", False), ("LGTM", True)])
+def test_an_empty_review_does_not_outweigh_what_the_bot_wrote_beside_it(tmp_path, remark, is_measured):
+    pulls = [PullRequest(0), PullRequest(1)]
+    pulls[0].comment("helper[bot]", "It drifts.")
+    pulls[1].review("helper[bot]")
+    if remark:
+        pulls[1].remark("helper[bot]", remark)
+    assert bool(sorted_out(pulls, tmp_path).unfinished) != is_measured
+
+
 PARTS = [
     "`a.py:{}`: Free it.",
     "- `b.py:{}` Nice work, though it leaks.",
@@ -187,7 +198,7 @@ def test_a_text_with_no_place_and_no_code_is_no_review_where_the_reviewer_gives_
     assert "41 findings" in load.said
 
 
-@pytest.mark.parametrize("told", [{"success": "FALSE"}, {"status": "timed_out"}, {"exit_code": 137}])
+@pytest.mark.parametrize("told", [{"success": "FALSE"}, {"status": "timed_out"}, {"exit_code": "137.0"}])
 def test_a_review_that_failed_part_way_is_unfinished(load, tmp_path, told):
     found = {"message": "It leaks.", "file": "a.py", "line": 3}
     assert unfinished(load, tmp_path, found | told, found | {"exit_code": 1}) == [0]
@@ -195,3 +206,9 @@ def test_a_review_that_failed_part_way_is_unfinished(load, tmp_path, told):
 
 def test_a_review_with_fewer_rows_than_it_counts_is_unfinished(load, tmp_path):
     assert unfinished(load, tmp_path, {"message": "It leaks.", "file": "a.py", "line": 3, "n_findings": 2}) == [0]
+
+
+def test_a_table_of_failed_reviews_is_refused_for_that(load, tmp_path):
+    rows = [{"task": "a", "message": "It leaks.", "status": "failed"}]
+    with pytest.raises(Refusal, match="every review is marked as failed"):
+        load("table", "--findings", write_table(tmp_path / "f.tsv", rows))

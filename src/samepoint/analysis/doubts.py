@@ -5,9 +5,16 @@ from collections.abc import Iterator
 from samepoint.analysis.by_rating.audit import Audit
 from samepoint.analysis.by_rating.findings import Findings
 from samepoint.analysis.evidence import Basis, Evidence
-from samepoint.doubts import Doubt, DoubtKind, is_common
+from samepoint.doubts import Doubt, DoubtKind, Oddity
 from samepoint.labelling.ratings import ENOUGH_RATINGS
 from samepoint.wording import count, some
+
+_UNJUDGED = Oddity(
+    DoubtKind.UNJUDGED,
+    "review",
+    "lack some of the verdicts that they need, and are left out. "
+    "Run with retry=true or with another judge, or leave that reviewer out with arms=.",
+)
 
 
 def doubts_about_verdicts(evidence: Evidence) -> Iterator[Doubt]:
@@ -17,13 +24,7 @@ def doubts_about_verdicts(evidence: Evidence) -> Iterator[Doubt]:
     for row, cells in evidence.by_row.items():
         asked = [scored.judged.pairs for scored in cells if scored.judged.pairs]
         unjudged = sum(not all(outcome.label for _, outcome in pairs) for pairs in asked)
-        if is_common(unjudged, len(asked)):
-            yield Doubt(
-                DoubtKind.UNJUDGED,
-                (row.arm,),
-                f"Of the {count(len(asked), 'review')} of {row.arm} that need verdicts, {unjudged:,} lack some and are "
-                "left out. Run with retry=true or with another judge, or leave that reviewer out with arms=.",
-            )
+        yield from _UNJUDGED.doubts(row.arm, unjudged, len(asked))
 
 
 def doubts_about_ratings(findings: Findings, audit: Audit | None) -> Iterator[Doubt]:

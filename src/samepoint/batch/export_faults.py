@@ -10,13 +10,15 @@ from urllib.parse import unquote
 
 from samepoint.batch.findings import normalise_path
 from samepoint.batch.repeats import Located, repeats
-from samepoint.doubts import Doubt, DoubtKind, is_common
+from samepoint.doubts import PEOPLE, Doubt, DoubtKind, Oddity, is_common
 from samepoint.records import Row, Span, Thread
 from samepoint.wording import count, shortened
 
 FEWEST_STOCK_TEXTS = 3
 _FEWEST_FOR_A_SILENT_RUN = 10  # reviews; a quiet reviewer can be silent on a few by chance
-_WITHOUT_REPEATS = "If overlapping exports were joined, import without the repeats."
+_EACH_COUNTS = "word for word, and each counts. If overlapping exports were joined, import without the repeats."
+_REPEATED_FINDING = Oddity(DoubtKind.REPEATS, "finding", f"repeat another of the same review {_EACH_COUNTS}")
+_REPEATED_COMMENT = Oddity(DoubtKind.REPEATS, "comment", f"repeat another on the same pull request {_EACH_COUNTS}")
 
 
 class Worded(Located, Protocol):
@@ -115,11 +117,7 @@ def _repeated_findings(arm: str, reviews: Sequence[Reviewed]) -> Iterator[Doubt]
     """An export that was joined to itself halves a reviewer's precision, and doubles its useful findings."""
     total = sum(len(review.findings or ()) for review in reviews)
     repeated = sum(_count_repeats(review.findings or ()) for review in reviews)
-    if is_common(repeated, total):
-        cause = (
-            f"{repeated:,} of the {count(total, 'finding')} of {arm} repeat another of the same review word for word"
-        )
-        yield Doubt(DoubtKind.REPEATS, (arm,), f"{cause}, and each counts. {_WITHOUT_REPEATS}")
+    return _REPEATED_FINDING.doubts(arm, repeated, total)
 
 
 def _stock_text(arm: str, reviews: Sequence[Reviewed]) -> Iterator[Doubt]:
@@ -144,6 +142,4 @@ def _repeated_comments(reviews: Iterable[Reviewed]) -> Iterator[Doubt]:
     by_task = [[thread for thread in threads if thread.comment] for threads in latest.values()]
     total = sum(map(len, by_task))
     repeated = sum(len(list(repeats(threads, lambda thread: _letters(thread.comment)))) for threads in by_task)
-    if is_common(repeated, total):
-        cause = f"{repeated:,} of people's {count(total, 'comment')} repeat another on the same pull request"
-        yield Doubt(DoubtKind.REPEATS, (), f"{cause} word for word, and each counts. {_WITHOUT_REPEATS}")
+    return _REPEATED_COMMENT.doubts(PEOPLE, repeated, total)

@@ -5,16 +5,34 @@ from collections.abc import Iterator, Sequence
 from samepoint.batch.export_faults import export_doubts
 from samepoint.batch.layout import RECORDED
 from samepoint.core.inputs import Inputs
-from samepoint.doubts import Doubt, DoubtKind, is_common
+from samepoint.doubts import PEOPLE, Doubt, DoubtKind, Oddity
 from samepoint.judging.judges.lexical import looks_english
 from samepoint.judging.panel import Recorded
 from samepoint.labelling.labels import find_pairs, label_store
 from samepoint.labelling.ratings import rating_store
 from samepoint.labelling.unread import unread_answers
-from samepoint.records import BLANKS, Cell
+from samepoint.records import BLANKS, Cell, Finding, Thread
 from samepoint.report.tables import TABLES
 from samepoint.settings import Settings
-from samepoint.wording import count
+
+_UNPARSED = Oddity(
+    DoubtKind.UNREAD_TEXTS,
+    "answer",
+    "hold no findings that could be read, and score 0. Mend their format, and run them again.",
+)
+_UNPLACED_FINDING = Oddity(
+    DoubtKind.UNPLACED, "finding", "lack the place that the scope pairs by, so they can earn no credit. Use scope=all."
+)
+_UNPLACED_COMMENT = Oddity(
+    DoubtKind.UNPLACED,
+    "comment",
+    "lack the place that the scope pairs by, so no reviewer can catch or miss them. Use scope=all.",
+)
+_FOREIGN = Oddity(
+    DoubtKind.LANGUAGE,
+    "text",
+    "may not be in English, the only language that this judge knows. Choose a language model as the judge.",
+)
 
 
 def doubts_before_judging(settings: Settings, everything: Sequence[Inputs]) -> list[Doubt]:
@@ -55,24 +73,19 @@ def _by_arm(cells: Sequence[Cell]) -> dict[str, list[Cell]]:
 
 def _unread_reviews(cells: Sequence[Cell], scope: str) -> Iterator[Doubt]:
     """What scores 0 for its form, whatever it says."""
+
+    def is_unplaced(text: Finding | Thread) -> bool:
+        return scope != "all" and (text.file.lower() in BLANKS or (scope == "credited" and text.line is None))
+
     for arm, own in _by_arm(cells).items():
-        if is_common(unparsed := sum(cell.parse_error for cell in own), len(own)):
-            cause = f"{unparsed:,} of the {count(len(own), 'answer')} of {arm} hold no findings that could be read"
-            yield Doubt(DoubtKind.UNREAD_TEXTS, (arm,), f"{cause}, and score 0. Mend their format, and run them again.")
+        yield from _UNPARSED.doubts(arm, sum(cell.parse_error for cell in own), len(own))
         # Where a whole row has no places, its recall is null already.
         placed = [cell for cell in own if cell.locations == "lines" or (scope, cell.locations) == ("file", "files")]
-        findings = [finding for cell in placed for finding in cell.findings or ()] if scope != "all" else []
-        beyond = sum(
-            finding.file.lower() in BLANKS or (scope == "credited" and finding.line is None) for finding in findings
-        )
-        if is_common(beyond, len(findings)):
-            cause = f"{beyond:,} of the {count(len(findings), 'finding')} of {arm} lack the place that scope={scope}"
-            yield Doubt(DoubtKind.UNPLACED, (arm,), f"{cause} pairs by, so they can earn no credit. Use scope=all.")
+        findings = [finding for cell in placed for finding in cell.findings or ()]
+        yield from _UNPLACED_FINDING.doubts(arm, sum(map(is_unplaced, findings)), len(findings))
     comments = {(cell.task, thread.id): thread for cell in cells for thread in cell.threads or ()}.values()
-    beyond = sum(thread.file.lower() in BLANKS or (scope == "credited" and thread.line is None) for thread in comments)
-    if scope != "all" and beyond < len(comments) and is_common(beyond, len(comments)):
-        cause = f"{beyond:,} of {count(len(comments), 'comment')} by people lack the place that scope={scope} pairs by"
-        yield Doubt(DoubtKind.UNPLACED, (), f"{cause}, so no reviewer can catch or miss them. Use scope=all.")
+    if (unplaced := sum(map(is_unplaced, comments))) < len(comments):
+        yield from _UNPLACED_COMMENT.doubts(PEOPLE, unplaced, len(comments))
 
 
 def _unread_files(settings: Settings, inputs: Inputs) -> Iterator[Doubt]:
@@ -85,14 +98,8 @@ def _unread_files(settings: Settings, inputs: Inputs) -> Iterator[Doubt]:
 
 def _other_language(cells: Sequence[Cell], everything: Sequence[Inputs]) -> Iterator[Doubt]:
     pairs = {cell.path: inputs.pairs[cell.name] for inputs in everything for cell in inputs.batch.cells}
-    texts: dict[str | None, set[str | None]] = {None: {pair.comment for cell in cells for pair in pairs[cell.path]}}
+    texts = {PEOPLE: {pair.comment for cell in cells for pair in pairs[cell.path]}}
     for arm, own in _by_arm(cells).items():
         texts[arm] = {pair.finding_text for cell in own for pair in pairs[cell.path]}
     for author, written in texts.items():
-        if is_common(foreign := sum(not looks_english(text) for text in written if text), len(written)):
-            yield Doubt(
-                DoubtKind.LANGUAGE,
-                () if author is None else (author,),
-                f"{foreign:,} of the {count(len(written), 'text')} by {author or 'people'} may not be in English, the "
-                "only language that this judge knows. Choose a language model as the judge.",
-            )
+        yield from _FOREIGN.doubts(author, sum(not looks_english(text) for text in written if text), len(written))

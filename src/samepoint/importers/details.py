@@ -6,11 +6,11 @@ None of them is ever a reason to refuse a file. A column that does not hold what
 import contextlib
 import json
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
 
 from samepoint.batch.marker import ReviewKey
-from samepoint.doubts import Doubt, DoubtKind
+from samepoint.doubts import Doubt, DoubtKind, is_common
 from samepoint.errors import Refusal
 from samepoint.importers.imported import Imported, plain_text
 from samepoint.records import BARE, BLANKS, NOT_USEFUL, RATINGS, USEFUL, Attributes, Details, as_typed
@@ -45,7 +45,7 @@ def _written_rating(row: TableRow) -> str:
     return "" if text.lower() in ("#n/a", "n/a", "nan", "null") else text
 
 
-def _folded(value: str) -> str:
+def folded(value: str) -> str:
     """pandas writes 1 as 1.0 in a column that has a blank."""
     return re.sub(r"^([-+]?\d+)[.,]0*$", r"\1", value.strip()).casefold()
 
@@ -86,8 +86,8 @@ def _amounts(rows: Sequence[TableRow], reviews: Sequence[ReviewKey], column: str
 
 class DetailReader:
     def __init__(self, imported: Imported) -> None:
-        self._imported, self._useful = imported, {_folded(value): value for value in imported.habits.useful}
-        self._ratings: dict[str, set[str]] = defaultdict(set)  # as they are written, by arm
+        self._imported, self._useful = imported, {folded(value): value for value in imported.habits.useful}
+        self._ratings: dict[str, Counter[str]] = defaultdict(Counter)  # as they are written, by arm
         self.spent: dict[ReviewKey, dict[str, float]] = {}  # by review
         for value in imported.habits.useful:
             if as_typed(value) in RATINGS and as_typed(value) != USEFUL:
@@ -100,7 +100,7 @@ class DetailReader:
         columns = set(others).difference(DETAIL_COLUMNS)
         for row, review in zip(rows, reviews, strict=True):
             if written := _written_rating(row):
-                self._ratings[review.arm].add(written)
+                self._ratings[review.arm][written] += 1
         if not self._are_ratings(source, rows, {review.arm for review in reviews}):
             columns.add("rating")
         for column in others & set(SPENT_COLUMNS):
@@ -117,7 +117,7 @@ class DetailReader:
 
     def _strange(self, values: Iterable[str]) -> list[str]:
         """Those that are neither one of the six ratings nor named by --useful."""
-        unknown = (value for value in values if as_typed(value) not in RATINGS and _folded(value) not in self._useful)
+        unknown = (value for value in values if as_typed(value) not in RATINGS and folded(value) not in self._useful)
         return sorted(value[:40] for value in unknown)
 
     def _are_ratings(self, source: object, rows: Sequence[TableRow], arms: Set[str]) -> bool:
@@ -140,7 +140,7 @@ class DetailReader:
     def _rating(self, written: str) -> str:
         if as_typed(written) in RATINGS:
             return as_typed(written)
-        return USEFUL if _folded(written) in self._useful else NOT_USEFUL
+        return USEFUL if folded(written) in self._useful else NOT_USEFUL
 
     def _details(self, row: TableRow, attributes: Sequence[str]) -> Details:
         written = _written_rating(row)
@@ -156,7 +156,7 @@ class DetailReader:
     def check_useful(self) -> None:
         """A misspelt or forgotten value would rate findings `not useful`."""
         written = {value for own in self._ratings.values() for value in own}
-        seen = set(map(_folded, written))
+        seen = set(map(folded, written))
         absent = [given for value, given in self._useful.items() if value not in seen]
         if absent and "useful" in self._imported.given:
             if not seen:
@@ -165,10 +165,18 @@ class DetailReader:
                 way_out = way_to_name(absent[0], sorted(value[:40] for value in written))
                 raise Refusal(f"--useful {absent[0]}: no finding has that rating. {way_out}")
         for arm, own in sorted(self._ratings.items()) if self._useful else ():
-            strange = self._strange(own)
-            has_none = USEFUL not in map(self._rating, own)
-            says_yes = any(_folded(value) in ("y", "yes", "true", "👍", "+1") for value in strange)
-            if strange and (has_none or says_yes or any(did_you_mean(name, strange) for name in absent)):
+            if (strange := self._strange(own)) and self._may_hide_useful(own, strange, absent):
                 sentence = f"Of the ratings of {arm}, these are taken as not useful: {some(strange, 10)}."
                 way_out = "If one means useful, add it to --useful."
                 self._imported.doubts.append(Doubt(DoubtKind.RATING_VALUES, (arm,), f"{sentence} {way_out}"))
+
+    def _may_hide_useful(self, own: Counter[str], strange: Sequence[str], absent: Sequence[str]) -> bool:
+        """`own` are one reviewer's ratings, and `absent` the values of --useful that nobody has."""
+        shared = set.intersection(*(set(map(folded, theirs)) for theirs in self._ratings.values()))
+        unshared = sum(own[value] for value in strange if folded(value) not in shared)
+        return (
+            USEFUL not in map(self._rating, own)
+            or (len(strange) > 1 and is_common(unshared, own.total()))  # as when a part was exported in another way
+            or any(folded(value) in ("y", "yes", "true", "👍", "+1") for value in strange)
+            or any(did_you_mean(name, strange) for name in absent)
+        )

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence, Set
 
 from samepoint.batch.marker import ReviewKey
 from samepoint.importers.columns import PLACE, has_any
+from samepoint.importers.details import folded
 from samepoint.importers.imported import Imported
 from samepoint.importers.outcomes import is_all_clear, may_be_a_notice
 from samepoint.records import as_typed
@@ -34,9 +35,13 @@ _TELLS_OF_FAILURE: dict[str, Callable[[str], object]] = {
 }
 
 
+def _value(written: object) -> str:
+    return as_typed(folded(str(written)))
+
+
 def stated_failure(fields: Mapping[str, object]) -> str | None:
     """The field of a row or an answer which says that its review failed, even if it has findings."""
-    return next((name for name, tells in _TELLS_OF_FAILURE.items() if tells(as_typed(str(fields.get(name, ""))))), None)
+    return next((name for name, tells in _TELLS_OF_FAILURE.items() if tells(_value(fields.get(name, "")))), None)
 
 
 def take_failed(lines: Sequence[TableRow], reviews: Sequence[ReviewKey], others: Set[str], imported: Imported) -> None:
@@ -80,14 +85,14 @@ def _take_cut_short(
 
 def _usual_values(column: str, written: Sequence[TableRow]) -> set[str] | None:
     """Those beside the findings, if they are so few that the column tells how a run went. Else None."""
-    values = {as_typed(line.values[column]) for line in written if has_any(line, [column])}
+    values = {_value(line.values[column]) for line in written if has_any(line, [column])}
     is_steady = len(values) == 1 and len({line["task"] for line in written}) >= _FEWEST_FOR_A_RULE
     return values if written and (not values or is_steady or column == "status") else None
 
 
 def _is_amiss(column: str, text: str, usual: Set[str] | None) -> bool:
     """Such as a text under another name, `success` turned false, or a count of findings above none."""
-    value = as_typed(text)
+    value = _value(text)
     if value in _WENT_WELL or is_all_clear(text):
         return False
     if _IS_0_WHEN_CLEAN.search(column) and (value.isdecimal() or value in ("true", "false")):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from samepoint.batch.details import DETAILS, CellDetails
 from samepoint.batch.findings import NO_LINE, cut, normalise_path
-from samepoint.batch.gold import MAX_CODE, NO_KIND, THREAD_KEYS
+from samepoint.batch.gold import FAMILY, MAX_CODE, NO_KIND, THREAD_KEYS
 from samepoint.batch.layout import IMPORT_GRADER
 from samepoint.batch.matching import MAX_ON_ONE_FILE, accept, candidates, is_too_large_to_match
 from samepoint.errors import Refusal
@@ -60,7 +60,7 @@ def gold_file(threads: Sequence[Thread]) -> str:
 
 
 def task_file(task: str, window: int, attributes: TaskAttributes, gold: str = GOLD) -> str:
-    spec = {"id": task, "family": "review", "grader": IMPORT_GRADER, "gold": gold, "window": window}
+    spec = {"id": task, "family": FAMILY, "grader": IMPORT_GRADER, "gold": gold, "window": window}
     return _dump({**spec, "score": {"metric": "recall", "max": 1.0}, **_given(attributes=attributes)})
 
 
@@ -90,7 +90,7 @@ def cell_files(review: ImportedReview, located: str, window: int, attributes: Ta
         "errors": [],
     }
     details = {finding.number: finding.details for finding in review.findings if finding.details != BARE}
-    result = {**who, "family": "review", "score_task": True, **_given(agent=review.spent)}
+    result = {**who, "family": FAMILY, "score_task": True, **_given(agent=review.spent)}
     result["grade"] = {"status": "graded", "success": None, "score": recall, "score_only": True}
     return {
         "task.json": task_file(review.task, window, attributes, review.gold),

@@ -9,7 +9,7 @@ from typing import Any
 
 from samepoint.batch.benchmark import Benchmark
 from samepoint.batch.marker import Dropped, Habits, ReviewKey
-from samepoint.doubts import Doubt
+from samepoint.doubts import Doubt, Oddities
 from samepoint.records import BARE, Details, Row, Span, Thread
 from samepoint.storage.tabular import Reading
 
@@ -76,6 +76,7 @@ class Imported:
     examples: dict[str, str] = field(default_factory=dict)  # one of each kind that was left out
     notes: list[str] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)
+    oddities: Oddities = field(default_factory=Oddities)
     people_saw_bots: bool = False
     is_chosen_by_dates: bool = False  # so it may rightly lack pull requests that the batch had
     benchmark: Benchmark | None = None  # from `import history`
@@ -107,6 +108,10 @@ class Imported:
 def pull_request_name(url: str) -> str:
     match = re.search(r"([^/]+/[^/]+)/(?:pulls?|issues)/(\d+)", url)
     return f"{match[1]}#{match[2]}" if match else url
+
+
+def reviewer_of(review_file: Path) -> str:
+    return review_file.absolute().parent.name
 
 
 def plain_text(text: str) -> str:

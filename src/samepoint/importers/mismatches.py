@@ -19,9 +19,8 @@ def doubts_in_the_batch(imported: Imported, earlier: Earlier, staying: Mapping[s
     reviews = [*imported.reviews, *staying.values()]
     added, held = (Counter(review.row.arm for review in part) for part in (imported.reviews, reviews))
     few = {arm for arm in added if not is_common(added[arm], held[arm])}  # too few to tell how their row is written
-    own = (
-        doubt for doubt in imported.doubts if not (doubt.kind in _OF_A_WHOLE_ROW and few.issuperset(doubt.arms or [""]))
-    )
+    raised = [*imported.doubts, *imported.oddities.doubts()]
+    own = (doubt for doubt in raised if not (doubt.kind in _OF_A_WHOLE_ROW and few.issuperset(doubt.arms or [""])))
     return [
         *own,
         *_lacking(imported, earlier, reviews),

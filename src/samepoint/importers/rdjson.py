@@ -3,13 +3,20 @@
 from pathlib import Path
 from typing import Any
 
+from samepoint.doubts import DoubtKind, Oddity
 from samepoint.errors import Refusal
 from samepoint.importers.details import attributes_of
 from samepoint.importers.documents import Part, checked
-from samepoint.importers.imported import Comment, Imported, plain_text, span_between
+from samepoint.importers.imported import Comment, Imported, plain_text, reviewer_of, span_between
 from samepoint.records import Details
 from samepoint.storage import files
 from samepoint.storage.tabular import read_text
+
+_EMPTY_FILE = Oddity(
+    DoubtKind.SILENT,
+    "file",
+    "are empty and score 0, though a tool that crashed leaves the same. Save a clean review as an .rdjson of {}.",
+)
 
 
 class _Position(Part):
@@ -59,6 +66,7 @@ def read_lines(path: Path, imported: Imported) -> list[Comment] | None:
             diagnostics.append(
                 checked(_Diagnostic, files.parse_json(where, line), where, "one diagnostic on each line")
             )
+    imported.oddities.observe(_EMPTY_FILE, reviewer_of(path), not diagnostics)
     return _findings(diagnostics, imported)
 
 

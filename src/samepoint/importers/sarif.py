@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import unquote
 
+from samepoint.doubts import DoubtKind, Oddity
 from samepoint.errors import Refusal
 from samepoint.importers.details import attributes_of
 from samepoint.importers.documents import Part, checked
 from samepoint.importers.failed_rows import KILLED
-from samepoint.importers.imported import Comment, Imported, plain_text, span_between
+from samepoint.importers.imported import Comment, Imported, plain_text, reviewer_of, span_between
 from samepoint.records import Details
 from samepoint.storage import files
 from samepoint.storage.tabular import read_text
@@ -18,6 +19,16 @@ from samepoint.storage.tabular import read_text
 T = TypeVar("T")
 _EXPECTED = "a SARIF 2.1.0 log"
 _HAS_SCHEME = re.compile(r"[A-Za-z][\w+.-]*:|/")
+_SUPPRESSION = Oddity(
+    DoubtKind.SUPPRESSED,
+    "SARIF result",
+    "are suppressed, and left out. If they should count, remove their suppressions.",
+)
+_SEVERAL_TOOLS = Oddity(
+    DoubtKind.JOINED,
+    "SARIF file",
+    "hold the runs of several tools. If those are several reviewers, give each its own folder.",
+)
 
 
 class _Message(Part):
@@ -91,6 +102,10 @@ class _Result(Part):
     rule_index: int = -1
     rule: _RuleReference = _RuleReference()
 
+    @property
+    def is_suppressed(self) -> bool:
+        return any(one.status == "accepted" for one in self.suppressions)
+
 
 class _Notification(Part):
     level: Any = None
@@ -142,10 +157,12 @@ def findings_in(document: Any, path: Path, imported: Imported) -> list[Comment] 
     if not log.runs or any(run.has_failed for run in log.runs):
         imported.did_not_use("SARIF files whose tool failed", [str(path)])
         return None
-    findings = []
+    findings, arm = [], reviewer_of(path)
+    imported.oddities.observe(_SEVERAL_TOOLS, arm, len({run.tool.driver.name for run in log.runs}) > 1)
     for run_index, run in enumerate(log.runs):
         for index, result in enumerate(run.results or ()):
             imported.did_not_use("fields of SARIF results", result.unread)
+            imported.oddities.observe(_SUPPRESSION, arm, result.is_suppressed)
             if why := _why_no_finding(result):
                 imported.left_out[f"SARIF results that are {why}"] += 1
             elif text := _text(result, run.tool, imported.habits.edition):
@@ -163,7 +180,7 @@ def _why_no_finding(result: _Result) -> str | None:
         return "no problem"
     if result.baseline_state == "absent":
         return "gone since the baseline"
-    return "suppressed" if any(one.status == "accepted" for one in result.suppressions) else None
+    return "suppressed" if result.is_suppressed else None
 
 
 def _at(items: Sequence[T], index: int) -> T | None:

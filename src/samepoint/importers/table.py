@@ -16,7 +16,7 @@ from samepoint.importers.columns import PLACE, Tables, has_any, lines_of, requir
 from samepoint.importers.details import DETAIL_COLUMNS, DetailReader
 from samepoint.importers.doubles import Occurrence, check_repeats, refuse_given_twice
 from samepoint.importers.failed_rows import NAME_THE_TEXTS, take_failed
-from samepoint.importers.imported import Comment, Imported, ImportedReview, plain_text
+from samepoint.importers.imported import Comment, Imported, ImportedReview, plain_text, reviewer_of
 from samepoint.importers.thread_table import THREAD_COLUMNS, read_threads
 from samepoint.records import UNSPECIFIED, Thread
 from samepoint.storage.tabular import TableRow, TableSource
@@ -26,7 +26,7 @@ FINDING_COLUMNS = ("task", "message", "arm", "model", "rep", *PLACE)
 ONE_REVIEW = {".sarif": sarif.read, ".rdjson": rdjson.read, ".rdjsonl": rdjson.read_lines}
 
 _TELLS_RUNS_APART = re.compile(
-    r"(rep|run|attempt|trial|seed|repeat|release|version|variant|reviewer)(.?(id|no|num\w*))?"
+    r"(rep|run|attempt|trial|seed|repeat|release|version|variant|reviewer|tool|bot|agent)(.?(id|no|num\w*|name))?"
 )
 
 FindingsByReview = dict[ReviewKey, list[Comment]]
@@ -70,6 +70,8 @@ def read_tables(threads_at: Sequence[TableSource], findings_at: Sequence[TableSo
     if not reviews:
         raise Refusal(f"{findings_at[0]}: holds no review. Give each finding a row, or export it again.")
     if reviews.keys() <= imported.unfinished:
+        if any(reviews.values()):
+            raise Refusal(f"{findings_at[0]}: every review is marked as failed, or lacks rows. Export finished ones.")
         raise Refusal(f"{findings_at[0]}: every review has a row whose message is blank. {NAME_THE_TEXTS}")
     if threads and not tasks & threads.keys() and not imported.adds:
         raise Refusal(
@@ -152,7 +154,7 @@ def _parts(
     if isinstance(source, Path):
         name = Path(re.sub(r"(?i)(?<=\.sarif)\.json$", "", source.name))
         if reader := ONE_REVIEW.get(name.suffix.lower()):
-            key = ReviewKey(tasks.get(name.stem, name.stem), source.absolute().parent.name)
+            key = ReviewKey(tasks.get(name.stem, name.stem), reviewer_of(source))
             imported.arms.add(key.arm)
             if (findings := reader(source, imported)) is not None:
                 yield _ReviewPart(key, findings, str(source))

@@ -2,13 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from typing import NamedTuple
 
 from samepoint.batch.pairs import MAX_TEXT
-from samepoint.doubts import Doubt, DoubtKind, is_common
+from samepoint.doubts import PEOPLE, DoubtKind, Oddity
 from samepoint.importers.cleaning import clean
 from samepoint.importers.dressing import raises_nothing
 from samepoint.importers.imported import UNMEASURED, Comment, Imported, ImportedReview
@@ -25,6 +25,18 @@ _STAND_IN = re.compile(
     r"|[\d.]+|[\[(<][A-Z_]+[\])>]|[\w.]+\[\]"
 )
 _WORD = re.compile(r"[\w`]")
+
+_LOST_TEXT = Oddity(
+    DoubtKind.UNREAD_TEXTS,
+    "comment",
+    "have no words, or only such as #NAME?, NULL or an error. If the export has lost their texts, restore them.",
+)
+_LIST = Oddity(
+    DoubtKind.UNSPLIT,
+    "comment",
+    "list several issues, and each counts as one finding. "
+    "Import with --split, or with --no-split if each comment makes one point.",
+)
 
 
 class Edit(NamedTuple):
@@ -55,11 +67,9 @@ class _Editor:
         texts += [thread.comment or "" for threads in imported.unreviewed.values() for thread in threads]
         self.edits = dict(zip(texts, map_in_processes(edit, texts, processes), strict=True))
         self.seen: Counter[str] = Counter()
-        self.written, self.lists = Counter[str](), Counter[str]()  # comments, by arm
         self.placed = Counter[str]()  # by arm: its comments with a file, less those without
         for review in imported.reviews:
             self.placed[review.row.arm] += sum(1 if comment.file else -1 for comment in review.findings)
-        self.read, self.lost = Counter[str](), Counter[str]()  # texts with a place, by arm; people's under ""
         self._threads: dict[int, tuple[Thread, ...]] = {}  # a task's reviews share one tuple
 
     def _measured(self, original: str) -> Edit:
@@ -70,25 +80,15 @@ class _Editor:
         self.seen["long"] += len(edit.text) > MAX_TEXT
         return edit
 
-    def _count(self, whose: str, original: str) -> None:
+    def _check_for_loss(self, whose: str, original: str) -> None:
         edit = self.edits[original]
         is_a_stand_in = (len(edit.text) < 40 and _STAND_IN.fullmatch(edit.text)) or not _WORD.search(edit.text)
-        self.read[whose] += 1
-        self.lost[whose] += bool(is_a_stand_in) and not is_all_clear(original)
-
-    def lost_texts(self) -> Iterator[Doubt]:
-        for whose in sorted(whose for whose in self.lost if is_common(self.lost[whose], self.read[whose])):
-            yield Doubt(
-                DoubtKind.UNREAD_TEXTS,
-                (whose,) if whose else (),
-                f"{self.lost[whose]:,} of the {count(self.read[whose], 'comment')} of {whose or 'people'} have no "
-                "words, or only such as #NAME?, NULL or an error. If the export has lost their texts, restore them.",
-            )
+        self.imported.oddities.observe(_LOST_TEXT, whose, bool(is_a_stand_in) and not is_all_clear(original))
 
     def threads(self, threads: tuple[Thread, ...]) -> tuple[Thread, ...]:
         if id(threads) not in self._threads:
             for thread in threads:
-                self._count("", thread.comment or "")
+                self._check_for_loss(PEOPLE, thread.comment or "")
             texts = [_bounded(self._measured(one.comment or "").text) for one in threads]
             self.imported.left_out["comments with nothing left after cleaning"] += texts.count("")
             self._threads[id(threads)] = tuple(
@@ -99,15 +99,15 @@ class _Editor:
     def findings(self, comment: Comment, review: ImportedReview) -> list[Comment]:
         edit = self._measured(comment.message)
         if comment.file or edit.is_review:  # one off the code that is all dressing is a status line
-            self._count(review.row.arm, comment.message)
+            self._check_for_loss(review.row.arm, comment.message)
         if not edit.is_review or self._is_only_an_all_clear(comment, review):
             where = f"{review.row.arm} on {review.task}"
             self.imported.leave_out("reviewers' comments with no review in them", where, comment.message)
             return []
         issues = edit.issues
-        self.written[review.row.arm] += 1
+        if self.imported.habits.split is None:
+            self.imported.oddities.observe(_LIST, review.row.arm, bool(issues))
         if issues:
-            self.lists[review.row.arm] += 1
             self.seen.update(lists=1, issues=len(issues))
         texts = issues if self.imported.habits.split and issues else [edit.text]
         details = with_masked_replies(comment.details, review.row.arm)
@@ -165,7 +165,6 @@ def edit_texts(imported: Imported, processes: int) -> None:
     edited = [editor.review(review) for review in imported.reviews]
     imported.unreviewed = {task: editor.threads(threads) for task, threads in list(imported.unreviewed.items())}
     imported.set_aside_unfinished(edited)
-    imported.doubts += editor.lost_texts()
     seen = editor.seen
     if seen["cleaned"]:
         imported.notes.append(
@@ -179,8 +178,6 @@ def edit_texts(imported: Imported, processes: int) -> None:
             f"In {count(seen['lists'], 'comment')} a reviewer lists several issues, {seen['issues']:,} in all. "
             "A finding is matched to one comment at most, so add --split."
         )
-    if imported.habits.split is None:
-        imported.doubts += _unsplit(editor.lists, editor.written)
     if seen["notices"]:
         imported.notes.append(
             f"{count(seen['notices'], 'text')} may be a notice in place of a review. "
@@ -190,14 +187,4 @@ def edit_texts(imported: Imported, processes: int) -> None:
         imported.notes.append(
             f"{count(seen['long'], 'text')} passed the limit of {MAX_TEXT:,} characters. "
             "Only the start is kept, and no pair with such a text is judged."
-        )
-
-
-def _unsplit(lists: Counter[str], written: Counter[str]) -> Iterator[Doubt]:
-    for arm in sorted(arm for arm in lists if is_common(lists[arm], written[arm])):
-        yield Doubt(
-            DoubtKind.UNSPLIT,
-            (arm,),
-            f"{lists[arm]:,} of the {count(written[arm], 'comment')} of {arm} list several issues, and each counts as "
-            "one finding. Import with --split, or with --no-split if each comment makes one point.",
         )

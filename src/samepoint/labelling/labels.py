@@ -25,10 +25,19 @@ class Labels:
     people: dict[str, dict[str, str]] = field(default_factory=dict)  # each person's own
     files: Sequence[Path] = ()
     doubts: Sequence[Doubt] = ()
+    by_texts: dict[str, str] = field(default_factory=dict)  # by `_texts`
 
     @property
     def final(self) -> dict[str, str]:
         return self.decided.values
+
+    def of_its_texts(self, pair: Pair) -> str | None:
+        """Its own label, or else that of the same two texts in another review."""
+        return self.final.get(pair.id) or self.by_texts.get(_texts(pair))
+
+
+def _texts(pair: Pair) -> str:
+    return f"{pair.comment}\0{pair.finding_text}"
 
 
 def _from_dokimi(path: Path) -> Iterator[FileRow]:
@@ -96,4 +105,5 @@ def read_labels(paths: Sequence[Path], batch: Batch) -> Labels:
     refuse_crossed_rows(labelled, lambda _, ids: {name: found[name][1].finding_text or "" for name in ids}, batch)
     decided = answers.decide(majority)
     doubts = [*cautions(answers, decided), *about_a_stand_in(store, paths, answers)]
-    return Labels(decided, answers.people, paths, doubts)
+    by_texts = {_texts(found[name][1]): label for name, label in decided.values.items()}
+    return Labels(decided, answers.people, paths, doubts, by_texts)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Collection, Iterator, Sequence, Set
 from pathlib import Path
 
+from samepoint.batch.layout import RESULTS
 from samepoint.doubts import Doubt, DoubtKind, is_common
 from samepoint.errors import Refusal
 from samepoint.labelling.answer_files import TABLE_SUFFIXES
@@ -14,6 +15,7 @@ from samepoint.wording import count
 
 COPIES_SEARCHED = 5  # the newest
 _OWN_FOLDERS = ("verdicts", "run")
+_OWN_AT_THE_TOP = re.compile(rf"^\.|__|^{RESULTS}$")  # a review's folder has __ in its name
 _OTHER_WORKBOOKS = (".ods", ".xls", ".xlsm", ".xlsb", ".numbers")
 _START = 20_000  # bytes
 _AFTER_AN_ID = re.compile(r'(?m)^"?\w?[\da-f]{12,}[\w-]*"?[\t,;|]"?([\w ]+)')
@@ -87,15 +89,15 @@ def _answers_in(store: Store, path: Path) -> list[tuple[str, str]]:
 
 
 def _tables_near(store: Store, own_tables: Collection[str]) -> Iterator[Path]:
-    """In the batch's top folder, and anywhere among its results."""
+    """In the batch's top folder and one below it, apart from the reviews, and anywhere among its results."""
     results = store.folder.parent
     root, own = results.parent, (*_OWN_FOLDERS, *own_tables)
-    paths = [Path(entry) for entry in os.scandir(root) if entry.is_file()]
-    for top in (results, root / store.folder.name):
-        for folder, subfolders, names in os.walk(top):
-            is_top = folder == str(results)
-            subfolders[:] = [name for name in subfolders if name[0] != "." and not (is_top and name in own)]
-            paths += [Path(folder, name) for name in names if not (is_top and name in own)]
+    others = [Path(entry) for entry in os.scandir(root) if not _OWN_AT_THE_TOP.search(entry.name) and entry.is_dir()]
+    paths = [Path(entry) for folder in (root, *others) for entry in os.scandir(folder) if entry.is_file()]
+    for folder, subfolders, names in os.walk(results):
+        is_top = folder == str(results)
+        subfolders[:] = [name for name in subfolders if name[0] != "." and not (is_top and name in own)]
+        paths += [Path(folder, name) for name in names if not (is_top and name in own)]
     for path in filter(is_a_persons_file, sorted(paths)):
         if path.suffix.lower() in TABLE_SUFFIXES or _looks_meant(store, path):
             yield path

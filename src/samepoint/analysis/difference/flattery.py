@@ -14,8 +14,10 @@ def errors_of_the_judge(reviews: Reviews) -> list[float]:
     """For each review with a label: the comments that its labels match, less those that the judge does on them."""
     errors: list[float] = []
     for scored in (scored for reps in reviews.values() for scored in reps if scored.source.labels):
-        labels, verdicts = scored.source.labels, {pair.id: outcome.label for pair, outcome in scored.judged.pairs}
-        if labelled := [pair for pair, _ in scored.judged.pairs if pair.id in labels]:
+        # A release that is added again under another name must not shed what people said of it.
+        labels = {pair.id: scored.source.given.of_its_texts(pair) for pair, _ in scored.judged.pairs}
+        verdicts = {pair.id: outcome.label for pair, outcome in scored.judged.pairs}
+        if labelled := [pair for pair, _ in scored.judged.pairs if labels[pair.id]]:
             errors.append(matched(labelled, labels) - matched(labelled, verdicts))
     return errors
 

@@ -145,7 +145,7 @@ class Activity:
             venue=venue,
             user=_user(record.user),
             comment=_comment(record),
-            reply_to=record.in_reply_to_id,
+            reply_to=record.in_reply_to_id or None,
             review_id=record.pull_request_review_id,
             commit=record.commit_id if venue is Venue.REVIEW else None,
             state=record.state.upper() if venue is Venue.REVIEW else "",

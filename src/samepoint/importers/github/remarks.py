@@ -1,15 +1,24 @@
 """What an import from GitHub tells a person beyond its counts."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 
-from samepoint.doubts import Doubt, DoubtKind, is_common
+from samepoint.doubts import PEOPLE, Doubt, DoubtKind, Oddity
 from samepoint.importers.github.commands import BOT_NAME
 from samepoint.importers.github.people import LOST_TEXT
 from samepoint.importers.github.records import Posted
 from samepoint.importers.github.visits import Visit
 from samepoint.importers.imported import Imported, ImportedReview
 from samepoint.wording import count, some
+
+_MISSING_FINDINGS = Oddity(
+    DoubtKind.UNREAD_TEXTS,
+    "review",
+    "count more findings than were read. Save every page of the comments, or try --bodies all.",
+)
+_NO_ACCOUNT = Oddity(
+    DoubtKind.POSSIBLE_BOT, "comment", "name no account, and may be a bot's. Save them again, with the field `user`."
+)
 
 
 def about_bots(imported: Imported, bystanders: Sequence[str], silent: int, unsure: int) -> Iterator[str]:
@@ -49,16 +58,13 @@ def about_people(
         yield "People saw the bots' comments, and seldom repeat them, so recall reads low. The audit does not."
 
 
-def missing_findings(visits: Mapping[tuple[str, str], Visit]) -> Iterator[Doubt]:
+def note_oddities(imported: Imported, visits: Mapping[tuple[str, str], Visit], threads: Iterable[Posted]) -> None:
     """`visits` are by task and arm."""
-    read = {key: len(visit.findings) + len(visit.items) for key, visit in visits.items()}
-    short = Counter(arm for (task, arm), visit in visits.items() if 0 < read[task, arm] < visit.stated_findings)
-    for arm, reviews in sorted(Counter(arm for _, arm in visits).items()):
-        if is_common(short[arm], reviews):
-            cause = f"In {short[arm]:,} of {count(reviews, 'review')}, {arm} counts more findings than were read."
-            yield Doubt(
-                DoubtKind.UNREAD_TEXTS, (arm,), f"{cause} Save every page of the comments, or try --bodies all."
-            )
+    for (_, arm), visit in visits.items():
+        read = len(visit.findings) + len(visit.items)
+        imported.oddities.observe(_MISSING_FINDINGS, arm, 0 < read < visit.stated_findings)
+    for post in threads:
+        imported.oddities.observe(_NO_ACCOUNT, PEOPLE, not post.user.login)
 
 
 def lost_comments(imported: Imported) -> Iterator[Doubt]:

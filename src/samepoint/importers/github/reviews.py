@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 from samepoint.batch.marker import MARKER, ReviewKey
 from samepoint.batch.scan import scan_batch
@@ -169,10 +170,10 @@ class _Sorter:
         bystanders = [self.accounts.logins(account)[0] for account in self.accounts.bots - self.accounts.reviewers]
         self.arms.explain(imported)
         unsure = sum(len(visit.unsure) for visit in self.visits.values() if not visit.is_measured)
+        remarks.note_oddities(imported, self.visits, chain(*self.threads.values()))
         imported.doubts += [
             *remarks.lost_comments(imported),
             *remarks.possible_bots(self.threads),
-            *remarks.missing_findings(self.visits),
             *shared_login_doubts(self.posts, imported.habits, active),
         ]
         imported.notes += [

@@ -40,11 +40,14 @@ class Visit:
             return False
         if any(post.state == "APPROVED" and not is_a_notice(post.comment.message) for post in self.notes):
             return True
-        unclear = [post for post in self.notes if not _is_clean(post)]
+        written = [post for post in self.notes if post.comment.message]
+        if not written:  # an empty review says too little to outweigh any text
+            return any(post.state == "COMMENTED" for post in self.notes)
+        unclear = [post for post in written if not is_all_clear(post.comment.message)]
         may_hold_findings = any(
             post.venue is Venue.REVIEW and not is_a_notice(post.comment.message) for post in unclear
         )
-        return len(unclear) < len(self.notes) and not may_hold_findings
+        return len(unclear) < len(written) and not may_hold_findings
 
     def item_findings(
         self, threads: Sequence[Thread], later_diffs: Mapping[tuple[str, Place], str | None]
@@ -65,12 +68,6 @@ class Visit:
             if not (is_a_repeat := said.has(finding, named.first)):
                 said.add(finding)
             yield finding, post, is_a_repeat
-
-
-def _is_clean(post: Posted) -> bool:
-    text = post.comment.message
-    is_an_empty_review = post.venue is Venue.REVIEW and post.state == "COMMENTED" and not text
-    return is_an_empty_review or is_all_clear(text)
 
 
 class _WordsByPlace:
