@@ -315,3 +315,9 @@ def tools_run(name, **result):
 def test_a_file_of_one_review_that_may_not_be_that_review_is_a_doubt(judge, scanned, name, content, expected):
     scanned("a.sarif", {"runs": [tools_run("scan")]})
     assert [doubt["kind"] for doubt in judge(scanned(name, content), scope="all")["doubts"]] == expected
+
+
+def test_a_review_whose_comment_has_changed_is_counted_as_changed(tables, load):
+    for comment in ("It drifts.", "It overflows."):
+        tables([THREAD | {"comment": comment, "line": 90}], [FINDING])
+    assert "1 new or changed" in load.said

@@ -50,6 +50,7 @@ _ALL_CLEAR = re.compile(
     r"lgtm|looks good( to me)?|(i )?(found )?no (new |major )?(issues|bugs|problems|comments)( (were )?found)?"
     r"( across \d+ files?)?"
 )
+_IN_EACH_ALL_CLEAR = ("lgtm", "good", "issues", "bugs", "problems", "comments")  # one of these; a quick first check
 _LIMIT = re.compile(
     r"(rate|usage|review) limits? (exceeded|reached)|(exceeded|reached|hit) (your|the) [\w ]{0,30}(limit|quota)"
 )
@@ -158,5 +159,5 @@ def raises_nothing(text: str) -> bool:
     if len(text) < LONGEST_LINE and _COMMAND.fullmatch(text):
         return True
     lower = text.lower() if len(text) < LONGEST_LINE else ""
-    may_clear = any(word in lower for word in ("lgtm", "good", "issues", "bugs", "problems", "comments"))
+    may_clear = any(word in lower for word in _IN_EACH_ALL_CLEAR)
     return (may_clear and bool(_ALL_CLEAR.fullmatch(words_of(text)))) or declines_to_review(text)

@@ -15,15 +15,17 @@ _SHORT = 70  # words
 _LONGEST_READ = 100_000  # characters, with the hidden ones
 _QUOTED = "\ue000"  # stands for a piece of code
 
+SETTINGS_SUFFIX = r"\.(ya?ml|toml|json|ini|cfg|lock)"
+
 _UNSEEN = re.compile(r"<!--.*?(-->|$)|```.*?(```|$)|~~.*?~~", re.DOTALL)
 _QUOTATION = re.compile(r"(^ *>.*\n?)+", re.MULTILINE)
 _SMALL_PRINT = re.compile(r"<su[bp]>.*?(</su[bp]>|$)", re.DOTALL)
 _SENTENCE_END = re.compile(r"\n|</h\d>|<br ?/?>|[.!;](?=\s|\*|$)|:(?![\s*]*\d)| [-\u2013\u2014·•|]+ (?!\d)")
 # Not a handle, a command, a count, a label, a variable or a file of settings: notices quote those.
-_IN_BACKTICKS = re.compile(r"(?<![\w`])`(?![@/\d.]|[A-Z_]+`|\w+(-\w+)+`|[^`]*\.(ya?ml|toml|json|lock)`)[^`]+`")
+_IN_BACKTICKS = re.compile(rf"(?<![\w`])`(?![@/\d.]|[A-Z_]+`|\w+(-\w+)+`|[^`]*{SETTINGS_SUFFIX}`)[^`]+`")
 _IDENTIFIER = re.compile(r"(?<![\w.])\w\w+\.[a-z]{1,4}(?![\w/]|\.\w)|\w(\(\)|_\w)|\b[a-z]+[A-Z]")
 # An address, an id, a variable of the environment, or a setting.
-_NO_PROGRAMS = re.compile(r"https?://\S+|\b\w*[\da-f]{6}\b|`[A-Z_]+`|`[\w./]*(\.\w+_\w+|\.(ya?ml|toml|json))`")
+_NO_PROGRAMS = re.compile(rf"https?://\S+|\b\w*[\da-f]{{6}}\b|`[A-Z_]+`|`[\w./]*(\.\w+_\w+|{SETTINGS_SUFFIX})`")
 
 # These are matched against a sentence's bare words.
 _FAULTS = r"((new|major|actionable|significant|obvious|review) )?(issues|bugs|problems|findings|concerns|feedback)"

@@ -71,13 +71,16 @@ def write_batch(
     stored.write(out / MARKER, _with_cells(claim, imported.source, (path.name for path in gone)))
     files.write(out / IMPORTING, "")
     with_threads = {task: name_threads(threads, earlier.threads.get(task, ())) for task, threads in unreviewed.items()}
-    _write_tasks(out, cells, with_threads, window, imported.task_attributes)
+    changed_tasks = _write_tasks(out, cells, with_threads, window, imported.task_attributes)
     by_row = grading.row_precision(cells.values())
     jobs = [
         _CellJob(name, review, grading.locations(review, by_row), imported.task_attributes.get(review.task))
         for name, review in cells.items()
     ]
-    changed = sum(map_in_processes(partial(_write_cell, out, window), jobs, processes))
+    rewritten = map_in_processes(partial(_write_cell, out, window), jobs, processes)
+    changed = sum(
+        is_new or task_folder(job.review.task) in changed_tasks for job, is_new in zip(jobs, rewritten, strict=True)
+    )
     for path in gone:
         shutil.rmtree(path)
     marker = marker_with(write_answers())
@@ -107,8 +110,8 @@ def _write_tasks(
     unreviewed: Mapping[str, tuple[Thread, ...]],
     window: int,
     attributes: Mapping[str, Mapping[str, str]],
-) -> None:
-    """The comments on a task that nobody has reviewed are kept too, for a reviewer that is added later."""
+) -> set[str]:
+    """Returns the folders that changed. A task that nobody has reviewed is kept too, for a reviewer added later."""
     golds = {(review.task, review.gold): review.threads for review in cells.values()}
     golds |= {(task, GOLD): threads for task, threads in unreviewed.items()}
     tasks: dict[str, dict[str, str]] = {}
@@ -117,8 +120,8 @@ def _write_tasks(
             task_folder(task), {"task.json": grading.task_file(task, window, attributes.get(task))}
         )
         content[name] = grading.gold_file(threads)
-    for name, content in tasks.items():
-        files.write_changed(out / TASKS / name, content)
+    changed = {name for name, content in tasks.items() if files.write_changed(out / TASKS / name, content)}
     for path in (out / TASKS).iterdir():
         if path.name not in tasks and (path / "task.json").is_file():
             shutil.rmtree(path)
+    return changed

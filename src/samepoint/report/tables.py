@@ -107,8 +107,8 @@ TABLES = {
     ),
     "audit.tsv": TableFormat(
         lambda summary: (
-            plain(worth) | {kind.replace(" ", "_"): share for kind, share in plain(worth)["ratings"].items()}
-            for worth in (summary.audit.figures.rows if summary.audit else ())
+            line | {kind.replace(" ", "_"): share for kind, share in line["ratings"].items()}
+            for line in map(plain, summary.audit.figures.rows if summary.audit else ())
         ),
         "arm model n_tasks findings findings_per_review audited ratings_needed opinions opinions_useful "
         + " ".join(f"{_bounded(name)} {name}_rank_lo {name}_rank_hi" for name in names(Use.AUDIT))

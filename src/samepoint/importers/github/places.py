@@ -4,6 +4,8 @@ import re
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from samepoint.importers.outcomes import SETTINGS_SUFFIX
+
 _LONGEST = 1000  # characters of a line that are searched
 
 _PATH = r"(?<![\w./:@+$-])(?P<file>[\w.@+$\[(-][\w.@+$\[\]()/-]{0,300}?)"
@@ -16,7 +18,7 @@ _LINES_ALONE = re.compile(rf"(?:`(?:[Ll]ines? )?|\**[Ll]ines? |\**(?=L\d)){_LINE
 _FILE_THEN_LINE = re.compile(r"^([ *-]{0,12}(?:File|Path)[*:]+ \S{1,300}) *\n[ *-]{0,12}?(\**Lines?[*:]+ )", re.M)
 _FILE_TITLE = re.compile(r"(?:File: )?(?P<file>\S{1,300}?)(?:-\d+(?:-\d+)?)?(?: \(\d+[\w ]*\)|: \d+|:)?")
 _FILE_NAME = re.compile(r".*([\w\])]\.[A-Za-z]\w{0,11}|file|\w/[\w.-]*[A-Za-z][\w.-]*)|\.\w{3,}")
-_SETTINGS = re.compile(r".*\.(ya?ml|toml|json|ini|cfg|lock)|(.*/)?\.\w+")
+_SETTINGS = re.compile(rf".*{SETTINGS_SUFFIX}|(.*/)?\.\w+")
 _HOST = re.compile(r"[\w.-]+\.(com|org|net|io|dev|ai|local|internal)(/[^.]*)?")
 _MARKUP = re.compile(r"!\[[^\]]*\]\([^)]*\)|(?<=\])\([^)\s]*\)|<[^<>]*>|&nbsp;|[`*\u200b-\u200d\u2060]|\\(?=\W|_)")
 _LEAD = re.compile(r"(?:\W|\d{1,3}[.)] )*(?:(?:File|Location|Where|Path|In|At)\b\W*)?")
