@@ -1,6 +1,8 @@
 import json
+import re
 
 import pytest
+from conftest import ROOT
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -109,3 +111,9 @@ def test_matching_is_greedy_and_orders_numbers_before_strings():
 )
 def test_names_of_one_model_are_recognised(first, second, same):
     assert same_model(first, second) is same_model(second, first) is same
+
+
+def test_no_pattern_repeats_a_group_possessively():
+    """Before 3.11.5 Python matches those wrongly, and Debian 12 has 3.11.2. An atomic group does the same job."""
+    sources = (ROOT / "src").rglob("*.py")
+    assert [path.name for path in sources if re.search(r"\)[*+?]\+", path.read_text())] == []

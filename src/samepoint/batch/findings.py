@@ -12,7 +12,7 @@ from samepoint.storage.files import too_deep
 CUT = 200
 NO_LINE = -99  # how the grader writes a finding that has no line
 
-_BLOCK = re.compile(r"```json((?:[^`]++|`(?!``))*+)```")
+_BLOCK = re.compile(r"```json([^`]*+(?:`(?!``)[^`]*+)*)```")
 _LEADING_DOTS = re.compile(r"(?:\./)*/*")
 
 

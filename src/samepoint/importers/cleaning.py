@@ -24,10 +24,11 @@ _LINE_START = re.compile(r"^[ \t>#*_-]*+", re.MULTILINE)
 _PICTURE = re.compile(r"http|data:|//|\S*\.(svg|png|gif|jpe?g)\b")
 _AVATAR = re.compile(r"avatar|logo(?![a-z])", re.IGNORECASE)
 _NAME_TO_THE_LINES_END = re.compile(
-    r"(?:&\w+;|<b>|<strong>|[^\w\n])*+[\w\[\]-]+(?: (?:AI|Bot|Code|Review|Reviewer)){0,2}(?:</\w+>|[^\w\n.])*+(?=\n)"
+    r"(?>(?:&\w+;|<b>|<strong>|[^\w\n])*)[\w\[\]-]+(?: (?:AI|Bot|Code|Review|Reviewer)){0,2}"
+    r"(?>(?:</\w+>|[^\w\n.])*)(?=\n)"
 )
 _BLANK_LINES = re.compile(r"\n\s*\n")
-_FILLER = re.compile(r"[\s>]*+(#+|([-*_] *){3,}|([*_|·• \u200b]|&nbsp;|&#8203;)*+)\s*")
+_FILLER = re.compile(r"[\s>]*+(#+|([-*_] *){3,}|(?>([*_|·• \u200b]|&nbsp;|&#8203;)*))\s*")
 
 # While lines are judged, private-use characters stand for code and mark small print.
 _CODE, _SMALL, _GAP = "\ue000", "\ue001", "\ue002"

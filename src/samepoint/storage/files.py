@@ -20,7 +20,7 @@ MAX_DEPTH = 100
 
 Content = bytes | str | Iterable[str]  # a text that is too large to hold whole comes in pieces
 
-_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]', re.DOTALL)
+_STRING_OR_BRACKET = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*"?|[\[\]{}]', re.DOTALL)
 
 
 class Unreadable(Refusal):
