@@ -19,6 +19,7 @@ class DoubtKind(StrEnum):
     NOTHING_TO_LOSE = auto()
     PARTIAL = auto()
     SILENCES = auto()
+    FRUITLESS = auto()
     UNLIKE = auto()
     PEOPLE_SAW_BOTS = auto()
     # Of the months

@@ -16,8 +16,6 @@ TASKS = 24
 
 # These can pass, since each is also what a sound batch looks like. Nothing in the batch tells the two apart.
 SOUND = {
-    ("by location", "old", "half emptied"): "a baseline that found nothing on those pull requests",
-    ("whole reviews", "old", "half emptied"): "the same",
     ("by an audit", "both", "every opinion gone"): "a batch that only has an audit, and one too small to show the loss",
     ("by an audit", "both", "some opinions gone"): "the same, beside opinions that are too few to show it",
 }

@@ -234,13 +234,13 @@ def test_a_sheet_of_ratings_is_read_in_any_format(judge, tmp_path, name):
     "place",
     [
         *("_judged/ratings (1).tsv", "_judged/ratings/old/sam.tsv", "_judged/done/a.tsv", "_judged/recorded/sam.tsv"),
-        *("sam.tsv", "_judged/sam.tab", "_judged/sam.ods", "_eval/sam.tsv", "done/sam.tsv"),
+        *("sam.tsv", "_judged/sam.tab", "_judged/sam.ods", "_eval/sam.tsv", "done/sam/.ratings.tsv"),
     ],
 )
 def test_a_file_of_answers_that_is_not_read_is_a_doubt_unless_it_is_a_mere_copy(judge, tmp_path, place):
     batch = imported(tmp_path / "b", None, rated({"a": 0.5}))
     saved = audit(judge, batch, 30)
-    (batch.root / place).parent.mkdir(exist_ok=True)
+    (batch.root / place).parent.mkdir(parents=True, exist_ok=True)
     shutil.copy(saved, batch.root / place)
     assert kinds(judge(batch)) == ({"unread_answers"} if place.endswith((".ods", ".tab")) else set())
     saved.unlink()
@@ -343,7 +343,9 @@ def test_a_blank_comment_beside_others_is_a_doubt_that_adding_reviews_does_not_c
     assert "unread_texts" in kinds(judge(load("table", "--findings", findings, "--add"), **WIDE))
 
 
-@pytest.mark.parametrize("value, kind", [("**high**", "lookalikes"), ("#N/A", "partial")])
+@pytest.mark.parametrize(
+    "value, kind", [("**high**", "lookalikes"), ("High, Security", "lookalikes"), ("#N/A", "partial")]
+)
 def test_a_slices_value_that_is_dressed_or_lost_is_a_doubt(judge, tmp_path, value, kind):
     threads = changed([row | {"severity": value} for row in people(12)], lambda row: {"severity": "High"}, 3)
     assert kind in kinds(judge(imported(tmp_path / "b", threads, twins(12)), gate_on="severity:High", **WIDE))
@@ -417,3 +419,45 @@ def test_many_comments_with_no_account_may_be_a_bots(judge, tmp_path, nameless, 
         pull.comment("kim", "Why from zero?", **{"user": None} if pull.number < nameless else {})
 
     assert kinds(judge(on_github(tmp_path, commented))) == expected
+
+
+@pytest.mark.parametrize("gate", ["worse", -0.05])
+@pytest.mark.parametrize("caught, expected", [(1, {"fruitless"}), (3, set())])
+@pytest.mark.parametrize("settings", [WIDE, {"baseline": "old"}, WIDE | {"gate_on": "useful_share"}])
+def test_a_baselines_garbled_reviews_hide_no_loss_in_the_others(judge, tmp_path, settings, gate, caught, expected):
+    def row(task, arm, k, is_right):
+        text, rating = (f"[same {k}] {arm}", "useful") if is_right else (f"garbled {k} {arm}", "wrong")
+        return {
+            "task": f"t{task:02}",
+            "arm": arm,
+            "message": text,
+            "rating": rating,
+            "file": "a.py",
+            "line": 20 * k + 1,
+        }
+
+    rows = [row(task, "old", k, task % 3 == 0) for task in range(30) for k in range(3)]
+    rows += [row(task, "new", k, k < caught + task % 2) for task in range(30) for k in range(3)]
+    threads = [one | {"file": "a.py", "line": 20 * (n % 3) + 1} for n, one in enumerate(people(30))]
+    summary = judge(imported(tmp_path / "b", threads, rows), gate=gate, **settings)
+    assert (kinds(summary), summary["gate"]["passed"]) == (expected, not expected)
+
+
+def test_fewer_comments_than_github_counts_are_a_doubt(judge, tmp_path):
+    def cut(pull):
+        pull.comment("helper[bot]", "It drifts.")
+        pull.own["review_comments"] = 1 + pull.number % 2
+
+    assert kinds(judge(on_github(tmp_path, cut))) == {"unread_texts"}
+
+
+def test_pull_requests_that_are_only_renamed_are_not_dropped(judge, tmp_path):
+    imported(tmp_path / "b", None, changed(twins(12), lambda row: {"task": f"draft {row['task']}"}))
+    assert kinds(judge(imported(tmp_path / "b", None, twins(12)))) == set()
+
+
+def test_ratings_stay_when_only_one_reviewers_paths_get_a_prefix(judge, tmp_path):
+    rows = [row | PLACE for row in rated({"old": 0.5, "new": 0.5})]
+    audit(judge, imported(tmp_path / "b", None, rows), 30)
+    moved = [row | {"file": "/ci/src/a.py"} if row["arm"] == "new" else row for row in rows]
+    assert [row["audited"] for row in judge(imported(tmp_path / "b", None, moved))["audit"]["rows"]] == [30, 30]

@@ -88,7 +88,7 @@ def test_what_is_left_out_is_said_of_the_last_of_many_treatments(judge, tmp_path
 def test_the_gate_counts_the_tasks_with_no_comment_and_the_comments_with_no_value(judge, tmp_path):
     threads = [row | {"severity": ""} if row["task"] == "t00" else row for row in people(4)]
     batch = imported(tmp_path / "b", threads, twins(6))
-    sentence = judge(batch, gate="worse", gate_on="severity:Critical", **WIDE)["gate"]["sentence"]
+    sentence = judge(batch, gate="worse", gate_on="severity:Critical", accept="partial", **WIDE)["gate"]["sentence"]
     assert "leaves out 2 pull requests with no person's comment and 3 comments with no severity." in sentence
 
 

@@ -245,9 +245,10 @@ def test_a_tool_that_failed_is_not_a_tool_that_found_nothing(judge, scanned):
         scanned("a.sarif", {"runs": [{"results": None}]})
 
 
-def test_a_log_with_no_runs_is_one_review_that_is_not_measured(judge, scanned):
+@pytest.mark.parametrize("runs", [None, [{"results": [], "externalPropertyFileReferences": {"results": [{}]}}]])
+def test_a_log_without_its_results_is_one_review_that_is_not_measured(judge, scanned, runs):
     scanned("a.sarif", {"runs": [{"results": []}]})
-    assert judge(scanned("b.sarif", {"runs": None}))["missing_cells"] == ["scan/b"]
+    assert judge(scanned("b.sarif", {"runs": runs}))["missing_cells"] == ["scan/b"]
 
 
 def test_braces_are_unescaped_only_in_a_message_that_has_arguments(judge, scanned):
@@ -308,6 +309,7 @@ def tools_run(name, **result):
         ("b.sarif", {"runs": [tools_run("scan")]}, []),
         ("b.sarif", {"runs": [tools_run("scan"), tools_run("lint")]}, ["joined"]),
         ("b.sarif", {"runs": [tools_run("scan", suppressions=[{}])]}, ["suppressed"]),
+        ("b.sarif", {"runs": [tools_run("scan") | {"tool": {"driver": {"name": "scan", "version": "2"}}}]}, ["joined"]),
         ("b.rdjsonl", "", ["silent"]),
         ("b.rdjson", {}, []),
     ],

@@ -175,7 +175,9 @@ def unfinished(load, tmp_path, *further):
     """The tasks of these rows that are not measured, beside 40 reviews with a finding on a line."""
     usual = {"message": "It leaks.", "file": "a.py", "line": 3, "success": "true", "n_findings": 1}
     rows = [
-        usual | {"status": "", "exit_code": ""} | {"task": f"t{number}", "title": f"Change {number}"}
+        usual
+        | dict.fromkeys(("status", "exit_code", "stop_reason", "timed_out"), "")
+        | {"task": f"t{number}", "title": f"Change {number}"}
         for number in range(40)
     ]
     rows += [dict.fromkeys(rows[0], "") | {"task": f"x{number}", **row} for number, row in enumerate(further)]
@@ -198,7 +200,16 @@ def test_a_text_with_no_place_and_no_code_is_no_review_where_the_reviewer_gives_
     assert "41 findings" in load.said
 
 
-@pytest.mark.parametrize("told", [{"success": "FALSE"}, {"status": "timed_out"}, {"exit_code": "137.0"}])
+@pytest.mark.parametrize(
+    "told",
+    [
+        {"success": "FALSE"},
+        {"status": "timed_out"},
+        {"exit_code": "137.0"},
+        {"stop_reason": "max_tokens"},
+        {"timed_out": True},
+    ],
+)
 def test_a_review_that_failed_part_way_is_unfinished(load, tmp_path, told):
     found = {"message": "It leaks.", "file": "a.py", "line": 3}
     assert unfinished(load, tmp_path, found | told, found | {"exit_code": 1}) == [0]

@@ -9,7 +9,7 @@ from enum import Enum, auto
 from samepoint.analysis.difference.record import Difference, Direction
 from samepoint.analysis.evidence import Basis
 from samepoint.doubts import Doubt, DoubtKind
-from samepoint.stats.paired import TIE, Estimate, Shift, t_quantile
+from samepoint.stats.paired import TIE, UNTIED_TASKS, Estimate, Shift, t_quantile
 from samepoint.wording import count, figure
 
 MOST_TASKS = 100_000  # that a pass is said to need
@@ -96,6 +96,13 @@ def _own_doubts(difference: Difference, worst: Difference, margin: float | None,
             "silences are reviews that found nothing. If they are, import with --silence-is-a-review, or give each a "
             "row with no message. If not, leave those pull requests out with skip_tasks=.",
         )
+    if _hides_a_loss(difference, margin, alpha):
+        yield sides.doubt(
+            DoubtKind.FRUITLESS,
+            f"{sides.treatment} is below {sides.baseline} in {criterion} where both got something right, and passes "
+            f"only because more reviews of {sides.baseline} got nothing right. Check that those did not fail, or lose "
+            "their findings.",
+        )
     if worst.shift is None or worst.direction(alpha) is Direction.UNKNOWN:  # it fails for that already
         return
     loses_enough = margin is None or worst.shift.estimate.value < margin - TIE
@@ -114,6 +121,14 @@ def _own_doubts(difference: Difference, worst: Difference, margin: float | None,
             f"On {count(difference.n_tasks, 'pull request')}, the interval of {sides.treatment} in {criterion} runs "
             f"from no loss to the loss of all that {sides.baseline} has, so a pass shows nothing. Add pull requests.",
         )
+
+
+def _hides_a_loss(difference: Difference, margin: float | None, alpha: float) -> bool:
+    rest = difference.where_fruitful
+    if rest is None or rest.shift is None or rest.shift.differing_tasks < UNTIED_TASKS:
+        return False
+    is_a_loss = rest.direction(alpha).is_below and rest.shift.estimate.value < (margin or 0)
+    return is_a_loss and not _check(difference, margin, alpha).fault
 
 
 def _may_have_lost_everything(difference: Difference, alpha: float) -> bool:

@@ -61,7 +61,7 @@ def _other_paths(arm: str, reviews: Sequence[Reviewed]) -> Iterator[Doubt]:
         others = [] if "*" in commented else [path for path in paths if path not in commented]
         fitting += len(paths) - len(others)
         if others:
-            by_name = {basename(path).lower(): path for path in commented}
+            by_name = {basename(_bare(path)): path for path in commented}
             strangers.append((others[0], min(commented)))
             namesakes += [(path, by_name[name]) for path in others if (name := basename(_bare(path))) in by_name]
     respelt = [(theirs, ours) for theirs, ours in namesakes if _may_be_one_file(theirs, ours)]
@@ -105,7 +105,7 @@ def _words(text: str | None) -> str:
 def _letters(text: str | None) -> str:
     """The same for a copy in another encoding, if few of its characters are at risk there."""
     words = _words(html.unescape(text or ""))
-    plain = words.encode("ascii", "ignore").decode().replace("?", "")
+    plain = words.encode("ascii", "ignore").decode().replace("?", "").strip("\"'")
     return plain if len(plain) > 0.8 * len(words) else words
 
 

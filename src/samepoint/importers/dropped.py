@@ -23,19 +23,32 @@ def dropped_so_far(imported: Imported, earlier: Earlier, reviews: Sequence[Impor
     had = before.tasks | {cell.task for cell in (*earlier.cells, *earlier.replayed)}
     # Bots' reviews of a repository come and go with the days that are fetched. A benchmark is meant to stay.
     is_meant_to_stay = earlier.replayed or before.tasks or not imported.is_chosen_by_dates
+    gone = had - set(threads) - _renamed_tasks(earlier, reviews)
     return Dropped(
-        arms=before.arms.union(cell.arm for cell in earlier.cells) - named - _renamed(earlier, reviews),
-        tasks=had - set(threads) if is_meant_to_stay and is_common(len(had - set(threads)), len(had)) else frozenset(),
+        arms=before.arms.union(cell.arm for cell in earlier.cells) - named - _renamed_arms(earlier, reviews),
+        tasks=gone if is_meant_to_stay and is_common(len(gone), len(had)) else frozenset(),
         texts=tuple(_cut_texts(imported, earlier, reviews, threads)),
     )
 
 
-def _renamed(earlier: Earlier, reviews: Sequence[ImportedReview]) -> set[str]:
+def _renamed_arms(earlier: Earlier, reviews: Sequence[ImportedReview]) -> set[str]:
     """The reviewers whose findings all stand under names that are new to the batch."""
     old = {cell.arm for cell in earlier.cells}
     moved = {(one.task, found.text) for one in reviews if old and one.row.arm not in old for found in one.findings}
     said = [(cell.arm, (cell.task, found.text)) for cell in earlier.cells if moved for found in cell.findings or ()]
     return {arm for arm, _ in said} - {arm for arm, text in said if text not in moved}
+
+
+def _renamed_tasks(earlier: Earlier, reviews: Sequence[ImportedReview]) -> set[str]:
+    """The pull requests whose texts all stand in reviews that are new to the batch."""
+
+    def texts(review: Reviewed) -> set[str | None]:
+        return {found.text for found in review.findings or ()} | {thread.comment for thread in review.threads or ()}
+
+    old = {(cell.task, cell.arm) for cell in earlier.cells}
+    moved = {text for one in reviews if old and (one.task, one.row.arm) not in old for text in texts(one)}
+    said = [(cell.task, text) for cell in earlier.cells if moved for text in texts(cell)]
+    return {task for task, _ in said} - {task for task, text in said if text not in moved}
 
 
 def _cut_texts(

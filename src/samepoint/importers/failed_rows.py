@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence, Set
+from functools import lru_cache
 
 from samepoint.batch.marker import ReviewKey
 from samepoint.importers.columns import PLACE, has_any
@@ -15,23 +16,27 @@ from samepoint.wording import count
 
 NAME_THE_TEXTS = "If the texts are in another column, name it with --column message=NAME."
 
-_FAILED_STATUS = re.compile(r"fail(ed|ure)|error|time(d )?out|crashed|aborted|cancell?ed|truncated|incomplete|partial")
 _OF_A_FINDING = (*PLACE, "rating", "diff_hunk")  # a review that found nothing has none of these
 _WENT_WELL = ("ok", "success", "succeeded", "completed", "complete", "done", "passed", "clean", "approved")
 _IS_0_WHEN_CLEAN = re.compile(r"finding|issues|error|failed|(exit|return)_?(code|status)")
-_COUNTS_FINDINGS = re.compile(r"(n|num|total).?findings|findings?.?(count|total)")
 KILLED = 124  # the exit codes from here on are those of a timeout or a signal
 _FEWEST_FOR_A_RULE = 3  # pull requests
 
+_FAILED = "fail(ed|ure)|error( .*)?|time(d )?out|crashed|aborted|cancell?ed|truncated|incomplete|partial"
+_UNFINISHED = re.compile(f"{_FAILED}|running|in progress|length|max tokens")
 
-_TELLS_OF_FAILURE: dict[str, Callable[[str], object]] = {
-    "status": _FAILED_STATUS.fullmatch,
-    "success": lambda value: value == "false",
-    "ok": lambda value: value == "false",
-    "failed": lambda value: value == "true",
-    "error": may_be_a_notice,  # a linter's own rule can stand there too
-    "errors": may_be_a_notice,
-    "exit_code": lambda value: value.isdecimal() and len(value) == 3 and int(value) >= KILLED,
+# By a field's name: whether its value tells of a failure, given the number of findings.
+_TELLS_OF_FAILURE: dict[str, Callable[[str, int], object]] = {
+    "((run|review|job) ?)?status|conclusion|(finish|stop) ?reason|subtype": lambda value, found: (
+        _UNFINISHED.fullmatch(value) or (value == "skipped" and not found)
+    ),
+    "errors?": lambda value, _: value == "true" or may_be_a_notice(value),  # a linter's own rule can stand there too
+    f"((is|was|has) ?)?({_FAILED})": lambda value, _: value == "true",
+    "success|ok": lambda value, _: value == "false",
+    "(exit|return) ?code": lambda value, _: value.isdecimal() and len(value) == 3 and int(value) >= KILLED,
+    "(n|num|total) ?findings|findings? ?(count|total)": lambda value, found: (
+        value.isdecimal() and int(value[:9]) > found
+    ),
 }
 
 
@@ -39,9 +44,14 @@ def _value(written: object) -> str:
     return as_typed(folded(str(written)))
 
 
-def stated_failure(fields: Mapping[str, object]) -> str | None:
-    """The field of a row or an answer which says that its review failed, even if it has findings."""
-    return next((name for name, tells in _TELLS_OF_FAILURE.items() if tells(_value(fields.get(name, "")))), None)
+@lru_cache(maxsize=256)
+def _sign_in(field: str) -> Callable[[str, int], object] | None:
+    return next((tells for name, tells in _TELLS_OF_FAILURE.items() if re.fullmatch(name, as_typed(field))), None)
+
+
+def stated_failure(fields: Mapping[str, object], found: int) -> str | None:
+    """The field of a row or an answer which says that its review failed, or was cut, even if it has findings."""
+    return next((name for name in fields if (tells := _sign_in(name)) and tells(_value(fields[name]), found)), None)
 
 
 def take_failed(lines: Sequence[TableRow], reviews: Sequence[ReviewKey], others: Set[str], imported: Imported) -> None:
@@ -64,23 +74,25 @@ def take_failed(lines: Sequence[TableRow], reviews: Sequence[ReviewKey], others:
             f"{next(iter(damaged.values())).where}. {NAME_THE_TEXTS} "
             "For a review that found nothing, give one row with no other value."
         )
-    _take_cut_short(lines, reviews, others, imported)
-    telling = others & _TELLS_OF_FAILURE.keys()
-    for line, review in zip(lines, reviews, strict=True) if telling else ():
-        if stated_failure({name: line.values.get(name, "") for name in telling}):
-            imported.unfinished.add(review)
+    _take_stated_failures(lines, reviews, sorted(filter(_sign_in, others)), imported)
 
 
-def _take_cut_short(
-    lines: Sequence[TableRow], reviews: Sequence[ReviewKey], others: Set[str], imported: Imported
+def _take_stated_failures(
+    lines: Sequence[TableRow], reviews: Sequence[ReviewKey], columns: Sequence[str], imported: Imported
 ) -> None:
-    """Where a column counts each review's findings."""
-    for column in sorted(filter(_COUNTS_FINDINGS.fullmatch, others)):
-        rows = Counter(reviews)
-        stated = {review: line.values.get(column, "").strip() for line, review in zip(lines, reviews, strict=True)}
-        if short := [review for review, text in stated.items() if text.isdecimal() and int(text[:9]) > rows[review]]:
-            imported.unfinished.update(short)
-            imported.notes.append(f"Unfinished, with fewer rows than {column} says: {count(len(short), 'review')}.")
+    rows = list(zip(lines, reviews, strict=True)) if columns else []
+    found = Counter(review for line, review in rows if line["message"])
+    failed = {
+        review: f"{column} in {line.where}"
+        for line, review in rows
+        if (column := stated_failure({name: line[name] for name in columns}, found[review]))
+    }
+    imported.unfinished.update(failed)
+    for example in list(failed.values())[:1]:
+        imported.notes.append(
+            f"Unfinished, since a column tells of a failure or of missing rows: {count(len(failed), 'review')}, as by "
+            f"{example}. If that column means something else, rename it."
+        )
 
 
 def _usual_values(column: str, written: Sequence[TableRow]) -> set[str] | None:

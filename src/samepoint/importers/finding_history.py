@@ -87,9 +87,10 @@ class _Register:
         self._by_line: dict[str, dict[int | None, list[KnownFinding]]] = defaultdict(lambda: defaultdict(list))
         for found in known:
             self._by_line[found.words][found.spot.line].append(found)
-        self._paths_in_use: dict[str, set[str]] = defaultdict(set)
-        for review in reviews.values():
-            self._paths_in_use[review.task].update(normalise_path(found.file) for found in review.findings)
+        self._in_cell = {name: {normalise_path(one.file) for one in own.findings} for name, own in reviews.items()}
+        self._in_task: dict[str, set[str]] = defaultdict(set)
+        for name, review in reviews.items():
+            self._in_task[review.task] |= self._in_cell[name]
 
     def ids_for(self, cell: str, review: ImportedReview, plain: Sequence[str]) -> list[str]:
         """The closest matches are settled first, so that no finding takes the id of its neighbour."""
@@ -116,13 +117,14 @@ class _Register:
         lines = by_line if spot.line is None else [*range(spot.line - NEARBY_LINES, spot.line + NEARBY_LINES + 1), None]
         for known in (known for line in lines if line in by_line for known in by_line[line]):
             has_its_path = not paths.isdisjoint(known.paths)
-            if spot.is_elsewhere_than(known.spot) or not (has_its_path or self._has_moved(known, task, finding)):
+            in_use = self._in_cell[cell] if known.cell == cell else self._in_task[task]
+            if spot.is_elsewhere_than(known.spot) or not (has_its_path or self._has_moved(known, in_use, finding)):
                 continue
             yield (not has_its_path, _distance(spot, known.spot), known.cell != cell, known.id != plain), known.id
 
-    def _has_moved(self, known: KnownFinding, task: str, finding: Comment) -> bool:
+    def _has_moved(self, known: KnownFinding, in_use: Set[str], finding: Comment) -> bool:
         """Whether the source itself now writes that path in another form."""
-        if known.paths[0] in self._paths_in_use[task]:
+        if known.paths[0] in in_use:
             return False
         shorter, longer = sorted((known.paths[0], normalise_path(finding.file)), key=len)
         root = longer.removesuffix(f"/{shorter}")

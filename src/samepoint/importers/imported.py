@@ -70,6 +70,7 @@ class Imported:
     unfinished: set[ReviewKey] = field(default_factory=set)  # their tool failed, or their rows are damaged
     unreviewed: dict[str, tuple[Thread, ...]] = field(default_factory=dict)  # tasks with no review, and their threads
     task_attributes: dict[str, dict[str, str]] = field(default_factory=dict)
+    tools: dict[str, set[str]] = field(default_factory=dict)  # by arm, as its files name them with their versions
     recorded_judge: str | None = None
     left_out: Counter[str] = field(default_factory=Counter)
     unused: dict[str, set[str]] = field(default_factory=dict)  # names, by what they are the names of

@@ -24,11 +24,6 @@ _SUPPRESSION = Oddity(
     "SARIF result",
     "are suppressed, and left out. If they should count, remove their suppressions.",
 )
-_SEVERAL_TOOLS = Oddity(
-    DoubtKind.JOINED,
-    "SARIF file",
-    "hold the runs of several tools. If those are several reviewers, give each its own folder.",
-)
 
 
 class _Message(Part):
@@ -71,6 +66,12 @@ class _Component(Part):
     name: str = ""
     rules: list[_Rule] = []
     global_message_strings: dict[str, _Message] = {}
+    version: Any = ""
+    semantic_version: Any = ""
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} {self.version or self.semantic_version}".strip()
 
 
 class _Tool(Part):
@@ -133,12 +134,13 @@ class _ToolRun(Part):
     invocations: list[_Invocation] = []
     artifacts: list[_ListedArtifact] = []
     original_uri_base_ids: dict[str, _Artifact] = {}
+    external_property_file_references: dict[str, Any] = {}
 
     @property
     def has_failed(self) -> bool:
         """What it had found until then is only a part of its review. An exit code can also tell of findings."""
         has_failed = (one.has_failed or (one.exit_code and not self.results) for one in self.invocations)
-        return self.results is None or any(has_failed)
+        return self.results is None or any(has_failed) or bool(self.external_property_file_references.get("results"))
 
 
 class _Log(Part):
@@ -158,7 +160,7 @@ def findings_in(document: Any, path: Path, imported: Imported) -> list[Comment] 
         imported.did_not_use("SARIF files whose tool failed", [str(path)])
         return None
     findings, arm = [], reviewer_of(path)
-    imported.oddities.observe(_SEVERAL_TOOLS, arm, len({run.tool.driver.name for run in log.runs}) > 1)
+    imported.tools.setdefault(arm, set()).update(run.tool.driver.title for run in log.runs)
     for run_index, run in enumerate(log.runs):
         for index, result in enumerate(run.results or ()):
             imported.did_not_use("fields of SARIF results", result.unread)

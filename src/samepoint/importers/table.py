@@ -20,7 +20,7 @@ from samepoint.importers.imported import Comment, Imported, ImportedReview, plai
 from samepoint.importers.thread_table import THREAD_COLUMNS, read_threads
 from samepoint.records import UNSPECIFIED, Thread
 from samepoint.storage.tabular import TableRow, TableSource
-from samepoint.wording import count
+from samepoint.wording import count, some
 
 FINDING_COLUMNS = ("task", "message", "arm", "model", "rep", *PLACE)
 ONE_REVIEW = {".sarif": sarif.read, ".rdjson": rdjson.read, ".rdjsonl": rdjson.read_lines}
@@ -80,7 +80,7 @@ def read_tables(threads_at: Sequence[TableSource], findings_at: Sequence[TableSo
     for key, findings in reviews.items():
         own, spent = threads.get(key.task, ()), details.spent.get(key, {})
         imported.reviews.append(ImportedReview(key.task, key.row, key.rep, own, tuple(findings), spent=spent))
-    imported.doubts += _misnumbered_runs(reviews)
+    imported.doubts += [*_misnumbered_runs(reviews), *_mixed_tools(imported.tools)]
     imported.unreviewed = {task: own for task, own in threads.items() if task not in tasks}
     imported.did_not_use("pull requests with comments and no review", imported.unreviewed)
     if absent := len(tasks) * len(rows) - len({(key.task, key.row) for key in reviews}):
@@ -103,6 +103,13 @@ def _misnumbered_runs(reviews: FindingsByReview) -> Iterator[Doubt]:
         if len({key.rep for key in own}) == len(own) > len(tasks) > 1 and max(map(len, own.values())) == 1:
             cause = f"Each finding of {arm} has a rep of its own, and so counts as a review."
             yield Doubt(DoubtKind.JOINED, (arm,), f"{cause} Give the rows of one run the same rep.")
+
+
+def _mixed_tools(tools: Mapping[str, Set[str]]) -> Iterator[Doubt]:
+    """As when the files of an earlier release were left in a folder."""
+    for arm in sorted(arm for arm in tools if len(tools[arm]) > 1):
+        cause = f"The files of {arm} come from {some(sorted(tools[arm]))}."
+        yield Doubt(DoubtKind.JOINED, (arm,), f"{cause} If those are separate reviewers, give each its own folder.")
 
 
 def _threads(tables: Tables, sources: Sequence[TableSource]) -> dict[str, tuple[Thread, ...]]:

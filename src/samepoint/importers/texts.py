@@ -22,7 +22,7 @@ from samepoint.wording import count
 # What a spreadsheet or a program writes in place of a text.
 _STAND_IN = re.compile(
     r"(?i:#[a-z/0]+[?!]?|n/?a|nan|null|none|nil|undefined|true|false|\[object \w+\]|err(or)?:.*)"
-    r"|[\d.]+|[\[(<][A-Z_]+[\])>]|[\w.]+\[\]"
+    r"|[\d.]+|[\[(<][A-Za-z_]+[\])>]|[\w.]+\[\]"
 )
 _WORD = re.compile(r"[\w`]")
 

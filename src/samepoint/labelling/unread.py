@@ -6,7 +6,9 @@ import re
 from collections.abc import Callable, Collection, Iterator, Sequence, Set
 from pathlib import Path
 
-from samepoint.batch.layout import RESULTS
+from samepoint.batch.benchmark import SET_ASIDE
+from samepoint.batch.layout import RESULTS, SAVED_PULLS, SCRATCH
+from samepoint.batch.trees import TREES
 from samepoint.doubts import Doubt, DoubtKind, is_common
 from samepoint.errors import Refusal
 from samepoint.labelling.answer_files import TABLE_SUFFIXES
@@ -14,8 +16,9 @@ from samepoint.labelling.store import Store, is_a_persons_file
 from samepoint.wording import count
 
 COPIES_SEARCHED = 5  # the newest
-_OWN_FOLDERS = ("verdicts", "run")
-_OWN_AT_THE_TOP = re.compile(rf"^\.|__|^{RESULTS}$")  # a review's folder has __ in its name
+_OWN_FOLDERS = (f"{RESULTS}/verdicts", SCRATCH, "_eval/content", SAVED_PULLS, TREES, SET_ASIDE)
+_NO_PLACE = re.compile(r"^\.|__")  # a hidden folder, or a review's
+_OF_ANOTHER_PROJECT = frozenset(("_eval", ".git", "result.json"))  # a folder with one is a batch, a clone or a review
 _OTHER_WORKBOOKS = (".ods", ".xls", ".xlsm", ".xlsb", ".numbers")
 _START = 20_000  # bytes
 _AFTER_AN_ID = re.compile(r'(?m)^"?\w?[\da-f]{12,}[\w-]*"?[\t,;|]"?([\w ]+)')
@@ -89,18 +92,20 @@ def _answers_in(store: Store, path: Path) -> list[tuple[str, str]]:
 
 
 def _tables_near(store: Store, own_tables: Collection[str]) -> Iterator[Path]:
-    """In the batch's top folder and one below it, apart from the reviews, and anywhere among its results."""
+    """Anywhere in the batch, apart from its reviews and what samepoint keeps there."""
     results = store.folder.parent
-    root, own = results.parent, (*_OWN_FOLDERS, *own_tables)
-    others = [Path(entry) for entry in os.scandir(root) if not _OWN_AT_THE_TOP.search(entry.name) and entry.is_dir()]
-    paths = [Path(entry) for folder in (root, *others) for entry in os.scandir(folder) if entry.is_file()]
-    for folder, subfolders, names in os.walk(results):
-        is_top = folder == str(results)
-        subfolders[:] = [name for name in subfolders if name[0] != "." and not (is_top and name in own)]
-        paths += [Path(folder, name) for name in names if not (is_top and name in own)]
-    for path in filter(is_a_persons_file, sorted(paths)):
-        if path.suffix.lower() in TABLE_SUFFIXES or _looks_meant(store, path):
-            yield path
+    root = results.parent
+    own = {*(results / name for name in own_tables), *(root / name for name in _OWN_FOLDERS)}
+    for folder, subfolders, names in os.walk(root):
+        here = Path(folder)
+        if here != root and not _OF_ANOTHER_PROJECT.isdisjoint((*subfolders, *names)):
+            subfolders.clear()
+            continue
+        subfolders[:] = sorted(name for name in subfolders if not _NO_PLACE.search(name) and here / name not in own)
+        for path in sorted(here / name for name in names if here / name not in own):
+            is_a_table = path.suffix.lower() in TABLE_SUFFIXES and not path.name.startswith(("._", "~$"))
+            if is_a_table or (is_a_persons_file(path) and _looks_meant(store, path)):
+                yield path
 
 
 def _looks_meant(store: Store, path: Path) -> bool:

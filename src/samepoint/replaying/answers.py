@@ -141,13 +141,12 @@ def _opened(envelope: Json) -> object:
 
 
 def _refuse_a_stated_failure(document: Json) -> None:
-    subtype = str(document.get("subtype") or "")
-    if document.get("is_error") or document.get("error") or subtype.startswith("error"):
-        cause = document.get("error") or (subtype != "success" and subtype) or document.get("result") or "is_error"
-        raise Refusal(f"its answer says that it failed: `{shortened(str(cause), 100)}`")
-    has_only_errors = document.get("errors") and document.get("findings") == []
-    if key := "errors" if has_only_errors else stated_failure(document):
-        raise Refusal(f"its answer has the {key} `{shortened(str(document[key]), 100)}`")
+    findings = document.get("findings")
+    found = len(findings) if isinstance(findings, list) else MOST_FINDINGS
+    errors = [key for key in ("error", "errors") if document.get(key) and (key == "error" or not found)]
+    if key := next(iter(errors), None) or stated_failure(document, found):
+        cause = (key == "is_error" and document.get("result")) or document[key]
+        raise Refusal(f"its answer says that it failed, with the {key} `{shortened(str(cause), 100)}`")
 
 
 def _said(documents: list[Any]) -> Reported:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
 
 from samepoint.analysis.attributes import NO_VALUE, value_of
 from samepoint.analysis.by_location.calibration import ENOUGH_LABELS
@@ -16,11 +17,14 @@ from samepoint.analysis.difference.flattery import (
 )
 from samepoint.analysis.evidence import Evidence, Reviews, Scored
 from samepoint.analysis.pairing import Sides
-from samepoint.doubts import Doubt, DoubtKind
+from samepoint.doubts import Doubt, DoubtKind, is_common
 from samepoint.labelling.priority import ENOUGH_REVIEWS
 from samepoint.labelling.ratings import ENOUGH_RATINGS
 from samepoint.records import BLANKS, UNSURE
 from samepoint.wording import count, some
+
+_NEARLY_ALIKE = 0.87  # one slip in eight letters; `noncritical` is further from `critical`
+_MANY_PAST_A_GAP = 5
 
 Both = tuple[Reviews, Reviews]  # the baseline's and the treatment's, of the tasks that they are compared on
 
@@ -40,21 +44,27 @@ def about_a_slice(
     sides: Sides, criterion: Criterion, reviews: Reviews, in_it: int, without_value: int
 ) -> Iterator[Doubt]:
     threads = sum(len(reps[0].cell.threads or ()) for reps in reviews.values())
-    if without_value > min(in_it, threads / 2):
+    if without_value > in_it or is_common(without_value, threads):
         yield sides.doubt(
             DoubtKind.PARTIAL,
             f"{without_value:,} of {count(threads, 'comment')} have no {criterion.attribute}, so {criterion} may lack "
-            "most of its own. Give each comment a value.",
+            "many of its own. Give each comment a value.",
         )
 
 
 def about_lookalike_values(sides: Sides, criterion: Criterion, reviews: Reviews) -> Iterator[Doubt]:
-    """Such as **Critical** beside Critical."""
+    """Such as **Critical**, Critcal or `Critical, Security` beside Critical."""
     cells, own = [reps[0].cell for reps in reviews.values()], criterion.value.lower()
     values = {value_of(criterion.attribute or "", cell, thread) for cell in cells for thread in cell.threads or ()}
-    if alike := sorted(value for value in values if value.lower() != own and _undressed(value) == _undressed(own)):
+    if alike := sorted(value for value in values if value.lower() != own and _may_mean(value, own)):
         cause = f"The comments whose {criterion.attribute} is {some(alike)} are not in {criterion}."
         yield sides.doubt(DoubtKind.LOOKALIKES, f"{cause} If they belong there, spell them alike.")
+
+
+def _may_mean(value: str, own: str) -> bool:
+    parts = [_undressed(part) for part in (value, *re.split(r"[,;|]", value))]
+    same_numbers = [part for part in parts if re.findall(r"\d+", part) == re.findall(r"\d+", own)]
+    return bool(get_close_matches(_undressed(own), same_numbers, cutoff=_NEARLY_ALIKE))
 
 
 def _undressed(value: str) -> str:
@@ -132,8 +142,8 @@ def about_opinions(sides: Sides, ours: Sequence[RatedFinding], theirs: Sequence[
     if shows_flattery(errors_of_the_opinions(ours), errors_of_the_opinions(theirs)):
         cause = f"Ratings that do not count yet show errors of the opinions that favour {sides.treatment}."
         yield sides.doubt(DoubtKind.UNCOUNTED_ANSWERS, f"{cause} {way_out}")
-    elif sum(map(_rated_past_a_gap, (ours, theirs))) >= ENOUGH_RATINGS:
-        cause = "Many ratings follow a gap in the sample and do not count, as when a sheet is saved with a filter on."
+    elif sum(map(_rated_past_a_gap, (ours, theirs))) >= _MANY_PAST_A_GAP:
+        cause = "Some ratings follow a gap in the sample and do not count, as when a sheet is saved with a filter on."
         yield sides.doubt(DoubtKind.UNCOUNTED_ANSWERS, f"{cause} {way_out}")
     elif all(sum(bool(finding.votes) for finding in own) >= ENOUGH_RATINGS for own in (ours, theirs)):
         cause = f"{sides.treatment} and {sides.baseline} have enough ratings, but a gap keeps them from counting."

@@ -15,6 +15,7 @@ from samepoint.analysis.difference import doubts, worst_case
 from samepoint.analysis.difference.criterion import Criterion
 from samepoint.analysis.difference.doubts import Both
 from samepoint.analysis.difference.flattery import errors_of_the_judge, errors_of_the_opinions
+from samepoint.analysis.difference.fruitless import without_the_fruitless
 from samepoint.analysis.difference.losses import count_losses
 from samepoint.analysis.difference.record import Difference
 from samepoint.analysis.difference.unseen import (
@@ -29,7 +30,7 @@ from samepoint.analysis.evidence import Basis, Evidence, Reviews, Scored, whole_
 from samepoint.analysis.pairing import Sides, counterpart
 from samepoint.batch.gold import by_id
 from samepoint.measures import RANKED_RECALL, RECALL_JUDGED
-from samepoint.records import Row, Thread
+from samepoint.records import USEFUL, Row, Thread
 
 
 def measure_differences(
@@ -82,10 +83,22 @@ def _by_ratings(evidence: Evidence, findings: Findings, sides: Sides, criterion:
         uncorrected=uncorrected,
         corrected=corrected,
         with_silences=_with_silences(evidence, findings, begun),
+        where_fruitful=_where_useful(both, findings, begun),
         has_idle_labels=not corrected and any(map(errors_of_the_opinions, survey.findings.values())),
         lacks_ratings=survey.basis is Basis.NONE,
         lacks_findings=not all(map(survey.can_be_compared, sides.rows)),
     )
+
+
+def _where_useful(both: Both, findings: Findings, difference: Difference) -> Difference | None:
+    rows = difference.sides.rows
+    useful = {one.review.name for row in rows for one in findings.by_row[row] if one.opinion in (USEFUL, None)}
+    if not (kept := without_the_fruitless(both, lambda scored: scored.name in useful)):
+        return None
+    theirs = {row: [one for one in findings.by_row[row] if one.review.name in useful] for row in rows}
+    survey = by_rating.Survey(dict(zip(rows, kept, strict=True)), theirs)
+    uncorrected, corrected = by_rating.shifts(survey, difference.criterion.measure)
+    return replace(difference, n_tasks=len(kept[0]), uncorrected=uncorrected, corrected=corrected)
 
 
 def _with_silences(evidence: Evidence, findings: Findings, difference: Difference) -> Difference | None:
@@ -119,9 +132,15 @@ def _by_verdicts(evidence: Evidence, sample: Sample, sides: Sides, criterion: Cr
         *doubts.about_people_who_saw_bots(evidence, sides),
     ]
     difference = replace(difference, doubts=raised)
-    if criterion.attribute:
-        difference, both = _narrowed_to_its_slice(difference, criterion.attribute, both, evidence.settings.scope)
-    return _measured(difference, both, evidence, sample) if both[0] else difference
+
+    def on(reviews: Both) -> Difference:
+        begun = difference
+        if criterion.attribute:
+            begun, reviews = _narrowed_to_its_slice(begun, criterion.attribute, reviews, evidence.settings.scope)
+        return _measured(begun, reviews, evidence, sample) if reviews[0] else begun
+
+    fruitful = without_the_fruitless(both, lambda scored: bool(scored.exact(needed)))
+    return replace(on(both), where_fruitful=fruitful and on(fruitful))
 
 
 def _narrowed_to_its_slice(difference: Difference, attribute: str, both: Both, scope: str) -> tuple[Difference, Both]:

@@ -37,6 +37,7 @@ class Difference:
     corrected: Shift | None = None  # by people's labels, or by their audit
     losses: Losses | None = None
     with_silences: "Difference | None" = None  # the same, with each silence read as a review that found nothing
+    where_fruitful: "Difference | None" = None  # the same, without the reviews that got nothing right
     has_idle_labels: bool = False  # its reviews have labels, and those do not correct it
     awaits: bool = False  # a call, for some pair of the two rows
     lacks_ratings: bool = False

@@ -94,6 +94,7 @@ class _Record(Part):
     original_start_line: int = 0
     pull_request_review_id: int | str | None = None
     reactions: _Reactions = _Reactions()
+    review_comments: int = 0  # of a pull request
 
 
 def trimmed(record: Json) -> Json:
@@ -112,6 +113,7 @@ class Activity:
     imported: Imported
     posts: dict[tuple[str, Venue, RecordId], Posted] = field(default_factory=dict)
     authors: dict[str, User] = field(default_factory=dict)  # by task
+    stated_comments: dict[str, int] = field(default_factory=dict)  # by task: how many GitHub counts on its code
     later_diffs: dict[tuple[str, Place], str | None] = field(default_factory=dict)
     listed: dict[str, PullListing] = field(default_factory=dict)  # by task, of those that were fetched
     _tasks: dict[Hashable, str] = field(default_factory=dict)  # by what a rename leaves of a post
@@ -124,7 +126,7 @@ class Activity:
         url = _address(record)
         task, venue = pull_request_name(url) if url else default_task, _venue(record)
         if record.number is not None and record.path is None:
-            self.authors[task] = _user(record.user)
+            self.authors[task], self.stated_comments[task] = _user(record.user), record.review_comments
             if merged := _time(record, "merged_at"):
                 self.imported.task_attributes[task] = {"date": merged[:10]}
             return None

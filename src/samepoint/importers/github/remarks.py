@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from samepoint.doubts import PEOPLE, Doubt, DoubtKind, Oddity
 from samepoint.importers.github.commands import BOT_NAME
 from samepoint.importers.github.people import LOST_TEXT
-from samepoint.importers.github.records import Posted
+from samepoint.importers.github.records import Activity, Posted, Venue
 from samepoint.importers.github.visits import Visit
 from samepoint.importers.imported import Imported, ImportedReview
 from samepoint.wording import count, some
@@ -15,6 +15,11 @@ _MISSING_FINDINGS = Oddity(
     DoubtKind.UNREAD_TEXTS,
     "review",
     "count more findings than were read. Save every page of the comments, or try --bodies all.",
+)
+_MISSING_COMMENTS = Oddity(
+    DoubtKind.UNREAD_TEXTS,
+    "pull request",
+    "have more comments, by GitHub's count, than were saved. Save them again, with `gh api --paginate`.",
 )
 _NO_ACCOUNT = Oddity(
     DoubtKind.POSSIBLE_BOT, "comment", "name no account, and may be a bot's. Save them again, with the field `user`."
@@ -58,8 +63,12 @@ def about_people(
         yield "People saw the bots' comments, and seldom repeat them, so recall reads low. The audit does not."
 
 
-def note_oddities(imported: Imported, visits: Mapping[tuple[str, str], Visit], threads: Iterable[Posted]) -> None:
+def note_oddities(activity: Activity, visits: Mapping[tuple[str, str], Visit], threads: Iterable[Posted]) -> None:
     """`visits` are by task and arm."""
+    imported = activity.imported
+    saved = Counter(task for task, venue, _ in activity.posts if venue is Venue.CODE)
+    for task, stated in activity.stated_comments.items():
+        imported.oddities.observe(_MISSING_COMMENTS, PEOPLE, saved[task] < stated)
     for (_, arm), visit in visits.items():
         read = len(visit.findings) + len(visit.items)
         imported.oddities.observe(_MISSING_FINDINGS, arm, 0 < read < visit.stated_findings)

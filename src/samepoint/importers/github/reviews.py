@@ -170,7 +170,7 @@ class _Sorter:
         bystanders = [self.accounts.logins(account)[0] for account in self.accounts.bots - self.accounts.reviewers]
         self.arms.explain(imported)
         unsure = sum(len(visit.unsure) for visit in self.visits.values() if not visit.is_measured)
-        remarks.note_oddities(imported, self.visits, chain(*self.threads.values()))
+        remarks.note_oddities(self.activity, self.visits, chain(*self.threads.values()))
         imported.doubts += [
             *remarks.lost_comments(imported),
             *remarks.possible_bots(self.threads),
