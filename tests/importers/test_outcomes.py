@@ -174,12 +174,8 @@ def test_each_record_and_each_placed_part_is_a_finding_a_thread_or_a_named_omiss
 def unfinished(load, tmp_path, *further):
     """The tasks of these rows that are not measured, beside 40 reviews with a finding on a line."""
     usual = {"message": "It leaks.", "file": "a.py", "line": 3, "success": "true", "n_findings": 1}
-    rows = [
-        usual
-        | dict.fromkeys(("status", "exit_code", "stop_reason", "timed_out"), "")
-        | {"task": f"t{number}", "title": f"Change {number}"}
-        for number in range(40)
-    ]
+    usual |= dict.fromkeys(("status", "exit_code", "stop_reason", "timed_out"), "")
+    rows = [usual | {"task": f"t{number}", "title": f"Change {number}"} for number in range(40)]
     rows += [dict.fromkeys(rows[0], "") | {"task": f"x{number}", **row} for number, row in enumerate(further)]
     batch = load("table", "--findings", write_table(tmp_path / "f.tsv", rows))
     return sorted(int(key["task"][1:]) for key in get(batch.root / "_eval/import.json")["imports"][0]["unfinished"])
