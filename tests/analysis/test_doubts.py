@@ -13,6 +13,7 @@ from releases import WIDE, audit, kinds, only, rated, twins
 import samepoint
 from samepoint.desk.desk import Desk
 from samepoint.desk.label_agenda import LabelAgenda
+from samepoint.desk.sheets import draw_sheet
 from samepoint.desk.watch import Watch
 from samepoint.doubts import DoubtKind
 from samepoint.errors import Refusal
@@ -461,3 +462,29 @@ def test_ratings_stay_when_only_one_reviewers_paths_get_a_prefix(judge, tmp_path
     audit(judge, imported(tmp_path / "b", None, rows), 30)
     moved = [row | {"file": "/ci/src/a.py"} if row["arm"] == "new" else row for row in rows]
     assert [row["audited"] for row in judge(imported(tmp_path / "b", None, moved))["audit"]["rows"]] == [30, 30]
+
+
+def test_a_baseline_that_is_imported_again_without_some_reviews_is_dropped(judge, tmp_path):
+    imported(tmp_path / "b", people(TASKS), twins(TASKS))
+    batch = imported(tmp_path / "b", people(TASKS), twins(12, ["old"]) + twins(TASKS, ["new"]))
+    assert kinds(judge(batch, **WIDE)) == {"dropped"}
+
+
+def test_a_judge_that_flattered_a_release_in_november_is_doubted_in_december(judge, tmp_path):
+    threads = [row | {"date": "2026-11-01" if row["task"] < "t15" else "2026-12-01"} for row in people(30)]
+    flattered = changed(twins(30, ["new"]), lambda row: {"message": f"{row['message']} is fine"})
+    batch = imported(tmp_path / "b", threads, twins(30, ["old"]) + flattered)
+    label_reviews(judge, batch, 30, lambda row: "unrelated" if "fine" in row["finding_text"] else person(row))
+    november = [row for row in read_table(batch.out / "labels.tsv") if int(row["comment"].rpartition("t")[2]) < 15]
+    write_table(batch.out / "labels.tsv", november)
+    assert kinds(judge(batch, since="2026-12-01", **WIDE)) == {"uncounted_answers"}
+
+
+def test_a_sheet_of_pairs_that_lost_all_but_its_matches_is_a_doubt(judge, batch):
+    for task in map(str, range(14)):
+        for arm in (OLD, NEW):
+            batch.pattern(task, arm, "su")
+    judge.target(draw_sheet, batch, per_arm=28)
+    sheet = batch.out / "labels.tsv"
+    write_table(sheet, [row | {"label": "same point"} for row in read_table(sheet) if person(row) == "same point"])
+    assert kinds(judge(batch)) == {"uncounted_answers"}

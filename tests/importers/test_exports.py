@@ -323,3 +323,15 @@ def test_a_review_whose_comment_has_changed_is_counted_as_changed(tables, load):
     for comment in ("It drifts.", "It overflows."):
         tables([THREAD | {"comment": comment, "line": 90}], [FINDING])
     assert "1 new or changed" in load.said
+
+
+def test_an_rdjson_file_that_says_that_it_failed_is_not_measured(judge, scanned):
+    scanned("a.rdjson", {})
+    assert judge(scanned("b.rdjson", {"status": "failed", "diagnostics": [{"message": "x"}]}))["missing_cells"] == [
+        "scan/b"
+    ]
+
+
+def test_an_empty_file_is_read_without_a_complaint(tmp_path, caplog):
+    (tmp_path / "empty").touch()
+    assert (tabular.read_text(tmp_path / "empty"), caplog.text) == ("", "")

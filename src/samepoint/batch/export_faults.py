@@ -104,7 +104,7 @@ def _words(text: str | None) -> str:
 
 def _letters(text: str | None) -> str:
     """The same for a copy in another encoding, if few of its characters are at risk there."""
-    words = _words(html.unescape(text or ""))
+    words = _words(html.unescape(text or "")).lower()
     plain = words.encode("ascii", "ignore").decode().replace("?", "").strip("\"'")
     return plain if len(plain) > 0.8 * len(words) else words
 

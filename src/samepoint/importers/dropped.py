@@ -59,11 +59,14 @@ def _cut_texts(
     for task in threads.keys() & earlier.threads.keys() if earlier.cells or earlier.replayed else ():
         before[""].update((task, thread.comment) for thread in earlier.threads[task])
         now[""].update((task, thread.comment) for thread in threads[task])
-    in_both = {(cell.task, cell.arm) for cell in earlier.cells} & {(one.task, one.row.arm) for one in reviews}
+    arms = {cell.arm for cell in earlier.cells} & {one.row.arm for one in reviews}
+    tasks = {cell.task for cell in earlier.cells} & threads.keys()
+    unfinished = {(key.task, key.arm) for key in imported.unfinished}  # which a gate names as such
     sides: list[tuple[dict[str, set[object]], Sequence[Reviewed]]] = [(before, earlier.cells), (now, reviews)]
     for side, reviewed in sides:
-        for one in (one for one in reviewed if (one.task, one.row.arm) in in_both):
-            side[one.row.arm].update((one.task, finding.text) for finding in one.findings or ())
+        for one in reviewed:
+            if one.task in tasks and one.row.arm in arms and (one.task, one.row.arm) not in unfinished:
+                side[one.row.arm].update((one.task, finding.text) for finding in one.findings or ())
     known = {whose: had for whose, had, _ in earlier.marker.dropped.texts}
     habits = earlier_habits(earlier.marker, imported.source)
     is_read_alike = all(getattr(habits, name) == getattr(imported.habits, name) for name in REMEMBERED)

@@ -30,11 +30,13 @@ _TELLS_OF_FAILURE: dict[str, Callable[[str, int], object]] = {
     "((run|review|job) ?)?status|conclusion|(finish|stop) ?reason|subtype": lambda value, found: (
         _UNFINISHED.fullmatch(value) or (value == "skipped" and not found)
     ),
-    "errors?": lambda value, _: value == "true" or may_be_a_notice(value),  # a linter's own rule can stand there too
+    "errors?( ?message)?": lambda value, _: (
+        value == "true" or may_be_a_notice(value)
+    ),  # a linter's own rule can stand there too
     f"((is|was|has) ?)?({_FAILED})": lambda value, _: value == "true",
-    "success|ok": lambda value, _: value == "false",
+    "success|ok|(is ?)?complete": lambda value, _: value == "false",
     "(exit|return) ?code": lambda value, _: value.isdecimal() and len(value) == 3 and int(value) >= KILLED,
-    "(n|num|total) ?findings|findings? ?(count|total)": lambda value, found: (
+    "(n|num|total) ?(findings|issues)|(finding|issue)s? ?(count|total|found)": lambda value, found: (
         value.isdecimal() and int(value[:9]) > found
     ),
 }

@@ -7,6 +7,7 @@ from samepoint.doubts import DoubtKind, Oddity
 from samepoint.errors import Refusal
 from samepoint.importers.details import attributes_of
 from samepoint.importers.documents import Part, checked
+from samepoint.importers.failed_rows import stated_failure
 from samepoint.importers.imported import Comment, Imported, plain_text, reviewer_of, span_between
 from samepoint.records import Details
 from samepoint.storage import files
@@ -55,6 +56,9 @@ def findings_in(document: object, path: Path, imported: Imported) -> list[Commen
     # An empty list may be left out, so any other object would read as a review that found nothing.
     if not report.diagnostics and (strange := sorted(report.unread - {"source", "$schema"})):
         raise Refusal(f"{path}: has {strange[0]} at its top, and no diagnostics. Give reviewdog's rdjson.")
+    if stated_failure(report.model_extra or {}, len(report.diagnostics)):
+        imported.did_not_use("rdjson files whose tool failed", [str(path)])
+        return None
     return _findings(report.diagnostics, imported, report.severity)
 
 

@@ -80,9 +80,11 @@ def read_text(path: Path, reading: Reading | None = None) -> str:
     from bs4.dammit import UnicodeDammit
 
     named = reading.encoding if reading else None
-    decoded = UnicodeDammit(files.read_bytes(path), user_encodings=["utf-8", named or "cp1252"])
+    if not (content := files.read_bytes(path)):  # the library would log that it cannot decode it
+        return ""
+    decoded = UnicodeDammit(content, user_encodings=["utf-8", named or "cp1252"])
     used = codecs.lookup(decoded.original_encoding or "utf-8").name
-    if reading and decoded.markup and (not used.startswith("utf") or decoded.contains_replacement_characters):
+    if reading and (not used.startswith("utf") or decoded.contains_replacement_characters):
         if not named:
             reading.assumed[path] = "Windows-1252" if used == "cp1252" else used
         elif used != codecs.lookup(named).name or decoded.contains_replacement_characters:

@@ -20,11 +20,11 @@ from samepoint.analysis.pairing import Sides
 from samepoint.doubts import Doubt, DoubtKind, is_common
 from samepoint.labelling.priority import ENOUGH_REVIEWS
 from samepoint.labelling.ratings import ENOUGH_RATINGS
-from samepoint.records import BLANKS, UNSURE
+from samepoint.records import BLANKS, SAME, UNSURE
 from samepoint.wording import count, some
 
 _NEARLY_ALIKE = 0.87  # one slip in eight letters; `noncritical` is further from `critical`
-_MANY_PAST_A_GAP = 5
+_FEWEST_FOR_A_FILTER = 5  # answers that are out of turn, or missing
 
 Both = tuple[Reviews, Reviews]  # the baseline's and the treatment's, of the tasks that they are compared on
 
@@ -103,7 +103,7 @@ def about_people_who_saw_bots(evidence: Evidence, sides: Sides) -> Iterator[Doub
         )
 
 
-def about_uncounted_labels(sides: Sides, both: Both, sample: Sample | None) -> Iterator[Doubt]:
+def about_uncounted_labels(evidence: Evidence, sides: Sides, both: Both, sample: Sample | None) -> Iterator[Doubt]:
     """For a difference that its labels do not correct. `sample` is None for one by location."""
 
     def has_enough(side: Reviews) -> bool:
@@ -114,7 +114,9 @@ def about_uncounted_labels(sides: Sides, both: Both, sample: Sample | None) -> I
         return sum(line.is_labelled for line in lines if line) >= ENOUGH_REVIEWS
 
     way_out = "Label what the run asks for, or give labels=none."
-    if shows_flattery(*map(errors_of_the_judge, both)):
+    # A judge that favours a reviewer in one month does so in the next.
+    any_day = evidence.narrowed(since=None, until=None).by_row
+    if shows_flattery(*(errors_of_the_judge(any_day[row]) for row in sides.rows)):
         cause = f"Labels that do not count yet show errors of the judge that favour {sides.treatment}."
         yield sides.doubt(DoubtKind.UNCOUNTED_ANSWERS, f"{cause} {way_out}")
     elif sample and sum(_is_labelled_in_part(scored) for side in both for scored in _each(side)) >= ENOUGH_REVIEWS:
@@ -136,13 +138,28 @@ def about_undrawn_labels(sides: Sides, both: Both) -> Iterator[Doubt]:
         )
 
 
+def about_filtered_labels(sides: Sides, both: Both) -> Iterator[Doubt]:
+    """For a difference by location that its labels correct."""
+    drawn = [
+        scored.source.labels.get(pair.id)
+        for scored in (*_each(both[0]), *_each(both[1]))
+        for pair in scored.cell.credited
+        if scored.source.draw and pair.id in scored.source.draw.pairs
+    ]
+    if set(drawn) == {SAME, None} and drawn.count(None) >= _FEWEST_FOR_A_FILTER:
+        cause = f"Every label is {SAME}, and {drawn.count(None):,} drawn pairs have none."
+        yield sides.doubt(
+            DoubtKind.UNCOUNTED_ANSWERS, f"{cause} If the sheet had a filter on, save it again; else label them."
+        )
+
+
 def about_opinions(sides: Sides, ours: Sequence[RatedFinding], theirs: Sequence[RatedFinding]) -> Iterator[Doubt]:
     """For a difference that no audit corrects. `ours` are the baseline's findings."""
     way_out = "Rate what `samepoint audit` asks for."
     if shows_flattery(errors_of_the_opinions(ours), errors_of_the_opinions(theirs)):
         cause = f"Ratings that do not count yet show errors of the opinions that favour {sides.treatment}."
         yield sides.doubt(DoubtKind.UNCOUNTED_ANSWERS, f"{cause} {way_out}")
-    elif sum(map(_rated_past_a_gap, (ours, theirs))) >= _MANY_PAST_A_GAP:
+    elif sum(map(_rated_past_a_gap, (ours, theirs))) >= _FEWEST_FOR_A_FILTER:
         cause = "Some ratings follow a gap in the sample and do not count, as when a sheet is saved with a filter on."
         yield sides.doubt(DoubtKind.UNCOUNTED_ANSWERS, f"{cause} {way_out}")
     elif all(sum(bool(finding.votes) for finding in own) >= ENOUGH_RATINGS for own in (ours, theirs)):

@@ -1,19 +1,19 @@
 """Whether answers that are too few to correct a difference show, even so, that the judge favours the treatment."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from samepoint.analysis.by_rating.findings import RatedFinding
-from samepoint.analysis.evidence import Reviews, matched
+from samepoint.analysis.evidence import Scored, matched
 from samepoint.records import UNSURE, USEFUL
 from samepoint.stats.paired import Estimate, mean_of_errors, pooled_shift
 
 _FEWEST_TO_COMPARE = 5
 
 
-def errors_of_the_judge(reviews: Reviews) -> list[float]:
+def errors_of_the_judge(reviews: Iterable[Scored]) -> list[float]:
     """For each review with a label: the comments that its labels match, less those that the judge does on them."""
     errors: list[float] = []
-    for scored in (scored for reps in reviews.values() for scored in reps if scored.source.labels):
+    for scored in (scored for scored in reviews if scored.source.labels):
         # A release that is added again under another name must not shed what people said of it.
         labels = {pair.id: scored.source.given.of_its_texts(pair) for pair, _ in scored.judged.pairs}
         verdicts = {pair.id: outcome.label for pair, outcome in scored.judged.pairs}

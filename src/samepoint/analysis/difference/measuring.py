@@ -173,19 +173,19 @@ def _measured(difference: Difference, both: Both, evidence: Evidence, sample: Sa
         uncorrected, corrected = by_location.shifts(*both, pooled=criterion.attribute is not None)
     raised = list(difference.doubts)
     if not corrected:
-        raised += doubts.about_uncounted_labels(sides, both, sample if evidence.wide else None)
+        raised += doubts.about_uncounted_labels(evidence, sides, both, sample if evidence.wide else None)
     elif not evidence.wide:
-        raised += doubts.about_undrawn_labels(sides, both)
-    labelled = [scored for side in both for reps in side.values() for scored in reps if corrected]
+        raised += [*doubts.about_undrawn_labels(sides, both), *doubts.about_filtered_labels(sides, both)]
+    reviews = [scored for side in both for reps in side.values() for scored in reps]
     return replace(
         difference,
         doubts=raised,
-        has_idle_labels=not corrected and any(map(errors_of_the_judge, both)),
+        has_idle_labels=not corrected and bool(errors_of_the_judge(reviews)),
         n_tasks=len(both[0]),
         uncorrected=uncorrected,
         corrected=corrected,
         losses=count_losses(*both, settings.attributes),
-        by_a_person=any(scored.was_read_by_a_person for scored in labelled),
+        by_a_person=bool(corrected) and any(scored.was_read_by_a_person for scored in reviews),
     )
 
 
