@@ -32,6 +32,7 @@ settings.load_profile("seeded")
 collect_garbage_rarely()
 # A shell starts a background job with SIGINT ignored, and the programs that tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGHUP, signal.SIG_DFL)  # and nohup ignores this one
 
 
 @pytest.fixture(autouse=True)

@@ -11,8 +11,8 @@ from samepoint.wording import count, some
 
 _UNJUDGED = Oddity(
     DoubtKind.UNJUDGED,
-    "review",
-    "lack some of the verdicts that they need, and are left out. "
+    "judgeable review",
+    "lack some verdicts, and are left out. "
     "Run with retry=true or with another judge, or leave that reviewer out with arms=.",
 )
 

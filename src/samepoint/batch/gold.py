@@ -15,8 +15,8 @@ from samepoint.storage import files
 
 MAX_CODE = 4000  # a hunk ends at the commented line, so its end is what matters
 THREAD_KEYS = ("id", "file", "line", "comment", "diff_hunk", "spans")
-# dokimi's format demands these of a comment and of a task. They say nothing.
 FAMILY = "review"
+# dokimi's format demands these of a comment and of a task. They say nothing.
 NO_KIND, REVIEW_FAMILY = ("kind", "unknown"), ("family", FAMILY)
 
 

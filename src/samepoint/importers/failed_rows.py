@@ -25,20 +25,19 @@ _FEWEST_FOR_A_RULE = 3  # pull requests
 _FAILED = "fail(ed|ure)|error( .*)?|time(d )?out|crashed|aborted|cancell?ed|truncated|incomplete|partial"
 _UNFINISHED = re.compile(f"{_FAILED}|running|in progress|length|max tokens")
 
-# By a field's name: whether its value tells of a failure, given the number of findings.
-_TELLS_OF_FAILURE: dict[str, Callable[[str, int], object]] = {
-    "((run|review|job) ?)?status|conclusion|(finish|stop) ?reason|subtype": lambda value, found: (
-        _UNFINISHED.fullmatch(value) or (value == "skipped" and not found)
-    ),
-    "errors?( ?message)?": lambda value, _: (
-        value == "true" or may_be_a_notice(value)
-    ),  # a linter's own rule can stand there too
+_STATUS_FIELD = "((run|review|job) ?)?status|conclusion|(finish|stop) ?reason|subtype"
+_COUNT_FIELD = "(n|num|total) ?(findings|issues)|(finding|issue)s? ?(count|total|found)"
+
+_TellsOfFailure = Callable[[str, int], object]  # given a field's value, and the number of findings
+
+_BY_FIELD: dict[str, _TellsOfFailure] = {
+    _STATUS_FIELD: lambda value, found: _UNFINISHED.fullmatch(value) or (value == "skipped" and not found),
+    _COUNT_FIELD: lambda value, found: value.isdecimal() and int(value[:9]) > found,
+    # A linter's own rule can stand under this name too.
+    "errors?( ?message)?": lambda value, _: value == "true" or may_be_a_notice(value),
     f"((is|was|has) ?)?({_FAILED})": lambda value, _: value == "true",
     "success|ok|(is ?)?complete": lambda value, _: value == "false",
     "(exit|return) ?code": lambda value, _: value.isdecimal() and len(value) == 3 and int(value) >= KILLED,
-    "(n|num|total) ?(findings|issues)|(finding|issue)s? ?(count|total|found)": lambda value, found: (
-        value.isdecimal() and int(value[:9]) > found
-    ),
 }
 
 
@@ -47,13 +46,13 @@ def _value(written: object) -> str:
 
 
 @lru_cache(maxsize=256)
-def _sign_in(field: str) -> Callable[[str, int], object] | None:
-    return next((tells for name, tells in _TELLS_OF_FAILURE.items() if re.fullmatch(name, as_typed(field))), None)
+def _check_of(field: str) -> _TellsOfFailure | None:
+    return next((tells for name, tells in _BY_FIELD.items() if re.fullmatch(name, as_typed(field))), None)
 
 
 def stated_failure(fields: Mapping[str, object], found: int) -> str | None:
     """The field of a row or an answer which says that its review failed, or was cut, even if it has findings."""
-    return next((name for name in fields if (tells := _sign_in(name)) and tells(_value(fields[name]), found)), None)
+    return next((name for name in fields if (tells := _check_of(name)) and tells(_value(fields[name]), found)), None)
 
 
 def take_failed(lines: Sequence[TableRow], reviews: Sequence[ReviewKey], others: Set[str], imported: Imported) -> None:
@@ -76,7 +75,7 @@ def take_failed(lines: Sequence[TableRow], reviews: Sequence[ReviewKey], others:
             f"{next(iter(damaged.values())).where}. {NAME_THE_TEXTS} "
             "For a review that found nothing, give one row with no other value."
         )
-    _take_stated_failures(lines, reviews, sorted(filter(_sign_in, others)), imported)
+    _take_stated_failures(lines, reviews, sorted(filter(_check_of, others)), imported)
 
 
 def _take_stated_failures(
@@ -90,10 +89,10 @@ def _take_stated_failures(
         if (column := stated_failure({name: line[name] for name in columns}, found[review]))
     }
     imported.unfinished.update(failed)
-    for example in list(failed.values())[:1]:
+    if failed:
         imported.notes.append(
             f"Unfinished, since a column tells of a failure or of missing rows: {count(len(failed), 'review')}, as by "
-            f"{example}. If that column means something else, rename it."
+            f"{next(iter(failed.values()))}. If that column means something else, rename it."
         )
 
 

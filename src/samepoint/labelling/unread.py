@@ -18,7 +18,8 @@ from samepoint.wording import count
 COPIES_SEARCHED = 5  # the newest
 _OWN_FOLDERS = (f"{RESULTS}/verdicts", SCRATCH, "_eval/content", SAVED_PULLS, TREES, SET_ASIDE)
 _NO_PLACE = re.compile(r"^\.|__")  # a hidden folder, or a review's
-_OF_ANOTHER_PROJECT = frozenset(("_eval", ".git", "result.json"))  # a folder with one is a batch, a clone or a review
+# A folder that holds one of these is another batch, a clone, a review or a Python environment.
+_OF_ANOTHER_PROJECT = frozenset(("_eval", ".git", "result.json", "pyvenv.cfg"))
 _OTHER_WORKBOOKS = (".ods", ".xls", ".xlsm", ".xlsb", ".numbers")
 _START = 20_000  # bytes
 _AFTER_AN_ID = re.compile(r'(?m)^"?\w?[\da-f]{12,}[\w-]*"?[\t,;|]"?([\w ]+)')
