@@ -3,7 +3,7 @@
 import pytest
 from batches import NEW, OLD, bots, imported, label_reviews, people, put, read_table, reviewed, write_table
 from provider import PRICES
-from releases import WIDE, kinds, only, rated, twins
+from releases import WIDE, audit, kinds, only, rated, twins
 from repositories import Bench
 
 from samepoint.analysis.by_rating.concord import check_rater
@@ -11,6 +11,8 @@ from samepoint.analysis.by_rating.findings import RatedFinding
 from samepoint.analysis.difference.flattery import shows_flattery
 from samepoint.analysis.evidence import Evidence, Source
 from samepoint.analysis.pairing import counterpart
+from samepoint.analysis.quality import JudgeRecord
+from samepoint.analysis.quality import compare_judges as compare_records
 from samepoint.batch.scan import scan_batch
 from samepoint.core.judges import compare_judges
 from samepoint.desk.sheets import draw_sheet, redraw_sheet
@@ -174,3 +176,50 @@ def test_reviews_that_are_labelled_in_their_order_leave_no_gap(judge, tmp_path):
     label_reviews(judge, batch, 12)
     judge(batch, **WIDE)
     assert "past a gap" not in (batch.out / "report.html").read_text()
+
+
+@pytest.mark.parametrize("tasks, ranked", [(4, ["all"]), (5, ["all", "some"])])
+def test_a_reviewer_needs_half_of_the_pull_requests_to_be_ranked(judge, tmp_path, tasks, ranked):
+    batch = imported(tmp_path / "b", people(10), twins(10, ["all"]) + twins(tasks, ["some"]))
+    assert sorted(row["arm"] for row in judge(batch, scope="all", ask="review")["ranking"]["rows"]) == ranked
+
+
+def test_an_audits_outlook_starts_from_its_own_interval_and_narrows(judge, tmp_path):
+    batch = imported(tmp_path / "b", None, rated({"a": 0.5}, tasks=100, right=0.6))
+    audit(judge, batch, 30)
+    result = judge(batch)["audit"]
+    (row,), outlook = result["rows"], result["outlook"]
+    assert outlook["width"] == pytest.approx(row["useful_share_hi"] - row["useful_share_lo"], abs=2e-3)
+    assert 0.5 < outlook["width_twice_ratings"] / outlook["width"] < 0.9
+
+
+def test_with_no_comment_in_the_batch_no_finding_is_said_to_miss_a_point(judge, tmp_path):
+    judge(imported(tmp_path / "b", None, reviewed(0, "old", [0])))
+    assert [line["same_point"] for line in judge.table("findings")] == [None]
+
+
+def test_judges_are_measured_on_the_labelled_pairs_that_all_of_them_have_judged():
+    groups, labels = dict.fromkeys("abc", "task"), dict.fromkeys("abc", "same point")
+    judged = {"x": "abc", "y": "ab"}
+    records = {name: JudgeRecord(dict.fromkeys(pairs, "same point"), None) for name, pairs in judged.items()}
+    comparison = compare_records(records, groups, labels)
+    assert (comparison.labels_in_common, [one.quality.labelled for one in comparison.judges]) == (2, [2, 2])
+
+
+def test_a_run_that_awaits_every_verdict_has_a_range_of_the_comments_in_reach(judge, batch):
+    batch.pattern("a", OLD, "s---")
+    (row,) = judge(batch, max_usd=0, **PRICES)["rows"]
+    assert (row["recall_judged_min"], row["recall_judged_max"]) == (0, 0.25)
+
+
+def test_a_gate_that_could_not_fail_gives_the_baselines_figure(judge, tmp_path):
+    summary = judge(imported(tmp_path / "b", people(20), twins(20)), gate=-0.55, rank_by="recall", **WIDE)
+    assert "old has 0.500 in recall" in summary["doubts"][0]["sentence"]
+
+
+def test_labels_of_the_baseline_alone_do_not_close_the_gate_of_a_new_release(judge, tmp_path):
+    batch = imported(tmp_path / "b", people(20), twins(20, ["old"]))
+    label_reviews(judge, batch, 12)
+    reworded = [row | {"message": f"{row['message']} anew"} for row in twins(20, ["new"])]
+    imported(batch.root, people(20), twins(20, ["old"]) + reworded)
+    assert judge(batch, gate="worse", **WIDE)["gate"]["passed"]

@@ -150,6 +150,17 @@ def test_only_the_reviewer_that_collapsed_is_said_to_have_changed(judge, tmp_pat
     assert "changed" not in kinds(judge(batch, since="2026-12-01", **WIDE))
 
 
+def test_a_change_is_told_with_each_periods_own_figure(judge, tmp_path):
+    fell = month_of(NOVEMBER, {"a": 1}) + month_of(DECEMBER, {"a": 0})
+    (doubt,) = judge(imported(tmp_path / "b", None, fell))["doubts"]
+    assert "has 0.000 in useful share since 2026-12-01, and had 1.000" in doubt["sentence"]
+
+
+def test_a_change_in_number_alone_is_told_in_findings_a_review(judge, tmp_path):
+    quieter = month_of(NOVEMBER, {"a": 1}) + month_of(DECEMBER, {"a": 1})[::3]
+    assert "has 1.000 in useful" in str(judge(imported(tmp_path / "b", None, quieter))["doubts"])
+
+
 def test_a_change_closes_a_gate_that_the_average_would_open(judge, tmp_path):
     rows = both_months({"old": 0.5}) + month_of(NOVEMBER, {"new": 1}) + month_of(DECEMBER, {"new": 0.2})
     batch, gated = imported(tmp_path / "b", None, rows), {"baseline": "old", "gate": "worse"}
@@ -188,6 +199,10 @@ def test_steady_months_are_shown_to_differ_no_more_often_than_the_level_allows(l
 def test_months_with_no_spread_differ_only_if_chance_could_not_have_ordered_them_so():
     assert is_shown_to_differ([(0, 1)] * 6, [(1, 1)] * 6, 0.02)
     assert not is_shown_to_differ([(0, 1)] * 2, [(1, 1)] * 6, 0.02)
+
+
+def test_a_large_latest_period_is_shown_to_differ_at_a_modest_distance():
+    assert is_shown_to_differ([(1, 1)] * 48 + [(0, 1)] * 32, [(1, 1)] * 5 + [(0, 1)] * 15, 0.02)
 
 
 @pytest.fixture

@@ -46,6 +46,32 @@ def test_a_reviewer_that_only_echoes_another_can_go(points_of):
     assert points["sentence"].startswith("lead finds most: 75%") and "echo can be dropped" in points["sentence"]
 
 
+def test_the_leader_is_shown_to_beat_only_those_that_find_clearly_less(points_of):
+    rival = reviews("rival", [1, 2, 3], tasks=range(11)) + reviews("rival", [1, 2], tasks=[11])
+    sentence = points_of(reviews("lead", [1, 2, 3]), rival, reviews("weak", [1]))["sentence"]
+    assert "but is not shown to beat rival." in sentence
+
+
+def test_the_loss_of_a_reviewer_that_was_picked_to_go_has_a_wider_interval_than_one_alone(points_of):
+    minor = reviews("minor", [1, 30], tasks=range(3)) + reviews("minor", [1], tasks=range(3, 12))
+    points = points_of(reviews("lead", range(14)), reviews("niche", range(20, 26)), minor)
+    all_useful_per_review = (12 * 20 + 3) / 12
+    assert points["dropping"]["loss_hi"] > column(points, "useful_only_hi")["minor"] / all_useful_per_review + 0.002
+
+
+def test_one_useful_point_in_all_has_a_share(points_of):
+    points = points_of(reviews("a", [1], tasks=[0]), reviews("a", [], tasks=[1]), reviews("b", [], [2], tasks=[0, 1]))
+    assert column(points, "useful_found") == {"a": 1, "b": 0}
+
+
+def test_a_reviewer_that_stops_echoing_another_has_changed(points_of, judge):
+    november, december = {"tasks": range(12), "date": "2026-11-05"}, {"tasks": range(12, 24), "date": "2026-12-05"}
+    echo = reviews("echo", [1], **november) + reviews("echo", [5], **december)
+    points_of(reviews("lead", [1, 2, 3], **november), reviews("lead", [1, 2, 3], **december), echo)
+    sentences = " ".join(doubt["sentence"] for doubt in judge.results.summary["doubts"])
+    assert "Only echo made 25% of the useful points since 2026-12-01, against 0% before" in sentences
+
+
 def test_twins_each_add_nothing_and_only_the_wordier_is_dropped(points_of):
     points = points_of(reviews("a", [1, 2]), reviews("b", [1, 2], noise=[9]), reviews("c", [3, 4]))
     assert column(points, "useful_only") == {"a": 0, "b": 0, "c": 2}
