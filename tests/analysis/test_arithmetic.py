@@ -1,11 +1,12 @@
 """Counts, limits and conditions, on cases small enough to work out on paper."""
 
 import pytest
-from batches import NEW, OLD, bots, imported, label_reviews, people, put, read_table, reviewed, write_table
+from batches import NEW, OLD, bots, get, imported, label_reviews, people, put, read_table, reviewed, write_table
 from provider import PRICES
 from releases import WIDE, audit, kinds, only, rated, twins
 from repositories import Bench
 
+from samepoint.analysis.by_matching.sample import Progress
 from samepoint.analysis.by_rating.concord import check_rater
 from samepoint.analysis.by_rating.findings import RatedFinding
 from samepoint.analysis.difference.flattery import shows_flattery
@@ -200,10 +201,10 @@ def test_with_no_comment_in_the_batch_no_finding_is_said_to_miss_a_point(judge, 
 
 def test_judges_are_measured_on_the_labelled_pairs_that_all_of_them_have_judged():
     groups, labels = dict.fromkeys("abc", "task"), dict.fromkeys("abc", "same point")
-    judged = {"x": "abc", "y": "ab"}
+    judged = {"x": "abc", "y": "ab", "idle": ""}
     records = {name: JudgeRecord(dict.fromkeys(pairs, "same point"), None) for name, pairs in judged.items()}
     comparison = compare_records(records, groups, labels)
-    assert (comparison.labels_in_common, [one.quality.labelled for one in comparison.judges]) == (2, [2, 2])
+    assert (comparison.labels_in_common, [one.quality.labelled for one in comparison.judges]) == (2, [2, 2, 0])
 
 
 def test_a_run_that_awaits_every_verdict_has_a_range_of_the_comments_in_reach(judge, batch):
@@ -223,3 +224,25 @@ def test_labels_of_the_baseline_alone_do_not_close_the_gate_of_a_new_release(jud
     reworded = [row | {"message": f"{row['message']} anew"} for row in twins(20, ["new"])]
     imported(batch.root, people(20), twins(20, ["old"]) + reworded)
     assert judge(batch, gate="worse", **WIDE)["gate"]["passed"]
+
+
+def test_the_progress_of_two_batches_adds_up():
+    assert Progress(1, 2, 3, 4, 5) + Progress(10, 20, 30, 40, 50) == Progress(11, 22, 33, 44, 50)
+
+
+def test_a_review_that_the_host_could_not_make_is_named(judge, small):
+    put(small.root / "b__x__y__r1/unsupported.json", {})
+    assert judge(small)["unsupported_cells"] == ["b__x__y__r1"]
+
+
+def test_a_review_with_no_comment_to_catch_is_not_said_to_be_unjudged(judge, tmp_path):
+    judge(imported(tmp_path / "b", people(2), twins(3, ["old"])), scope="all")
+    screen = " ".join(get(tmp_path / "b/_judged/run/figures.json")["screen"])
+    assert "were not read: 1 with no person's comment." in screen
+
+
+def test_a_finding_has_an_opinion_if_any_run_that_says_it_has_one(judge, tmp_path):
+    first = [row | {"rep": 1} for row in rated({"old": 0.9, "new": 0.1})]
+    batch = imported(tmp_path / "b", None, first + [row | {"rep": 2, "rating": ""} for row in first])
+    audit(judge, batch, 60)
+    assert only(judge(batch, baseline="old", gate_on="useful_share"))["uncorrected_delta"] < -0.3

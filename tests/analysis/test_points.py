@@ -114,6 +114,11 @@ def test_one_pull_request_gives_no_interval_and_no_advice(points_of):
     assert advice(points) == {"undecided": ["a", "b"]}
 
 
+def test_on_one_pull_request_the_leader_is_not_shown_to_beat_another(points_of):
+    points = points_of(reviews("a", range(30), tasks=[0]), reviews("b", range(12), tasks=[0]))
+    assert "not shown to beat b" in points["sentence"]
+
+
 def test_saying_a_point_again_adds_nothing_and_the_first_time_counts(points_of):
     points = points_of(reviews("a", [1, 1, 1], noise=[1]), reviews("b", [2]))
     assert column(points, "useful_only") == {"a": 1, "b": 1}

@@ -63,7 +63,7 @@ def _by_location(evidence: Evidence) -> tuple[Measure, int, _Figures]:
     most = max(map(len, means.values()), default=0)
     means = {row: own for row, own in means.items() if 2 * len(own) >= most}  # as in the ranking
     tasks = sorted(set.intersection(*map(set, means.values()))) if means else []
-    if not tasks or any(scored.awaited for scored in evidence.cells):
+    if not tasks:
         return RECALL_JUDGED, 0, {}
     parts, rows = np.array([[own[task] for task in tasks] for own in means.values()]), list(means)
     ratios = Ratios(parts, np.ones(parts.shape), np.zeros(len(rows)))
