@@ -47,3 +47,8 @@ def test_a_file_that_ends_in_the_middle_of_a_row_is_refused(tmp_path):
         read_table(tmp_path / "cut.csv", ["id"])
     (tmp_path / "cut.csv").write_text(text + "\n")
     assert len(read_table(tmp_path / "cut.csv", ["id"])) == 7
+
+
+def test_the_fence_around_a_pasted_table_is_no_row(tmp_path):
+    (tmp_path / "t.csv").write_text("```csv\ntask,message\na,It leaks\n```\n")
+    assert [row["task"] for row in read_table(tmp_path / "t.csv", ["task", "message"])] == ["a"]

@@ -177,7 +177,7 @@ class _Reader:
                 is_a_header = wanted <= {cell.strip().lower() for cell in cells if len(cell) < 200}
                 if is_a_header and [*filter(None, self._names(cells))] != [*filter(None, header)][: len(cells)]:
                     raise Refusal(f"{place}, row {number}: is a header with other columns. Give each table a file.")
-                if is_a_header or not "".join(cells).strip():
+                if is_a_header or "".join(cells).strip() in ("", "```"):  # a pasted table ends with its fence
                     continue
                 if "".join(cells[len(header) :]).strip():
                     raise Refusal(
