@@ -122,6 +122,8 @@ def test_any_json_is_read_or_refused_and_a_cost_is_a_sum_of_money(anything, find
         ('{"status": "Timed_out", "findings": []}', "the status `Timed_out`"),
         ('{"findings": [], "errors": ["busy"]}', "the errors .*busy"),
         ('{"findings": [{"message": "m"}], "success": false}', "the success `False`"),
+        ('{"is_error": 1, "result": "[]"}', "it failed"),
+        ('{"subtype": "errored", "result": "[]"}', "the subtype `errored`"),
         ('{"findings": [], "status": "skipped"}', "the status `skipped`"),
         ('{"findings": [], "n_findings": 3}', "the n_findings `3`"),
         ('{"is_error": false, "result": ""}', "no answer"),

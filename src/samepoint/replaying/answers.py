@@ -143,8 +143,14 @@ def _opened(envelope: Json) -> object:
 def _refuse_a_stated_failure(document: Json) -> None:
     findings = document.get("findings")
     found = len(findings) if isinstance(findings, list) else MOST_FINDINGS
-    errors = [key for key in ("error", "errors") if document.get(key) and (key == "error" or not found)]
-    if key := next(iter(errors), None) or stated_failure(document, found):
+    # An answer's top speaks of the whole review, so these need no particular wording, as a table's column does.
+    signs = {
+        "error": document.get("error"),
+        "subtype": str(document.get("subtype") or "").startswith("error"),
+        "is_error": document.get("is_error"),
+        "errors": document.get("errors") and not found,
+    }
+    if key := next((key for key, is_set in signs.items() if is_set), None) or stated_failure(document, found):
         cause = (key == "is_error" and document.get("result")) or document[key]
         raise Refusal(f"its answer says that it failed, with the {key} `{shortened(str(cause), 100)}`")
 
