@@ -295,6 +295,25 @@ def test_a_parents_rule_between_ours_changes_all_that_follows_for_that_run(
     assert [row["recall_judged"] for row in judge(small)["rows"]] == [0.333] * 2
 
 
+@pytest.mark.parametrize(
+    "rule, key, file, edit, cause",
+    [
+        ("score_cell", "hits", "hits_judged.json", "/recall_judged/s/0.333/0.667/", "its recall_judged is 0.667"),
+        ("score_cell", "hits", "hits_judged.json", "/unjudged/s/0/9/", "its counts is"),
+        ("extract_pairs", "pairs", "pairs.jsonl", "p", "has a pair twice"),
+    ],
+)
+def test_a_parents_change_that_no_table_could_follow_is_refused(run, small, tmp_path, rule, key, file, edit, cause):
+    (tmp_path / "Snakefile").write_text(BETWEEN.format(root=ROOT, rule=rule, key=key, file=file, edit=edit))
+    assert cause in execute(run.command(small), cwd=tmp_path, code=1).complaint
+
+
+def test_a_parents_rule_cannot_reach_another_batch(run, small, tmp_path):
+    between = BETWEEN.format(root=ROOT, rule="extract_pairs", key="pairs", file="pairs.jsonl", edit="")
+    (tmp_path / "Snakefile").write_text(between)
+    assert "cannot reach" in execute(run.command(small, also=tmp_path), cwd=tmp_path, code=2).complaint
+
+
 AFTER_THE_VERDICTS = """
 module judging:
     snakefile: "{root}/workflow/pipeline.smk"

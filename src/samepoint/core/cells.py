@@ -123,14 +123,28 @@ def score_cell(run: Run, cell: Cell, paths: CellFiles) -> None:
 def read_scored(run: Run, cell: Cell, paths: CellFiles) -> JudgedCell:
     """A credited pair's verdict is the one in hits_judged.json, and any other's that in judged.jsonl."""
     judged = _read_judged(run, cell, paths)
-    hits = {repr((hit.thread, hit.finding)): hit for hit in stored.read(Hits, paths.hits).pairs}
+    stated = stored.read(Hits, paths.hits)
+    hits = {repr((hit.thread, hit.finding)): hit for hit in stated.pairs}
     credited = []
     for pair, outcome in judged.credited:
         hit = hits.get(repr((pair.thread, pair.finding)))
         if hit is None or (hit.label, hit.reason) != (outcome.label, outcome.reason):
             outcome = Outcome(hit.label, hit.reason, hit.error) if hit else _NOT_ASKED
         credited.append((pair, outcome))
-    return JudgedCell(judged.cell, (*credited, *judged.pairs[len(credited) :]))
+    scored = JudgedCell(judged.cell, (*credited, *judged.pairs[len(credited) :]))
+    _refuse_changed_totals(paths.hits, stated, judged, scored)
+    return scored
+
+
+def _refuse_changed_totals(path: Path, stated: Hits, before: JudgedCell, after: JudgedCell) -> None:
+    """The tables are counted from the labels, so they could follow nothing else in the file."""
+    readings = [Hits.of(judged, stated.judge) for judged in ([before] if before == after else [before, after])]
+    for name in ("task", "arm", "model", "rep", "n_threads", "recall", "recall_judged", "counts"):
+        value = getattr(stated, name)
+        rounded = round(value, 3) if isinstance(value, float) else value
+        is_excused = name == "counts" and before != after  # a change to the labels' words can reach its keys
+        if not is_excused and all(getattr(reading, name) not in (value, rounded) for reading in readings):
+            raise Refusal(f"{path}: its {name} is {value}, and its review gives another. Change only labels there.")
 
 
 def _read_judged(run: Run, cell: Cell, paths: CellFiles) -> JudgedCell:
@@ -138,8 +152,15 @@ def _read_judged(run: Run, cell: Cell, paths: CellFiles) -> JudgedCell:
     held = {pair.id: pair for pair in run.plan.inputs.pairs[cell.name]}
     pairs = [held[pair.id] if held.get(pair.id) == pair else pair for pair in stored.read_lines(Pair, paths.pairs)]
     pairs.sort(key=lambda pair: not pair.credited)
+    if (repeats := _repeats(pairs)) and repeats > _repeats(run.plan.inputs.pairs[cell.name]):
+        raise Refusal(f"{paths.pairs}: has a pair twice, or credits a comment twice. Give each once.")
     outcomes = {line.id: line.outcome for line in stored.read_lines(_NamedOutcome, paths.judged)}
     return JudgedCell(_crediting(cell, pairs), tuple((pair, outcomes.get(pair.id, _NOT_ASKED)) for pair in pairs))
+
+
+def _repeats(pairs: Sequence[Pair]) -> int:
+    credited = [repr(pair.thread) for pair in pairs if pair.credited]
+    return len(pairs) - len({pair.id for pair in pairs}) + len(credited) - len(set(credited))
 
 
 @dataclass(frozen=True)

@@ -110,8 +110,10 @@ class Wiring:
         self.begin()
         self.host.expect_no_pipes()
         with refusing_at_once():
-            # A rule that a parent has put between ours must see every cell.
-            plan = self.run.make_plan(self.host.writes, self.host.force_all or self.host.is_rewired())
+            is_rewired = self.host.is_rewired()  # a rule that a parent has put between ours must see every cell
+            if is_rewired and self.run.settings.also:
+                raise Refusal("also= names batches that a rule of yours cannot reach. Run each batch alone.")
+            plan = self.run.make_plan(self.host.writes, self.host.force_all or is_rewired)
             if not plan.shards:
                 self.workers.dismiss_spare()
             self.host.force([self.scratch(PLAN)])
