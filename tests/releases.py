@@ -2,9 +2,14 @@
 
 import random
 
-from batches import reviewed, write_table
+from batches import put, reviewed, write_table
+from github import PullRequest
+
+import samepoint
 
 WIDE = {"scope": "all", "ask": "review", "baseline": "old"}
+TASKS = 20
+PLACE = {"file": "src/a.py", "line": 5}
 
 
 def twins(tasks, arms=("old", "new"), **more):
@@ -39,3 +44,20 @@ def audit(judge, batch, first):
     (batch.out / "ratings").mkdir(exist_ok=True)
     rows = [{"id": line["id"], "rating": "useful" if "GOOD" in line["text"] else "wrong"} for line in lines]
     return write_table(batch.out / "ratings/sam.tsv", rows or [{"id": "", "rating": ""}])
+
+
+def saying(arm, text, tasks=range(TASKS), **more):
+    return [{"task": f"t{task:02}", "arm": arm, "message": text, **more} for task in tasks]
+
+
+def changed(rows, change, every=1):
+    return [row | change(row) if number % every == 0 else row for number, row in enumerate(rows)]
+
+
+def on_github(tmp_path, each_pull):
+    pulls = [PullRequest(number) for number in range(60)]
+    for pull in pulls:
+        each_pull(pull)
+    put(tmp_path / "records.json", [record for pull in pulls for record in pull.records])
+    samepoint.import_github(files=tmp_path / "records.json", out=tmp_path / "b")
+    return tmp_path / "b"
