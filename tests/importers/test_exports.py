@@ -92,7 +92,31 @@ def test_a_text_of_several_lines_is_not_taken_for_rows(tmp_path, separator):
     assert [line["comment"] for line in tabular.read_table(path, ["task", "comment"])] == [text]
 
 
-ROWS = ["alice,30,NY,true", "alice\t30", "task;message", "task\tmessage", '"', "\n", "\r\n", ",", " "]
+def test_a_text_that_quotes_the_tables_own_rows_is_told_from_them_by_its_line_ends(tmp_path):
+    text = "These are misread:\nt2,40,rounding drifts\nt3,70,the gap is 5"
+    with (tmp_path / "t.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([("task", "line", "comment"), ("t1", 10, text)])
+    assert [line["comment"] for line in tabular.read_table(tmp_path / "t.csv", ["task", "comment"])] == [text]
+
+
+def test_a_carriage_return_that_a_writer_left_unquoted_ends_no_row(tmp_path):
+    (tmp_path / "t.csv").write_bytes(b"task,comment\nt1,first\rsecond\n")
+    assert [line["comment"] for line in tabular.read_table(tmp_path / "t.csv", ["task"])] == ["first\rsecond"]
+
+
+ROWS = [
+    "alice,30,NY,true",
+    "\npull-1,a,b",
+    "\npull-1\ta\tb",
+    "alice\t30",
+    "task;message",
+    "task\tmessage",
+    '"',
+    "\n",
+    "\r\n",
+    ",",
+    " ",
+]
 TEXTS = st.lists(st.one_of(st.text(), st.sampled_from(ROWS), st.just("\n"))).map("".join)
 
 

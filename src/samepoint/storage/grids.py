@@ -18,6 +18,8 @@ Grid = Iterator[list[str]]
 
 _ROWS_FOR_A_WIDTH = 6  # a program writes rows of one width, and a person may not
 SEPARATORS = "\t,;|"
+_LONE_RETURNS = re.compile(r"(?<!\r)\r+(?![\r\n]|\Z)")
+_FOR_A_RETURN = "\0return"
 WORKBOOK_ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 # A script writes a formula and calculates nothing. Its text is then all that the cell holds, and it is not blank.
 _FORMULA_WITH_NO_VALUE = re.compile(rb'<c (?![^>]*t="str")[^>]*><f>[^<]*</f>(<v ?/>|<v></v>)?</c>')
@@ -53,6 +55,9 @@ def separated(text: str, separator: str) -> Grid:
     """Raises csv.Error where a stray quotation mark has swallowed rows."""
     csv.field_size_limit(files.MAX_BYTES)
     end = "\0end"  # an unclosed quote swallows every later row, and so this last one too
+    # Before Python 3.13, a writer whose rows end in \n leaves a text's \r unquoted. There it ends no row.
+    has_returns = bool(re.search(r"\r[^\n]", text) and re.match(r"[^\r\n]*\r?\n", text))
+    text = _LONE_RETURNS.sub(lambda returns: _FOR_A_RETURN * len(returns[0]), text) if has_returns else text
     lines, again = itertools.tee(io.StringIO(f"{text}\n{end}", newline=""))
     reader, first = csv.reader(lines, delimiter=separator, skipinitialspace=True), 0
     widths = deque[int](maxlen=_ROWS_FOR_A_WIDTH)
@@ -67,6 +72,7 @@ def separated(text: str, separator: str) -> Grid:
         if cells and cells[-1].endswith(end):
             raise csv.Error("a quotation mark is never closed")
         first = reader.line_num
+        cells = [cell.replace(_FOR_A_RETURN, "\r") for cell in cells] if has_returns else cells
         yield cells if len(row_lines) == 1 else _checked(row_lines, cells, separator)
 
 
@@ -77,6 +83,8 @@ def _checked(lines: list[str], cells: list[str], separator: str) -> list[str]:
         next(csv.reader([*lines[:-1], lines[-1].rstrip()], delimiter=separator, skipinitialspace=True, strict=True))
     except csv.Error:
         raise swallowed from None
+    if lines[-1].endswith("\r\n") and not lines[0].endswith("\r\n"):  # so the earlier breaks end no row
+        return cells
     column = next(index for index, cell in enumerate(cells) if "\n" in cell or "\r" in cell)
     own, *further = (line.rstrip("\r\n").split(separator) for line in lines if line.strip())
     keys = range(column) or range(1 - len(cells), 0)  # the columns before the text, or else after it
@@ -94,7 +102,9 @@ def _checked(lines: list[str], cells: list[str], separator: str) -> list[str]:
 
 
 def _kind(cell: str) -> str:
-    return "number" if cell.isdigit() else "name" if re.fullmatch(r'[^\s"]*\w[^\s"]*', cell) else "text"
+    if cell.isdigit():
+        return "number"
+    return "name" if re.fullmatch(r'[^\s"]*\w[^\s"]*', cell) else "text"
 
 
 def _alike(first: str, second: str) -> bool:
