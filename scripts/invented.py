@@ -50,7 +50,7 @@ def review(shape: Shape, edges: Sequence[Edge], truth: Set[Edge], said: Set[Edge
         credited=pairs if located else (),
         cuts=(),
         threads=tuple(Thread(k, file, line, "") for k in range(shape.threads)),
-        findings=(Finding(file, line, None, ""),) * shape.findings,
+        findings=(Finding(file, line, ""),) * shape.findings,
         gold_name="",
         attributes=(),
         window=5,

@@ -52,7 +52,7 @@ def _reviews(
             says_useful = (is_useful == (chance < case.right)) or (is_flattered and row == 0)
             rating = USEFUL if says_useful else NOT_USEFUL
         text = f"{USEFUL if is_useful else 'wrong'} {rng.random()}"
-        return Finding("", None, None, text, details=Details(rating))
+        return Finding("", None, text, details=Details(rating))
 
     first = [finding() for _ in range(rng.choice(FINDINGS) + 40 * (rng.random() < case.floods))]
     for rep in range(1, case.reps + 1):

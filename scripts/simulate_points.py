@@ -95,7 +95,7 @@ def _evidence(seed: int, case: Case) -> Evidence:
 def _finding(rng: random.Random, number: int, is_useful: bool, case: Case) -> Finding:
     rating = None if case.right is None else USEFUL if is_useful == (rng.random() < case.right) else NOT_USEFUL
     return Finding(
-        "", None, None, f"{USEFUL if is_useful else 'wrong'} {rng.random()}", number, details=Details(rating)
+        "", None, f"{USEFUL if is_useful else 'wrong'} {rng.random()}", number=number, details=Details(rating)
     )
 
 

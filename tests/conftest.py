@@ -207,3 +207,12 @@ def tables(load, tmp_path):
         return load("table", "--threads", paths[0], "--findings", paths[1], *words)
 
     return tables
+
+
+@pytest.fixture
+def table(load, tmp_path):
+    def table(findings, *words, threads=None):
+        given = ["--threads", write_table(tmp_path / "t.tsv", threads)] if threads else []
+        return load("table", *given, "--findings", write_table(tmp_path / "f.tsv", findings), *words)
+
+    return table

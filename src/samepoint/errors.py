@@ -1,6 +1,5 @@
 """The failures that a person is told about in one line."""
 
-import signal
 from pathlib import Path
 
 
@@ -17,9 +16,3 @@ def describe(error: Refusal | Stopped | OSError) -> str:
         return str(error)
     place = f"{Path(str(error.filename)).absolute()}: " if error.filename else ""
     return f"{place}{error.strerror or error}. Make room there or mend the path's permissions, then run again."
-
-
-def stopping_signals() -> list[signal.Signals]:
-    """A closed terminal stops a run too, unless nohup has said otherwise."""
-    is_under_nohup = signal.getsignal(signal.SIGHUP) is signal.SIG_IGN
-    return [signal.SIGINT, signal.SIGTERM] if is_under_nohup else [signal.SIGINT, signal.SIGTERM, signal.SIGHUP]

@@ -24,6 +24,7 @@ DEFINITIONS = {
 }
 
 BLANKS = ("", "-", "na", "n/a", "nan", "null", "none", "#n/a")  # as programs and spreadsheets write no value
+LOCATIONS = ("none", "files", "lines")  # how well a text is placed, from the vaguest
 
 
 def as_typed(text: str) -> str:
@@ -49,6 +50,12 @@ RATING_MEANINGS = {
 }
 RatersRating = Annotated[str, Field(pattern=f"^({'|'.join(RATING_MEANINGS)})$")]
 RATINGS = (*RATING_MEANINGS, NOT_USEFUL)  # the last is any of the four before it, from a source with only yes and no
+
+
+def label_for(is_same: bool, is_related: bool) -> str:
+    if is_same:
+        return SAME
+    return RELATED if is_related else UNRELATED
 
 
 def parse_rating(text: str, where: str) -> str | None:
@@ -120,15 +127,24 @@ BARE = Details()
 
 @dataclass(frozen=True, slots=True)
 class Finding:
+    """From an importer's reading to the tables."""
+
     file: str
     line: int | None
-    odd_cut: str | None  # the grader's cut of its message, where that is not just the start of `text`
     text: str
-    number: int = 0  # its place in the answer, unless an importer has kept an earlier one
     spans: tuple[Span, ...] = ()
+    number: int = 0  # its place in the answer, unless an importer has kept an earlier one; it is part of a pair's id
     details: Details = BARE
     kept_id: str | None = None  # where an importer has given it another than its words would
     written_as: str | None = None  # its path in the source, if an importer has mapped that
+    odd_cut: str | None = None  # the grader's cut of its message, where that is not just the start of `text`
+
+
+def locations_of(text: Thread | Finding) -> str:
+    """One of LOCATIONS."""
+    if not text.file:
+        return "none"
+    return "files" if text.line is None else "lines"
 
 
 class FindingPlace(NamedTuple):

@@ -82,7 +82,7 @@ def test_paths_and_lines_are_read_as_the_grader_reads_them():
 
 def credited(threads, lines):
     threads = [Thread(name, "a", line, "") for name, line in threads]
-    accepted = accept(candidates(threads, [Finding("a", line, "", "") for line in lines], 5))
+    accepted = accept(candidates(threads, [Finding("a", line, "") for line in lines], 5))
     return [(threads[one.thread].id, one.finding) for one in accepted]
 
 

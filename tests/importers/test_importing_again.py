@@ -7,22 +7,13 @@ import pytest
 from batches import Batch, get, people, put, read_table, write_table
 from conftest import ROOT
 from github import PullRequest
-from releases import WIDE, audit, kinds, rated, twins
+from releases import WIDE, kinds, rated, twins
 
 import samepoint
 from samepoint.batch.scan import scan_batch
 from samepoint.errors import Refusal
 
 MARTIAN = ROOT / "examples/martian"
-
-
-@pytest.fixture
-def table(load, tmp_path):
-    def table(findings, *words, threads=None):
-        given = ["--threads", write_table(tmp_path / "t.tsv", threads)] if threads else []
-        return load("table", *given, "--findings", write_table(tmp_path / "f.tsv", findings), *words)
-
-    return table
 
 
 def ratings(batch):
@@ -34,6 +25,8 @@ def contents(batch):
 
 
 DECIDED = [{"task": "a", "text": word, "decision": word} for word in ("accepted", "fixed", "useful", "trivial")]
+
+
 OPTIONS = ("--column", "message=text", "--column", "rating=decision", "--useful", "accepted")
 
 
@@ -220,77 +213,6 @@ def test_small_losses_add_up(table, load):
     assert "took 6 of the 40 texts" in load.said
 
 
-def rated_places(judge, batch):
-    judge(batch)
-    return {(line["arm"], line["task"], line["line"]): line["audited"] for line in judge.table("findings")}
-
-
-@pytest.mark.parametrize("written", ["b/src/a.py", "/ci/7/src/a.py", "a.py"])
-@pytest.mark.parametrize("first, then", [(None, "mapped"), ("mapped", None)])
-def test_ratings_stay_through_any_mapping_of_paths(table, judge, written, first, then):
-    rows = [row | {"file": written, "line": 5} for row in rated({"a": 0.5})]
-    threads = {None: None, "mapped": [row | {"file": "src/a.py", "line": 5} for row in people(30, each=1)]}
-    audit(judge, table(rows, threads=threads[first]), 30)
-    before = [(line["id"], line["file"]) for line in judge.table("findings")]
-    assert judge(table(rows, threads=threads[then]))["audit"]["rows"][0]["audited"] == 30
-    after = [(line["id"], line["file"]) for line in judge.table("findings")]
-    assert after != before and [name for name, _ in after] == [name for name, _ in before]
-
-
-def fixed(arm, *lines, **more):
-    return [{"task": "a", "arm": arm, "file": "a.py", "line": line, "message": "GOOD null", **more} for line in lines]
-
-
-@pytest.mark.parametrize(
-    "rows, still_rated",
-    [
-        (fixed("old", 500), []),
-        (fixed("old", 90), [90]),
-        (fixed("new", 12, 300), [12]),
-        (fixed("old", 300, 90, 10), [10, 90]),
-        (fixed("old", 10, file="tests/a.py"), []),
-    ],
-)
-def test_a_rating_never_passes_to_the_same_words_about_other_code(table, judge, rows, still_rated):
-    audit(judge, table(fixed("old", 10, 90)), 9)
-    assert sorted(line for (_, _, line), good in rated_places(judge, table(rows)).items() if good) == still_rated
-    assert all(rated_places(judge, table(fixed("old", 10, 90))).values())
-
-
-def test_a_rating_comes_back_with_its_finding_after_small_moves(table, judge):
-    audit(judge, table(fixed("old", 10)), 9)
-    for line in (14, 18):
-        table(fixed("old", line))
-    assert list(rated_places(judge, table(fixed("old", 10))).values()) == [1]
-
-
-def test_a_rating_does_not_pass_to_other_code_on_the_same_line(table, judge):
-    audit(judge, table(fixed("old", 10, diff_hunk="+import os")), 9)
-    assert list(rated_places(judge, table(fixed("old", 10, diff_hunk="+import re"))).values()) == [None]
-
-
-def test_two_releases_with_the_same_words_about_other_code_are_rated_apart(table, judge):
-    batch = table(fixed("old", 10) + fixed("new", 400))
-    judge(batch)
-    first, second = (line["id"] for line in judge.table("findings"))
-    write_table(batch.out / "ratings.tsv", [{"id": first, "rating": "useful"}])
-    assert list(rated_places(judge, batch).values()) == [1, None]
-    write_table(batch.out / "ratings.tsv", [{"id": second.partition("-")[0], "rating": "useful"}])  # as 0.2 named both
-    assert (list(rated_places(judge, batch).values()), kinds(batch.summary)) == ([1, 1], {"shared_ratings"})
-
-
-def test_ratings_that_the_last_release_stored_keep_counting_in_the_same_order(judge, load, tmp_path):
-    """It was imported with a --root and a --window, which that release did not remember."""
-    stored = ROOT / "tests/stored/ratings-v1"
-    batch, expected = Batch(shutil.copytree(stored / "batch", tmp_path / "out")), get(stored / "expected.json")
-    for _ in range(2):
-        (row,) = judge(batch)["audit"]["rows"]
-        assert [[line["id"], line["task"], line["line"]] for line in judge.table("findings")] == expected["in_order"]
-        assert (row["audited"], row["useful_share"]) == (22, expected["useful_share"])
-        load("table", "--findings", stored / "findings.csv")
-    assert scan_batch(batch.root).cells[0].window == 2
-
-
 def rows_of(arm, tasks, message="It leaks", **more):
     return [{"task": f"t{task}", "arm": arm, "message": f"{message} {task}", **more} for task in tasks]
 
@@ -369,3 +291,14 @@ def test_what_a_spreadsheet_does_to_an_export_is_a_doubt(table, load, damage, ki
     assert "Warning" not in load.said
     table([row | damage(n) for n, row in enumerate(rows)])
     assert f"[{kind}]" in load.said
+
+
+@pytest.mark.parametrize("side, recall", [("RIGHT", 1.0), ("LEFT", 0.0)])
+def test_a_tables_finding_meets_githubs_comments_on_the_new_side(table, load, judge, tmp_path, side, recall):
+    pull = PullRequest(7)
+    pull.comment("kim", "Why from zero?", side=side)
+    pull.comment("helper[bot]", "It drifts.", side=side)
+    put(tmp_path / "records.json", pull.records)
+    load("github", tmp_path / "records.json")
+    mine = {"task": "example/shop#7", "arm": "mine", "message": "It drifts.", "file": "cart.py", "line": 21}
+    assert [row["recall"] for row in judge(table([mine], "--add"))["rows"]] == [1.0, recall]

@@ -67,6 +67,18 @@ ALMOST_CLEAR = [
     "| Review | Running |\n|--|--|\n\nNo issues found.",
     "- [x] Read the diff\n- [ ] Post the review\n\nNo issues found.",
     "## Overview\n\nA cart is added.",
+    "Our provider is having an incident.\n\nNo issues found.",
+    "The discount is applied twice on a refresh.\n\nNo issues found.",
+    "服务暂时不可用\n\n**Actionable comments posted: 0**",
+    "**Actionable comments posted: 0**\n\nThe discount is applied twice on a refresh.",
+    "**Actionable comments posted: 0**\n\n<details><summary>Review failed</summary>\n\nNo model.\n</details>",
+    "**Actionable comments posted: 0**\n\n<details><summary>Nitpick comments (1)</summary>\n\nVague.\n</details>",
+    "## Overview\n\nThe analysis could not start.\n\n**Actionable comments posted: 0**",
+    "No issues found.\n\n<sub>The key is blank, so this is a dry run.</sub>",
+    "No issues found.\n\n> [!WARNING]\n> Rate limit exceeded.",
+    "> Kontingent für diesen Monat aufgebraucht.\n\nNo issues found.",
+    "**Actionable comments posted: 0**\n\n<details><summary>Details</summary>\n\nYou have no seat.\n</details>",
+    "| Logic | ⏳ |\n|--|--|\n\nIssues found: 0",
 ]
 ALL_CLEARS = [
     "LGTM",
@@ -81,6 +93,11 @@ ALL_CLEARS = [
     "## Code Review\n\nThis pull request adds error handling. I have no feedback to provide.",
     "## Overview\n\nRetries fail less.\n\nHelper reviewed 3 out of 3 changed files and generated no new comments.",
     "No actionable comments were generated in the recent review. 🎉\n\n<details>\n\n- [ ] Retry\n\n</details>",
+    "No actionable comments were generated.\n\n## Walkthrough\n\nA retry limit is added, but only for errors.",
+    "## Overview\n\nA cart and a tax table are added.\n\nNo issues found.\n\n<sub>Reply with your feedback.</sub>",
+    "<sub>5 files reviewed, no comments</sub>\n\n<sub>[Edit the review settings](https://example.org)</sub>",
+    "> [!WARNING]\n> ## Rate limit exceeded\n>\n> Please wait.\n\nNo issues found.\n\nGenerated with Helper Code",
+    "**Actionable comments posted: 0**\n\n<details><summary>Files skipped (1)</summary>\n\n* `a.lock`\n</details>",
     "> [!TIP]\n> Looks good to me! 👍",
 ]
 BANNER = "> [!NOTE]\n> ## Reviews paused\n>\n> The branch is too busy, so new commits wait.\n\n"
@@ -119,6 +136,38 @@ def test_an_empty_review_does_not_outweigh_what_the_bot_wrote_beside_it(tmp_path
     assert bool(sorted_out(pulls, tmp_path).unfinished) != is_measured
 
 
+@pytest.mark.parametrize("post", [PullRequest.remark, PullRequest.review])
+@pytest.mark.parametrize("all_clear", ["No issues found.", "**Actionable comments posted: 0**"])
+@pytest.mark.parametrize(
+    "beside, is_measured",
+    [
+        ("The lock is never released.", False),
+        ("## Summary\n\nThe lock is never released.", False),
+        ("> [!CAUTION]\n> `total()` sums floats.", False),
+        ("The review route returns 500 when `token` is empty.", False),
+        ("<!-- walk -->\n## Walkthrough\n\nA limit is added to `total()`.", True),
+        ("<details>\n<summary>📝 Walkthrough</summary>\n\nA limit is added.\n\n</details>", True),
+        ("> [!NOTE]\n> ## Reviews paused", True),
+        ("The review failed. Try again later.", True),
+    ],
+)
+def test_an_all_clear_does_not_outweigh_what_may_be_a_finding(tmp_path, post, all_clear, beside, is_measured):
+    pulls = [PullRequest(0), PullRequest(1)]
+    pulls[0].comment("helper[bot]", "It drifts.")
+    pulls[1].review("helper[bot]", all_clear)
+    post(pulls[1], "helper[bot]", beside)
+    assert bool(sorted_out(pulls, tmp_path).unfinished) != is_measured
+
+
+@pytest.mark.parametrize("beside, findings", [("## Walkthrough\n\nA cart.", [1, 0]), ("The lock leaks.", [1])])
+def test_a_bot_that_is_never_on_the_code_is_clear_beside_its_walkthrough(tmp_path, beside, findings):
+    pulls = [PullRequest(0), PullRequest(1)]
+    pulls[0].review("helper[bot]", "`a.py:3`: It drifts.")
+    pulls[1].review("helper[bot]", "No issues found.")
+    pulls[1].remark("helper[bot]", beside)
+    assert [len(review.findings) for review in sorted_out(pulls, tmp_path).reviews] == findings
+
+
 PARTS = [
     "`a.py:{}`: Free it.",
     "- `b.py:{}` Nice work, though it leaks.",
@@ -131,6 +180,7 @@ PARTS = [
     "## Issues",
     "No issues found.",
 ]
+PLACELESS = [text for text in NOTICES + ALL_CLEARS if "line 14" not in text]
 
 
 def random_pull(rng, number, lines):
@@ -140,7 +190,7 @@ def random_pull(rng, number, lines):
         pull.comment("helper[bot]", "It drifts.")
     for _ in range(rng.randrange(8)):
         login = rng.choice(["helper[bot]", "helper[bot]", "prose[bot]", "dana", "eli"])
-        text = rng.choice(["", "@helper review", "`total()` drifts.", *rng.sample(NOTICES + ALL_CLEARS, 2)])
+        text = rng.choice(["", "@helper review", "`total()` drifts.", *rng.sample(PLACELESS, 2)])
         earlier = {"pull_request_review_id": rng.choice([None, *(one["id"] for one in pull.lists["pulls/reviews"])])}
         state = rng.choice(["COMMENTED", "APPROVED", "CHANGES_REQUESTED", "PENDING"])
         match rng.randrange(5):
@@ -174,7 +224,7 @@ def test_each_record_and_each_placed_part_is_a_finding_a_thread_or_a_named_omiss
 def unfinished(load, tmp_path, *further):
     """The tasks of these rows that are not measured, beside 40 reviews with a finding on a line."""
     usual = {"message": "It leaks.", "file": "a.py", "line": 3, "success": "true", "n_findings": 1}
-    usual |= dict.fromkeys(("status", "exit_code", "stop_reason", "timed_out"), "")
+    usual |= dict.fromkeys(("status", "exit_code", "stop_reason", "timed_out", "findings.count"), "")
     rows = [usual | {"task": f"t{number}", "title": f"Change {number}"} for number in range(40)]
     rows += [dict.fromkeys(rows[0], "") | {"task": f"x{number}", **row} for number, row in enumerate(further)]
     batch = load("table", "--findings", write_table(tmp_path / "f.tsv", rows))
@@ -211,8 +261,9 @@ def test_a_review_that_failed_part_way_is_unfinished(load, tmp_path, told):
     assert unfinished(load, tmp_path, found | told, found | {"exit_code": 1}) == [0]
 
 
-def test_a_review_with_fewer_rows_than_it_counts_is_unfinished(load, tmp_path):
-    assert unfinished(load, tmp_path, {"message": "It leaks.", "file": "a.py", "line": 3, "n_findings": 2}) == [0]
+@pytest.mark.parametrize("column", ["n_findings", "findings.count"])
+def test_a_review_with_fewer_rows_than_it_counts_is_unfinished(load, tmp_path, column):
+    assert unfinished(load, tmp_path, {"message": "It leaks.", "file": "a.py", "line": 3, column: 2}) == [0]
 
 
 def test_a_table_of_failed_reviews_is_refused_for_that(load, tmp_path):

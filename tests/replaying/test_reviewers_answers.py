@@ -60,7 +60,7 @@ FINDINGS = st.lists(st.fixed_dictionaries(FINDING), max_size=3)
 
 
 def read(text):
-    return [{"file": one.file, "line": one.line, "message": one.message} for one in read_answer(text).findings]
+    return [{"file": one.file, "line": one.line, "message": one.text} for one in read_answer(text).findings]
 
 
 @given(FINDINGS)

@@ -98,13 +98,14 @@ def read_cell(folder: Path, result: Json, meta: Json, shelf: GoldShelf, graded: 
     resolved = result.get("model_resolved") or meta.get("model_resolved")
     harness = result.get("harness_version") or meta.get("harness_version")
     counted = _count(metrics.get("n_findings"))
+    vague = "files" if details.get("locations") == "files" else "none"
     return Cell(
         *who,
         n_threads=n_threads,
         n_findings=len(findings) if counted is None and not isinstance(findings, str) else counted,
         recall=recall,
         parse_error=parse_error,
-        locations=("files" if details.get("locations") == "files" else "none") if unlocated else "lines",
+        locations=vague if unlocated else "lines",
         credited=tuple(credited_pair(folder.name, match, threads, numbered) for match in matches),
         cuts=tuple((cut(match.get("comment")), cut(match.get("message"))) for match in matches),
         threads=gold.threads,

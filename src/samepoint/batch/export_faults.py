@@ -9,9 +9,9 @@ from typing import Protocol
 from urllib.parse import unquote
 
 from samepoint.batch.findings import normalise_path
-from samepoint.batch.repeats import Located, repeats
+from samepoint.batch.repeats import repeats
 from samepoint.doubts import PEOPLE, Doubt, DoubtKind, Oddity, is_common
-from samepoint.records import Row, Span, Thread
+from samepoint.records import Finding, Row, Thread
 from samepoint.wording import count, shortened
 
 FEWEST_STOCK_TEXTS = 3
@@ -19,13 +19,6 @@ _FEWEST_FOR_A_SILENT_RUN = 10  # reviews; a quiet reviewer can be silent on a fe
 _EACH_COUNTS = "word for word, and each counts. If overlapping exports were joined, import without the repeats."
 _REPEATED_FINDING = Oddity(DoubtKind.REPEATS, "finding", f"repeat another of the same review {_EACH_COUNTS}")
 _REPEATED_COMMENT = Oddity(DoubtKind.REPEATS, "comment", f"repeat another on the same pull request {_EACH_COUNTS}")
-
-
-class Worded(Located, Protocol):
-    @property
-    def text(self) -> str: ...
-    @property
-    def spans(self) -> Sequence[Span]: ...
 
 
 class Reviewed(Protocol):
@@ -38,7 +31,7 @@ class Reviewed(Protocol):
     @property
     def threads(self) -> Sequence[Thread] | None: ...
     @property
-    def findings(self) -> Sequence[Worded] | None: ...
+    def findings(self) -> Sequence[Finding] | None: ...
 
 
 def export_doubts(reviews: Sequence[Reviewed]) -> list[Doubt]:
@@ -109,7 +102,7 @@ def _letters(text: str | None) -> str:
     return plain if len(plain) > 0.8 * len(words) else words
 
 
-def _count_repeats(findings: Iterable[Worded]) -> int:
+def _count_repeats(findings: Iterable[Finding]) -> int:
     return len(list(repeats(findings, lambda finding: _letters(finding.text))))
 
 

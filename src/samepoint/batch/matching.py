@@ -59,9 +59,14 @@ def distance(thread: Thread, finding: Finding) -> float | None:
         max(first - their_last, their_first - last, 0)
         for frame, first, last in thread.spans or [("", thread.line, thread.line)]
         for their_frame, their_first, their_last in finding.spans or [("", finding.line, finding.line)]
-        if frame == their_frame
+        if _are_comparable(frame, their_frame)
     ]
     return min(gaps, default=None)
+
+
+def _are_comparable(frame: str, other: str) -> bool:
+    """A text that names no commit is taken to be on the new side of the one that the other names."""
+    return frame == other or ("" in (frame, other) and (frame or other).endswith(":RIGHT"))
 
 
 def candidates(threads: Sequence[Thread], findings: Sequence[Finding], window: float) -> list[Candidate]:

@@ -1,14 +1,12 @@
-"""What an import tells a person: what it read, what it left out, what it doubts, and what to do next."""
+"""What an import tells a person: what it read, what it left out, and what it doubts."""
 
-import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from samepoint.batch.export_faults import export_doubts
-from samepoint.batch.last_run import last_run
-from samepoint.importers.imported import Comment, Imported, ImportedReview
+from samepoint.importers.imported import Imported, ImportedReview
 from samepoint.importers.writer import Written
 from samepoint.records import Thread
-from samepoint.wording import beside, count, some
+from samepoint.wording import count, some
 
 MOST_NAMED = 40
 
@@ -50,7 +48,7 @@ def _about_unfinished(imported: Imported) -> Iterator[str]:
         yield f"Unfinished, and so not measured: {count(len(names), 'review')}: {some(names, 10)}."
 
 
-def _threads_once(reviews: Sequence[ImportedReview]) -> Iterable[tuple[str, tuple[Thread, ...]]]:
+def threads_once(reviews: Sequence[ImportedReview]) -> Iterable[tuple[str, tuple[Thread, ...]]]:
     """A task's reviews mostly share one tuple of threads."""
     return {id(review.threads): (review.task, review.threads) for review in reviews}.values()
 
@@ -59,7 +57,7 @@ def about_reviews(imported: Imported, written: Written) -> list[str]:
     reviews = written.own
     amounts = {
         "pull request": len({review.task for review in reviews}),
-        "thread": len({(task, one.id) for task, threads in _threads_once(reviews) for one in threads}),
+        "thread": len({(task, one.id) for task, threads in threads_once(reviews) for one in threads}),
         "reviewer": len({review.row.arm for review in reviews}),
         "finding": sum(len(review.findings) for review in reviews),
     }
@@ -82,36 +80,3 @@ def what_was_done(
         *imported.notes,
         *(doubt.warning for doubt in doubts),
     ]
-
-
-def advice(imported: Imported, written: Written, program: str) -> list[str]:
-    """Its last line is a command that gives a figure for this batch."""
-    reviews, out = list(written.cells.values()), imported.out
-    audit = shlex.join([beside(program, "samepoint"), "audit", str(out)])
-    is_rated = all(finding.details.rating for review in reviews for finding in review.findings)
-    settings, lines = last_run(out).given, []  # a batch that has been judged goes on with its judge
-    if not any(review.threads for review in reviews):
-        if not (is_rated or "rater" in settings):
-            return [f"Next: {audit}"]
-    elif written.marker.people_saw_bots:
-        lines.append(f"To learn what the findings were worth, rate some in the browser: {audit}")
-        settings.setdefault("scope", "all")
-    elif reason := _why_every_pair(reviews, written):
-        lines.append(reason)
-        settings.setdefault("scope", "all")
-    if imported.recorded_judge:
-        settings["judge"] = f"recorded/{imported.recorded_judge}"
-    words = [f"{key}={value}" for key, value in {"batch": out, **settings}.items()]
-    return [*lines, f"Next: {shlex.join([program, '-j8', '--config', *words])}"]
-
-
-def _why_every_pair(reviews: Sequence[ImportedReview], written: Written) -> str | None:
-    placed: list[Thread | Comment] = [one for _, threads in _threads_once(reviews) for one in threads]
-    placed += [finding for review in reviews for finding in review.findings]
-    if written.unlocated:
-        return f"{count(written.unlocated, 'review')} without locations: only scope=all measures them."
-    if vague := sum(not (one.file and one.line) for one in placed):
-        return f"{count(vague, 'comment')} with no file or line can earn credit only under scope=all."
-    if len(arms := sorted({review.row.arm for review in reviews})) > 1:
-        return f"scope=all ranks the reviewers. To compare them, add baseline= and one of: {some(arms, MOST_NAMED)}."
-    return None

@@ -51,7 +51,7 @@ _ALL_CLEAR = re.compile(
     r"( across \d+ files?)?"
 )
 _IN_EACH_ALL_CLEAR = ("lgtm", "good", "issues", "bugs", "problems", "comments")  # one of these; a quick first check
-_LIMIT = re.compile(
+LIMIT = re.compile(
     r"(rate|usage|review) limits? (exceeded|reached)|(exceeded|reached|hit) (your|the) [\w ]{0,30}(limit|quota)"
 )
 _COME_BACK = re.compile(r"please wait|try again (in|later)|upgrade (your|to)|before requesting|add credits")
@@ -149,9 +149,9 @@ def speaks_of_a_limit(text: str) -> bool:
 def declines_to_review(text: str) -> bool:
     """A notice that the bot has hit a limit of its own."""
     words = words_of(text[:4000]) if speaks_of_a_limit(text) else ""
-    limit = _LIMIT.search(words)
+    limit = LIMIT.search(words)
     opens_with_it = limit is not None and limit.start() < 40 and "`" not in text[:200]
-    return opens_with_it and bool(_LIMIT.fullmatch(words) or (_COME_BACK.search(words) and "review" in words))
+    return opens_with_it and bool(LIMIT.fullmatch(words) or (_COME_BACK.search(words) and "review" in words))
 
 
 def raises_nothing(text: str) -> bool:

@@ -26,7 +26,7 @@ _FAILED = "fail(ed|ure)|error( .*)?|time(d )?out|crashed|aborted|cancell?ed|trun
 _UNFINISHED = re.compile(f"{_FAILED}|running|in progress|length|max tokens")
 
 _STATUS_FIELD = "((run|review|job) ?)?status|conclusion|(finish|stop) ?reason|subtype"
-_COUNT_FIELD = "(n|num|total) ?(findings|issues)|(finding|issue)s? ?(count|total|found)"
+_COUNT_FIELD = "(n|num|total).?(findings|issues)|(finding|issue)s?.?(count|total|found)"
 
 _TellsOfFailure = Callable[[str, int], object]  # given a field's value, and the number of findings
 

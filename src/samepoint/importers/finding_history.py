@@ -12,8 +12,8 @@ from typing import Literal
 
 from samepoint.batch.finding_ids import NEARBY_LINES, Spot, identify, plain_ids, spot_of, without_ending
 from samepoint.batch.findings import normalise_path
-from samepoint.importers.imported import Comment, ImportedReview
-from samepoint.records import Cell
+from samepoint.importers.imported import ImportedReview
+from samepoint.records import Cell, Finding
 from samepoint.storage import stored
 from samepoint.storage.files import digest
 
@@ -27,6 +27,7 @@ class KnownFinding:
     words: str  # a digest of its task and its text
     paths: tuple[str, ...]  # as the batch had it, and as its source wrote it if that differs
     spot: Spot
+    number: int | None = None  # in its review, which the ids of its pairs hold
 
 
 @dataclass(frozen=True)
@@ -37,28 +38,31 @@ class EarlierFindings:
     schema_version: Literal["samepoint_earlier_findings.v1"] = "samepoint_earlier_findings.v1"
 
 
+def read_departed(out: Path) -> list[KnownFinding]:
+    return stored.read(EarlierFindings, out / EARLIER_FINDINGS).findings if (out / EARLIER_FINDINGS).exists() else []
+
+
 def with_their_ids(
-    out: Path, reviews: Mapping[str, ImportedReview], earlier: Sequence[Cell]
+    out: Path, reviews: Mapping[str, ImportedReview], earlier: Sequence[Cell], departed: Sequence[KnownFinding]
 ) -> dict[str, ImportedReview]:
     """`reviews` and the result are by cell name. It also records the findings of `earlier` that leave."""
-    departed = (
-        stored.read(EarlierFindings, out / EARLIER_FINDINGS).findings if (out / EARLIER_FINDINGS).exists() else []
-    )
     known = [*_findings_of(earlier), *departed]
     if not known:
         return dict(reviews)
-    register, result, in_use = _Register(known, reviews), {}, set[tuple[str, int | None]]()
+    register, result, in_use = _Register(known, reviews), {}, set[tuple[str, str, int | None]]()
     for name, review in reviews.items():
-        plain = list(plain_ids(review.task, ((normalise_path(found.file), found.message) for found in review.findings)))
+        plain = list(plain_ids(review.task, ((normalise_path(found.file), found.text) for found in review.findings)))
         ids = register.ids_for(name, review, plain)
-        in_use.update((own, found.line) for own, found in zip(ids, review.findings, strict=True))
+        in_use.update((name, own, found.line) for own, found in zip(ids, review.findings, strict=True))
         findings = [
             found if (kept := None if own == usual else own) == found.kept_id else replace(found, kept_id=kept)
             for found, own, usual in zip(review.findings, ids, plain, strict=True)
         ]
         result[name] = replace(review, findings=tuple(findings))
-    leaving = list({key: found for found in known if (key := (found.id, found.spot.line)) not in in_use}.values())
-    if leaving and leaving != departed:
+    leaving = list(
+        {key: found for found in known if (key := (found.cell, found.id, found.spot.line)) not in in_use}.values()
+    )
+    if leaving and leaving != list(departed):
         # Those that came back stay listed too, in case this import is stopped before it has written them.
         stored.write_lines(out / EARLIER_FINDINGS, [EarlierFindings(list(dict.fromkeys([*departed, *leaving])))])
     return result
@@ -68,12 +72,11 @@ def _findings_of(cells: Sequence[Cell]) -> Iterator[KnownFinding]:
     identified = identify(cells)
     for cell in cells:
         for name, found in identified[cell.name]:
-            yield KnownFinding(
-                name, cell.name, _words(cell.task, found.text), _paths(found.file, found.written_as), spot_of(found)
-            )
+            words, paths = digest_of_words(cell.task, found.text), _paths(found.file, found.written_as)
+            yield KnownFinding(name, cell.name, words, paths, spot_of(found), found.number)
 
 
-def _words(task: str, text: str) -> str:
+def digest_of_words(task: str, text: str) -> str:
     return digest(task, text)[:24]
 
 
@@ -111,8 +114,8 @@ class _Register:
                 given.add(ids[index])
         return [ids[index] for index in range(len(plain))]
 
-    def _matches(self, cell: str, task: str, finding: Comment, plain: str) -> Iterator[tuple[tuple[int, ...], str]]:
-        by_line = self._by_line.get(_words(task, finding.message), {})
+    def _matches(self, cell: str, task: str, finding: Finding, plain: str) -> Iterator[tuple[tuple[int, ...], str]]:
+        by_line = self._by_line.get(digest_of_words(task, finding.text), {})
         spot, paths = Spot.at(finding.line, finding.details.code), set(_paths(finding.file, finding.written_as))
         lines = by_line if spot.line is None else [*range(spot.line - NEARBY_LINES, spot.line + NEARBY_LINES + 1), None]
         for known in (known for line in lines if line in by_line for known in by_line[line]):
@@ -122,7 +125,7 @@ class _Register:
                 continue
             yield (not has_its_path, _distance(spot, known.spot), known.cell != cell, known.id != plain), known.id
 
-    def _has_moved(self, known: KnownFinding, in_use: Set[str], finding: Comment) -> bool:
+    def _has_moved(self, known: KnownFinding, in_use: Set[str], finding: Finding) -> bool:
         """Whether the source itself now writes that path in another form."""
         if known.paths[0] in in_use:
             return False
@@ -131,7 +134,7 @@ class _Register:
         # tests/cart.py beside cart.py is no evidence.
         return root != longer and ("/" in shorter or "/" in root or root in ("a", "b"))
 
-    def _new_id(self, plain: str, finding: Comment, given: Set[str]) -> str:
+    def _new_id(self, plain: str, finding: Finding, given: Set[str]) -> str:
         spot = Spot.at(finding.line, finding.details.code)
         others = ("f" + digest([plain, spot, attempt])[:16] for attempt in itertools.count())
         return next(name for name in itertools.chain([plain], others) if name not in self._taken and name not in given)

@@ -9,22 +9,20 @@ from samepoint.batch.gold import FAMILY, MAX_CODE, NO_KIND, THREAD_KEYS
 from samepoint.batch.layout import IMPORT_GRADER
 from samepoint.batch.matching import MAX_ON_ONE_FILE, accept, candidates, is_too_large_to_match
 from samepoint.errors import Refusal
-from samepoint.importers.imported import GOLD, Comment, ImportedReview
-from samepoint.records import BARE, Finding, Json, Row, Thread
+from samepoint.importers.imported import GOLD, ImportedReview
+from samepoint.records import BARE, LOCATIONS, Finding, Json, Row, Thread, locations_of
 from samepoint.storage import stored
-
-LOCATIONS = ("none", "files", "lines")
 
 TaskAttributes = Mapping[str, str] | None
 
 
-def _precision(places: Sequence[Thread | Comment]) -> int:
-    return max(((2 if place.line is not None else 1) if place.file else 0 for place in places), default=2)
+def _precision(places: Sequence[Thread | Finding]) -> int:
+    return max((LOCATIONS.index(locations_of(place)) for place in places), default=LOCATIONS.index("lines"))
 
 
 def row_precision(reviews: Iterable[ImportedReview]) -> dict[Row, int]:
     """By row and not by cell: else a row with no locations would score 0 where it is silent, and null elsewhere."""
-    findings: dict[Row, list[Comment]] = {}
+    findings: dict[Row, list[Finding]] = {}
     for review in reviews:
         findings.setdefault(review.row, []).extend(review.findings)
     return {row: _precision(found) for row, found in findings.items()}
@@ -64,9 +62,9 @@ def task_file(task: str, window: int, attributes: TaskAttributes, gold: str = GO
     return _dump({**spec, "score": {"metric": "recall", "max": 1.0}, **_given(attributes=attributes)})
 
 
-def _answer(findings: Sequence[Comment]) -> str:
+def _answer(findings: Sequence[Finding]) -> str:
     entries = [
-        {"file": normalise_path(one.file), "line": one.line, "message": one.message}
+        {"file": normalise_path(one.file), "line": one.line, "message": one.text}
         | _given(spans=one.spans, id=one.kept_id, written_as=one.written_as)
         | ({} if one.number == index else {"number": one.number})
         for index, one in enumerate(findings)
@@ -104,8 +102,7 @@ def cell_files(review: ImportedReview, located: str, window: int, attributes: Ta
 
 def _matches(review: ImportedReview, window: int) -> list[Json]:
     findings = [
-        Finding(normalise_path(one.file), one.line or None, None, one.message, one.number, one.spans)
-        for one in review.findings
+        Finding(normalise_path(one.file), one.line or None, one.text, one.spans, one.number) for one in review.findings
     ]
     nearest = [(one.thread, one.finding, one.distance) for one in accept(candidates(review.threads, findings, window))]
     credited = nearest if review.credited is None else [(*pair, None) for pair in review.credited]

@@ -10,28 +10,12 @@ from typing import Any
 from samepoint.batch.benchmark import Benchmark
 from samepoint.batch.marker import Dropped, Habits, ReviewKey
 from samepoint.doubts import Doubt, Oddities
-from samepoint.records import BARE, Details, Row, Span, Thread
+from samepoint.records import Finding, Row, Span, Thread
 from samepoint.storage.tabular import Reading
 
 GOLD = "gold.json"
 UNMEASURED = "posts that show neither a finding nor a clean review"
 _SHOWN = 100  # characters of an example
-
-
-@dataclass(frozen=True, slots=True)
-class Comment:
-    file: str
-    line: int | None
-    message: str
-    spans: tuple[Span, ...] = ()
-    number: int = 0  # within its review; it is part of a pair's id, so it outlives the order of the rows
-    details: Details = BARE
-    kept_id: str | None = None
-    written_as: str | None = None
-
-    @property
-    def text(self) -> str:
-        return self.message
 
 
 @dataclass(frozen=True)
@@ -40,7 +24,7 @@ class ImportedReview:
     row: Row
     rep: int
     threads: tuple[Thread, ...]  # one with the id "" is named later
-    findings: tuple[Comment, ...]
+    findings: tuple[Finding, ...]
     gold: str = GOLD  # the file of its threads
     credited: tuple[tuple[int, int], ...] | None = None  # threads and findings by position, if the source pairs them
     # Another judge's decisions: for each thread's text, the findings' texts that make its point, with the reason.

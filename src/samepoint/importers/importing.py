@@ -12,7 +12,7 @@ from samepoint.batch.lock import lock_batch, wait_for_reviewers
 from samepoint.batch.marker import MARKER, Marker, read_marker
 from samepoint.batch.trees import TREES
 from samepoint.errors import Refusal
-from samepoint.importers import account, grading
+from samepoint.importers import account, grading, next_step
 from samepoint.importers.doubles import lookalike_doubts
 from samepoint.importers.dropped import dropped_so_far
 from samepoint.importers.habits import DROPPED, choose_habits, earlier_habits, recalled_options, remembered_name
@@ -65,12 +65,12 @@ def make_batch(imported: Imported, options: Options, program: str) -> list[str]:
     take_off_roots(imported)
     with opened_batch(imported, options) as earlier:
         written = write_reviews(imported, earlier, options)
-    return [*account.about_reviews(imported, written), *account.advice(imported, written, program)]
+    return [*account.about_reviews(imported, written), *next_step.advice(imported, written, program)]
 
 
 def write_reviews(imported: Imported, earlier: Earlier, options: Options) -> Written:
     staying = _settle_reviews(imported, earlier)
-    cells = name_cells([*imported.reviews, *staying.values()], earlier.cells, earlier.threads)
+    cells = name_cells([*imported.reviews, *staying.values()], earlier.cells, earlier.threads, earlier.departed)
 
     def write_answers() -> str | None:
         write_verdicts(imported, {name: review for name, review in cells.items() if name not in staying}, staying)

@@ -14,7 +14,8 @@ from samepoint.batch.marker import Import, Marker
 from samepoint.batch.scan import scan_batch
 from samepoint.doubts import DoubtKind
 from samepoint.errors import Refusal
-from samepoint.importers.imported import Comment, Imported, ImportedReview
+from samepoint.importers.finding_history import KnownFinding, read_departed
+from samepoint.importers.imported import Imported, ImportedReview
 from samepoint.records import Cell, Thread
 from samepoint.wording import count
 
@@ -31,6 +32,7 @@ class Earlier:
     replayed: Sequence[Cell] = ()
     benchmark: Benchmark = field(default_factory=Benchmark)
     releases: Releases = field(default_factory=Releases)
+    departed: Sequence[KnownFinding] = ()
 
     @classmethod
     def read(cls, out: Path, marker: Marker) -> "Earlier":
@@ -41,7 +43,7 @@ class Earlier:
             shelf = GoldShelf(out)
             threads |= {task: shelf.get(task, "gold.json").threads or () for task in marker.unreviewed}
         replayed = [cell for cell in batch.cells if is_replayed(cell.name)]
-        return cls(marker, cells, threads, replayed, Benchmark.read(out), batch.releases)
+        return cls(marker, cells, threads, replayed, Benchmark.read(out), batch.releases, read_departed(out))
 
 
 def with_its_source_known(out: Path, marker: Marker, source: str) -> Marker:
@@ -80,8 +82,8 @@ def refuse_another_kind(out: Path, marker: Marker, source: str, adds: bool) -> N
 
 def join(imported: Imported, earlier: Earlier) -> dict[str, ImportedReview]:
     """Give the new reviews their comments. Returns the batch's reviews that stay, by cell name, as they are now."""
-    for release in (release for release in earlier.releases.releases if release.arm in imported.arms):
-        raise Refusal(f"{imported.out}: {release.arm} is a release that was replayed. Give these reviews another name.")
+    if taken := [release.arm for release in earlier.releases.releases if release.arm in imported.arms]:
+        raise Refusal(f"{imported.out}: {taken[0]} is a release that was replayed. Give these reviews another name.")
     if imported.adds:
         _meet_the_batch(imported, earlier)
     elif not imported.benchmark:  # what another importer added stays
@@ -175,19 +177,15 @@ def _refuse_to_mix_runs(imported: Imported, old: Iterable[ImportedReview]) -> No
 
 
 def _said(review: ImportedReview) -> list[str]:
-    return sorted(finding.message for finding in review.findings)
+    return sorted(finding.text for finding in review.findings)
 
 
 def as_review(cell: Cell) -> ImportedReview:
     if cell.threads is None or cell.findings is None:
         raise Refusal(f"{cell.path}: its findings or its comments cannot be read. Import its source again first.")
-    findings = tuple(
-        Comment(old.file, old.line, old.text, old.spans, old.number, old.details, old.kept_id, old.written_as)
-        for old in cell.findings
-    )
     spent = {"cost_usd": cell.cost_usd, "seconds": cell.seconds}
     known = {name: amount for name, amount in spent.items() if amount is not None}
-    return ImportedReview(cell.task, cell.row, cell.rep, cell.threads, findings, spent=known)
+    return ImportedReview(cell.task, cell.row, cell.rep, cell.threads, cell.findings, spent=known)
 
 
 def record_import(imported: Imported, earlier: Earlier, own: Set[str], staying: Set[str]) -> tuple[Import, ...]:

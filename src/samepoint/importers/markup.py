@@ -72,7 +72,12 @@ def blocks(text: str) -> Iterator[tuple[Block, int, int]]:
 
 def _outline(text: str) -> str:
     """All that decides the blocks: how each line begins, and whether its words spoil a fence or end a comment."""
-    return _FROM_A_LETTER_ON.sub(lambda words: "a" + "`" * ("`" in words[0]) + "-->" * ("-->" in words[0]), text)
+    return _FROM_A_LETTER_ON.sub(_outline_of_words, text)
+
+
+def _outline_of_words(words: re.Match[str]) -> str:
+    outline = "a`" if "`" in words[0] else "a"
+    return f"{outline}-->" if "-->" in words[0] else outline
 
 
 @lru_cache(maxsize=256)  # a bot's comments differ in their words, and far less in their outline

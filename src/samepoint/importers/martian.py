@@ -9,8 +9,8 @@ from typing import Any
 from samepoint.batch.gold import scalars
 from samepoint.errors import Refusal
 from samepoint.importers.documents import Part, checked
-from samepoint.importers.imported import Comment, Imported, ImportedReview, pull_request_name
-from samepoint.records import UNSPECIFIED, Json, Row, Thread
+from samepoint.importers.imported import Imported, ImportedReview, pull_request_name
+from samepoint.records import UNSPECIFIED, Finding, Json, Row, Thread
 from samepoint.storage import files
 from samepoint.storage.tabular import read_text
 from samepoint.wording import count
@@ -61,7 +61,7 @@ def read(args: argparse.Namespace, imported: Imported) -> None:
         for tool in tools:
             entries = _objects(found.get(tool) or [], "text", f"{args.candidates}, {task}, {tool}")
             imported.did_not_use("fields of the candidates", {key for one in entries for key in one} - {"text"})
-            findings = tuple(Comment("", None, entry["text"]) for entry in entries)
+            findings = tuple(Finding("", None, entry["text"]) for entry in entries)
             where = f"{args.evaluations}, {task}, {tool}"
             decisions = _decisions(decided[tool], threads, findings, where, imported) if tool in decided else {}
             imported.reviews.append(
@@ -99,11 +99,11 @@ def _with_labels(threads: tuple[Thread, ...], labels: object, task: str, importe
 
 
 def _decisions(
-    document: object, threads: tuple[Thread, ...], findings: tuple[Comment, ...], where: str, imported: Imported
+    document: object, threads: tuple[Thread, ...], findings: tuple[Finding, ...], where: str, imported: Imported
 ) -> dict[str, dict[str, str]]:
     evaluation = checked(_Evaluation, document, where, _AS_PUBLISHED)
     imported.left_out["pairs on which Martian's judge failed"] += len(evaluation.errors)
-    comments, texts = {one.comment for one in threads}, {one.message for one in findings}
+    comments, texts = {one.comment for one in threads}, {one.text for one in findings}
     decisions: dict[str, dict[str, str]] = {one.golden_comment: {} for one in evaluation.false_negatives}
     for hit in evaluation.true_positives:
         if hit.matched_candidate is None or hit.matched_candidate not in texts:

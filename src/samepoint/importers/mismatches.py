@@ -69,6 +69,6 @@ def _changed_option(before: Habits, now: Habits, kept: Sequence[ImportedReview])
         return "--useful"
     if before.split and not now.split:
         return "--split"
-    if now.split and not before.split and any(len(split(finding.message, str)) > 1 for finding in findings):
+    if now.split and not before.split and any(len(split(finding.text, str)) > 1 for finding in findings):
         return "--split"
     return None

@@ -9,8 +9,9 @@ from typing import TypeVar
 
 from samepoint.batch.findings import normalise_path
 from samepoint.batch.layout import row_slug, task_folder
-from samepoint.importers.imported import Comment, ImportedReview
-from samepoint.records import Cell, Thread
+from samepoint.importers.finding_history import KnownFinding, digest_of_words
+from samepoint.importers.imported import ImportedReview
+from samepoint.records import Cell, Finding, Thread
 from samepoint.storage.files import digest
 
 Name = TypeVar("Name")
@@ -21,13 +22,14 @@ def inherited_names(new: Sequence[Keys], old: Sequence[tuple[Keys, Name]]) -> li
     """For each new thing, the name of an old one with the same key. No name is given twice."""
     names: list[Name | None] = [None] * len(new)
     for level in range(len(new[0]) if new and old else 0):
-        free, taken = defaultdict(list), set(names)
+        known, taken = defaultdict(list), set(names)
         for keys, name in reversed(old):
-            if name not in taken:
-                free[keys[level]].append(name)
+            known[keys[level]].append(name)
         for index, keys in enumerate(new):
-            if names[index] is None and free[keys[level]]:
-                names[index] = free[keys[level]].pop()
+            while names[index] is None and known[keys[level]]:
+                if (name := known[keys[level]].pop()) not in taken:
+                    names[index] = name
+                    taken.add(name)
     return names
 
 
@@ -63,13 +65,30 @@ def name_threads(threads: tuple[Thread, ...], earlier: Sequence[Thread]) -> tupl
     return tuple(one if one.id != "" else replace(one, id=next(names) or fresh(one)) for one in threads)
 
 
-def _number_findings(findings: Sequence[Comment], earlier: Cell | None) -> tuple[Comment, ...]:
-    old = [(_place_and_text(one.file, one.line, one.text), one.number) for one in (earlier and earlier.findings) or ()]
-    new = [_place_and_text(one.file, one.line, one.message) for one in findings] if old else [()] * len(findings)
-    numbered = zip(with_free_numbers(inherited_names(new, old), 0), findings, strict=True)
+def _number_findings(
+    review: ImportedReview, earlier: Cell | None, departed: Sequence[KnownFinding]
+) -> tuple[Finding, ...]:
+    """A finding is known by its place and words, or else by its words; in each case, first among those that stayed."""
+    findings, old = review.findings, list[tuple[Keys, int]]()
+
+    def keys_of(finding: Finding) -> Keys:
+        words = digest_of_words(review.task, finding.text) if departed else finding.text
+        return _place_and_text(finding.file, finding.line, words)
+
+    for finding in (earlier and earlier.findings) or ():
+        place, words = keys_of(finding)
+        old.append(((place, None, words, None), finding.number))
+    for gone in departed:
+        if gone.number is not None:
+            place, words = _place_and_text(gone.paths[0], gone.spot.line, gone.words)
+            old.append(((None, place, None, words), gone.number))
+    if old:
+        numbers = inherited_names([(place, place, words, words) for place, words in map(keys_of, findings)], old)
+    else:
+        numbers = [None] * len(findings)
     return tuple(
-        Comment(new.file, new.line, new.message, new.spans, number, new.details, new.kept_id, new.written_as)
-        for number, new in sorted(numbered)
+        Finding(new.file, new.line, new.text, new.spans, number, new.details, new.kept_id, new.written_as)
+        for number, new in sorted(zip(with_free_numbers(numbers, 0), findings, strict=True))
     )
 
 
@@ -93,19 +112,26 @@ def cell_namer(reviews: Sequence[ImportedReview], kept: Sequence[str]) -> Callab
 
 
 def name_cells(
-    reviews: Sequence[ImportedReview], earlier: Sequence[Cell], old_threads: Mapping[str, Sequence[Thread]]
+    reviews: Sequence[ImportedReview],
+    earlier: Sequence[Cell],
+    old_threads: Mapping[str, Sequence[Thread]],
+    departed: Sequence[KnownFinding],
 ) -> dict[str, ImportedReview]:
-    """`earlier` and `old_threads` are what the batch has so far."""
+    """`earlier` and `old_threads` are what the batch has so far, and `departed` the findings that it had."""
     same = {(cell.task, cell.row, cell.rep): cell for cell in earlier}
     before = [same.get((review.task, review.row, review.rep)) for review in reviews]
     new_name = cell_namer(
         [review for review, cell in zip(reviews, before, strict=True) if not cell], [one.name for one in before if one]
     )
     threads: dict[int, tuple[Thread, ...]] = {}  # a task's reviews share one tuple
-    cells = {}
+    cells, left = {}, defaultdict(list)
+    for finding in departed:
+        left[finding.cell].append(finding)
     for review, cell in zip(reviews, before, strict=True):
         if id(review.threads) not in threads:
             threads[id(review.threads)] = name_threads(review.threads, old_threads.get(review.task, ()))
-        named = replace(review, threads=threads[id(review.threads)], findings=_number_findings(review.findings, cell))
-        cells[cell.name if cell else new_name(review)] = named
+        name = cell.name if cell else new_name(review)
+        cells[name] = replace(
+            review, threads=threads[id(review.threads)], findings=_number_findings(review, cell, left[name])
+        )
     return cells

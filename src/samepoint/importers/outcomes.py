@@ -8,10 +8,9 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice, takewhile
 
-from samepoint.importers.dressing import speaks_to_the_reader, words_of
+from samepoint.importers.dressing import LIMIT, is_small_footer, speaks_to_the_reader, words_of
 from samepoint.importers.markup import outermost_folds
 
-_SHORT = 70  # words
 _LONGEST_READ = 100_000  # characters, with the hidden ones
 _QUOTED = "\ue000"  # stands for a piece of code
 
@@ -20,6 +19,7 @@ SETTINGS_SUFFIX = r"\.(ya?ml|toml|json|ini|cfg|lock)"
 _UNSEEN = re.compile(r"<!--.*?(-->|$)|```.*?(```|$)|~~.*?~~", re.DOTALL)
 _QUOTATION = re.compile(r"(^ *>.*\n?)+", re.MULTILINE)
 _SMALL_PRINT = re.compile(r"<su[bp]>.*?(</su[bp]>|$)", re.DOTALL)
+_STEP_LEFT = re.compile(r"\[ \]|[⏳⌛🔄]")
 _SENTENCE_END = re.compile(r"\n|</h\d>|<br ?/?>|[.!;](?=\s|\*|$)|:(?![\s*]*\d)| [-\u2013\u2014·•|]+ (?!\d)")
 # Not a handle, a command, a count, a label, a variable or a file of settings: notices quote those.
 _IN_BACKTICKS = re.compile(rf"(?<![\w`])`(?![@/\d.]|[A-Z_]+`|\w+(-\w+)+`|[^`]*{SETTINGS_SUFFIX}`)[^`]+`")
@@ -34,63 +34,80 @@ _WHERE = r"( (in|on|with|for|at) (this|the|these|your)( \w+){1,2}| across [1-9]\
 _WHO = r"(\w+ ){0,2}"
 _WHAT = r"(your changes|this (pr|pull request)|(the|my) \w+|[1-9]\d*( (out )?of \d+)?( changed)? files?)"
 _NONE = rf"((generated |found |have |see )?(no|0)|(did|could) not (find|spot|see) any) {_REMARKS}"
-_COUNT_OF_NONE = re.compile(
+_COUNT_OF_ALL = re.compile(
     rf"({_WHO}(have )?(reviewed|completed) {_WHAT}{_WHERE}|[1-9]\d* files? reviewed)( and)? ({_NONE}|they look great)"
-    r"|no actionable comments( \w+){0,7}|actionable (comments posted|suggestions) 0"
+)
+_COUNT_OF_NONE = re.compile(
+    rf"{_COUNT_OF_ALL.pattern}|no actionable comments( \w+){{0,7}}|actionable (comments posted|suggestions) 0"
 )
 _ALL_CLEAR = re.compile(
     rf"((great|good news) )?((no|0|zero) {_REMARKS} (were )?(found|detected|identified|spotted|to (report|raise))"
     rf"|no ({_FAULTS}|suggestions)|{_FAULTS} found (0|none)|{_WHO}(?=found|have|see|did|could){_NONE}( to provide)?"
     rf"|lgtm|((it|this|everything|the changes?) )?looks? good( to me)?|all clear|nothing to (flag|report)){_WHERE}"
 )
+# As in the title `Nitpick comments (2)`. One bot lists what it approves of as additional comments.
+_COUNTED_REMARKS = re.compile(r"(?<!additional )\b(comments|issues|findings|suggestions|nitpicks|nits) [1-9]\d*$")
 _COUNT = re.compile(rf"\b(found|generated|posted) (?P<number>[1-9]\d{{0,5}})($| (\w+ )?{_REMARKS}?\b)")
 _DESCRIBES = re.compile(r"(this|the) (pr|pull request|change|patch) (?!is|was|has|exceeds)\w+s .*")
 _PLEASANTRY = re.compile(
-    r"((\w+ ){0,2}(reviewed|checked|analy[sz]ed)|nice|good|great|keep|thanks|ready|safe)\b.*|\S+( \S+){0,2}"
+    r"((\w+ ){0,2}(reviewed|checked|analy[sz]ed)|nice|good|great|keep|thanks|ready|safe|generated with|powered by)\b.*"
+    r"|[!-~\ue000]+( [!-~\ue000]+){0,2}"  # a title or a name; other scripts can say much more in three words
 )
 _FAILURE = re.compile(
     r"\b(unable|(\w*error|failure|outage)s?|failed|crash\w*|abort\w*|cancel\w*|interrupt\w*|overloaded|offline|denied|"
     r"unavailable|unreachable|time(d )?out|(could|did) not|incomplete|reviewed 0|0 (\w+ ){0,4}(files?|lines?))\b"
 )
-_NO_FILES = re.compile(r"\bfiles? (selected|scanned|reviewed|checked|analy[sz]ed)( \w+){0,2} 0\b")
+_NO_FILES = re.compile(r"\bfiles? (selected|scanned|reviewed|checked|analy[sz]ed)( \w+){0,2} 0\b|files not processed")
 _TROUBLE = re.compile(
     rf"{_FAILURE.pattern}|\b(sorry|stopped|skip\w*|ignored|excluded|limits?|quota|credits?|budget|trial|seats?|billing|"
     r"expired|capacity|maintenance|disabled|unsupported|too|not|nothing|partial\w*|running|queued|pending|progress|"
     r"wait\w*|retry\w*|again|later|[45]\d\d)\b"
 )
 _RESERVATION = re.compile(r"\b(but|however|except|although|though|only|yet|so far|nits?|consider|should|must|empty)\b")
+_HOLDS_BACK = re.compile(r"paus|on hold|suspended|skipped|\blimit")
+_OVERVIEW = re.compile(r"walkthrough|((pull request|pr) )?overview|summary of changes")
 _ITSELF = re.compile(r"(?<!please )\b(review(s|ing|er)?|analysis)\b(?! (the|how|whether))|bot\b")
 
 
 def is_all_clear(text: str) -> bool:
     """Whether it says that nothing was found, and nothing against that. A banner about a pause changes nothing."""
-    seen = _UNSEEN.sub("", text[:_LONGEST_READ])
-    unfolded = _SMALL_PRINT.sub("", _without_folds(seen))
-    banners, in_the_open = [quoted[0] for quoted in _QUOTATION.finditer(unfolded)], _QUOTATION.sub("\n", unfolded)
-    if "[ ]" in in_the_open or any(map(_tells_of_a_failure, banners)) or _NO_FILES.search(words_of(seen)):
-        return False
-    alerts = [banner for banner in banners if "[!" in banner][:3]  # an all-clear can be set off too
-    return any(_clears(f"{alert}\n\n{in_the_open}", seen) for alert in ("", *alerts))
+    seen = _without_later_banners(_UNSEEN.sub("", text[:_LONGEST_READ]))
+    shown = _SMALL_PRINT.sub(_unless_a_footer, _without_folds(seen))
+    for quoted in (match[0] for match in _QUOTATION.finditer(shown)):
+        is_anothers_claim = "[!" not in quoted and any(map(_is_a_claim, _sentences(quoted)))
+        if is_anothers_claim or _tells_of_a_failure(quoted):
+            return False
+    return not (_STEP_LEFT.search(shown) or _NO_FILES.search(words_of(seen))) and _clears(shown, seen)
+
+
+def _without_later_banners(text: str) -> str:
+    """A bot that holds back from newer commits says so above what it had written."""
+    while banner := _QUOTATION.match(text := text.lstrip()):
+        if not _HOLDS_BACK.search(" ".join(_opening(banner[0])[:2])) or _tells_of_a_failure(banner[0]):
+            break
+        text = text[banner.end() :]
+    return text
 
 
 def _clears(text: str, with_its_asides: str) -> bool:
-    """A stated count needs only no word against it. A bare all-clear may be of one section, or be a template's."""
-    paragraphs = [sentences for part in re.split(r"\n\s*\n", text) if (sentences := list(_sentences(part)))]
-    # Further on, a long text tells of the change, which may well be about errors and limits.
-    opening = list(chain(*paragraphs[: None if len(text.split()) <= _SHORT else 2]))
-    for at, sentences in enumerate(paragraphs):
-        claim = next((words for words in sentences if _is_a_claim(words) or not _is_harmless(words)), "")
-        if _COUNT_OF_NONE.fullmatch(claim):
-            return not any(map(_speaks_against, sentences if "review" in claim else (*sentences, *opening)))
-        if _ALL_CLEAR.fullmatch(claim):
-            before, rest = list(chain(*paragraphs[:at])), list(chain(*paragraphs[at:]))
-            is_alone = all(map(_is_harmless, (*rest, *(words for words in before if _QUOTED in words))))
-            return (
-                is_alone
-                and not any(map(_speaks_against, (*opening, *rest)))
-                and not _tells_of_a_failure(with_its_asides)
-            )
+    """A sentence that is not known to be harmless may be a notice, or a finding."""
+    paragraphs = [list(_sentences(part)) for part in re.split(r"\n\s*\n", text)]
+    for at, own in enumerate(paragraphs):
+        claim = next((words for words in own if _is_a_claim(words) or not _is_harmless(words)), "")
+        if _COUNT_OF_ALL.fullmatch(claim):  # it says that the review was made
+            return not any(map(_speaks_against, own))
+        if _is_a_claim(claim):
+            said = [*_until_an_overview(paragraphs[:at]), *_until_an_overview(paragraphs[at:])]
+            is_alone = all(_is_harmless(words) and not _speaks_against(words) for words in said)
+            if _COUNT_OF_NONE.fullmatch(claim):
+                return is_alone and not is_a_notice(text)
+            return is_alone and not _tells_of_a_failure(with_its_asides)  # a bare all-clear may be a template's
     return False
+
+
+def _until_an_overview(paragraphs: list[list[str]]) -> Iterator[str]:
+    """That tells of the change, which may well be about errors and limits."""
+    return takewhile(lambda words: not _OVERVIEW.fullmatch(words), chain(*paragraphs))
 
 
 def _is_a_claim(words: str) -> bool:
@@ -110,11 +127,19 @@ def _is_trouble(words: str, signs: re.Pattern[str] = _TROUBLE) -> bool:
 
 
 def _speaks_against(words: str) -> bool:
-    return bool(_RESERVATION.search(words) or _COUNT.search(words)) or _is_trouble(words)
+    return _is_trouble(words) or any(sign.search(words) for sign in (_RESERVATION, _COUNT, _COUNTED_REMARKS))
 
 
 def _tells_of_a_failure(text: str) -> bool:
     return any(_is_trouble(words, _FAILURE) for words in _sentences(text))
+
+
+def holds_no_finding(text: str) -> bool:
+    """An overview by its own title, or a banner or a notice with no code. Any other text may be a finding."""
+    title = next(_sentences(_QUOTATION.sub("\n", _UNSEEN.sub("", text[:_LONGEST_READ]))), "")
+    ends_with_a_limit = any(limit.end() == len(title) for limit in LIMIT.finditer(title))
+    is_about_the_bot = not title or ends_with_a_limit or is_a_notice(text)
+    return bool(_OVERVIEW.fullmatch(title)) or (is_about_the_bot and not shows_code(text))
 
 
 def stated_count(text: str) -> int:
@@ -159,9 +184,21 @@ def _opening(text: str) -> list[str]:
 
 
 def _without_folds(text: str) -> str:
+    """The title and the first sentence of each stay, where they begin an overview or tell of trouble."""
     for fold in reversed(outermost_folds(text)):
-        text = f"{text[: fold.start]}\n\n{text[fold.end :]}"
+        is_a_menu = "[ ]" in fold.content
+        first = [*_sentences(fold.title), *([] if is_a_menu else _opening(fold.content)[:1])]
+        telling = [words for words in first if _OVERVIEW.fullmatch(words) or _speaks_against(words)]
+        if words_of(fold.title).startswith("files "):  # it is routine to skip some, such as lock files
+            telling = []
+        text = "\n\n".join([text[: fold.start], *telling, text[fold.end :]])
     return text
+
+
+def _unless_a_footer(small_print: re.Match[str]) -> str:
+    text = small_print[0]
+    is_footer = is_small_footer(text, follows_review=False) and not any(map(_is_a_claim, _sentences(text)))
+    return "" if is_footer else f"\n{text}\n"
 
 
 def _sentences(text: str) -> Iterator[str]:

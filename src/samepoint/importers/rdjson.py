@@ -8,8 +8,8 @@ from samepoint.errors import Refusal
 from samepoint.importers.details import attributes_of
 from samepoint.importers.documents import Part, checked
 from samepoint.importers.failed_rows import stated_failure
-from samepoint.importers.imported import Comment, Imported, plain_text, reviewer_of, span_between
-from samepoint.records import Details
+from samepoint.importers.imported import Imported, plain_text, reviewer_of, span_between
+from samepoint.records import Details, Finding
 from samepoint.storage import files
 from samepoint.storage.tabular import read_text
 
@@ -47,11 +47,11 @@ class _Report(Part):
     severity: Any = None  # of those that give none
 
 
-def read(path: Path, imported: Imported) -> list[Comment] | None:
+def read(path: Path, imported: Imported) -> list[Finding] | None:
     return findings_in(files.parse_json(path, read_text(path, imported.reading)), path, imported)
 
 
-def findings_in(document: object, path: Path, imported: Imported) -> list[Comment] | None:
+def findings_in(document: object, path: Path, imported: Imported) -> list[Finding] | None:
     report = checked(_Report, document, path, "reviewdog's rdjson")
     # An empty list may be left out, so any other object would read as a review that found nothing.
     if not report.diagnostics and (strange := sorted(report.unread - {"source", "$schema"})):
@@ -62,7 +62,7 @@ def findings_in(document: object, path: Path, imported: Imported) -> list[Commen
     return _findings(report.diagnostics, imported, report.severity)
 
 
-def read_lines(path: Path, imported: Imported) -> list[Comment] | None:
+def read_lines(path: Path, imported: Imported) -> list[Finding] | None:
     diagnostics = []
     for number, line in enumerate(read_text(path, imported.reading).split("\n"), 1):
         if line.strip():
@@ -74,7 +74,7 @@ def read_lines(path: Path, imported: Imported) -> list[Comment] | None:
     return _findings(diagnostics, imported)
 
 
-def _findings(diagnostics: list[_Diagnostic], imported: Imported, severity: object = None) -> list[Comment] | None:
+def _findings(diagnostics: list[_Diagnostic], imported: Imported, severity: object = None) -> list[Finding] | None:
     """None if a diagnostic has lost its message: that review is unfinished."""
     findings = []
     for diagnostic in diagnostics:
@@ -88,7 +88,7 @@ def _findings(diagnostics: list[_Diagnostic], imported: Imported, severity: obje
             said = {"rule": str(rule or ""), "severity": str(diagnostic.severity or severity or "")}
             details = Details(attributes=attributes_of(said))
             findings.append(
-                Comment(diagnostic.location.path, first or None, message, span_between(first, last), details=details)
+                Finding(diagnostic.location.path, first or None, message, span_between(first, last), details=details)
             )
         else:
             imported.left_out["reviews in which a finding has no message, which are unfinished"] += 1

@@ -11,8 +11,8 @@ from samepoint.errors import Refusal
 from samepoint.importers.details import attributes_of
 from samepoint.importers.documents import Part, checked
 from samepoint.importers.failed_rows import KILLED
-from samepoint.importers.imported import Comment, Imported, plain_text, reviewer_of, span_between
-from samepoint.records import Details
+from samepoint.importers.imported import Imported, plain_text, reviewer_of, span_between
+from samepoint.records import Details, Finding
 from samepoint.storage import files
 from samepoint.storage.tabular import read_text
 
@@ -147,12 +147,12 @@ class _Log(Part):
     runs: list[_ToolRun] = []  # null where the tool failed before it began one
 
 
-def read(path: Path, imported: Imported) -> list[Comment] | None:
+def read(path: Path, imported: Imported) -> list[Finding] | None:
     """None if the tool failed: that review is not measured, where an empty list of results scores 0."""
     return findings_in(files.parse_json(path, read_text(path, imported.reading)), path, imported)
 
 
-def findings_in(document: Any, path: Path, imported: Imported) -> list[Comment] | None:
+def findings_in(document: Any, path: Path, imported: Imported) -> list[Finding] | None:
     log = checked(_Log, document, path, _EXPECTED)
     if "runs" not in document:
         raise Refusal(f"{path}: has no runs at its top. Give {_EXPECTED}.")
@@ -216,16 +216,16 @@ def _text(result: _Result, tool: _Tool, edition: int) -> str:
     return plain_text(re.sub(r"\{\{|\}\}|\{(\d{1,9})\}", filled, template))
 
 
-def _finding(text: str, result: _Result, run: _ToolRun) -> Comment:
+def _finding(text: str, result: _Result, run: _ToolRun) -> Finding:
     said = {"rule": result.rule_id or result.rule.id, "severity": str(result.level or "")}
     details = Details(attributes=attributes_of(said))
     if not result.locations:
-        return Comment("", None, text, details=details)
+        return Finding("", None, text, details=details)
     place = result.locations[0].physical_location
     artifact, listed = place.artifact_location, _at(run.artifacts, place.artifact_location.index)
     first = max(place.region.start_line, 0)
     file = _path(listed.location if listed and not artifact.uri else artifact, run)
-    return Comment(file, first or None, text, span_between(first, place.region.end_line), details=details)
+    return Finding(file, first or None, text, span_between(first, place.region.end_line), details=details)
 
 
 def _path(artifact: _Artifact, run: _ToolRun) -> str:

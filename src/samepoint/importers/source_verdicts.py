@@ -37,7 +37,7 @@ def write_verdicts(imported: Imported, own: Cells, staying: Cells) -> None:
 def _pair_ids(cells: Cells) -> Iterator[str]:
     for name, review in cells.items():
         for thread in review.threads:
-            yield from (pair_id(name, thread.id, one.number, thread.comment, one.message) for one in review.findings)
+            yield from (pair_id(name, thread.id, one.number, thread.comment, one.text) for one in review.findings)
 
 
 def _decisions(cells: Cells) -> Iterator[tuple[str, tuple[str, str]]]:
@@ -46,5 +46,5 @@ def _decisions(cells: Cells) -> Iterator[tuple[str, tuple[str, str]]]:
             if (matches := review.decided.get(thread.comment or "")) is not None:
                 otherwise = "Another finding was recorded as the best match." if matches else "No match was recorded."
                 for one in review.findings:
-                    verdict = SAME if one.message in matches else NOT_SAME, matches.get(one.message, otherwise)
-                    yield pair_id(name, thread.id, one.number, thread.comment, one.message), verdict
+                    verdict = SAME if one.text in matches else NOT_SAME, matches.get(one.text, otherwise)
+                    yield pair_id(name, thread.id, one.number, thread.comment, one.text), verdict

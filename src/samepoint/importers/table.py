@@ -16,9 +16,9 @@ from samepoint.importers.columns import PLACE, Tables, has_any, lines_of, requir
 from samepoint.importers.details import DETAIL_COLUMNS, DetailReader
 from samepoint.importers.doubles import Occurrence, check_repeats, refuse_given_twice
 from samepoint.importers.failed_rows import NAME_THE_TEXTS, take_failed
-from samepoint.importers.imported import Comment, Imported, ImportedReview, plain_text, reviewer_of
+from samepoint.importers.imported import Imported, ImportedReview, plain_text, reviewer_of
 from samepoint.importers.thread_table import THREAD_COLUMNS, read_threads
-from samepoint.records import UNSPECIFIED, Thread
+from samepoint.records import UNSPECIFIED, Finding, Thread
 from samepoint.storage.tabular import TableRow, TableSource
 from samepoint.wording import count, some
 
@@ -29,14 +29,14 @@ _TELLS_RUNS_APART = re.compile(
     r"(rep|run|attempt|trial|seed|repeat|release|version|variant|reviewer|tool|bot|agent)(.?(id|no|num\w*|name))?"
 )
 
-FindingsByReview = dict[ReviewKey, list[Comment]]
+FindingsByReview = dict[ReviewKey, list[Finding]]
 
 
 class _ReviewPart(NamedTuple):
     """A row of a table, or a file that is one review."""
 
     review: ReviewKey
-    findings: list[Comment]
+    findings: list[Finding]
     where: str
     names_its_arm: bool = False
 
@@ -141,7 +141,7 @@ def _reviews(
                         "The reviewer is named after the file, so rename one, or add a column named arm or rep."
                     )
                 joined[key] = source
-            occurrences += [Occurrence((key, one.message), source, where, one.file, one.line) for one in findings]
+            occurrences += [Occurrence((key, one.text), source, where, one.file, one.line) for one in findings]
             reviews.setdefault(key, []).extend(findings)
     tables.imported.notes += check_repeats("finding", occurrences)
     for arm, key in {key.arm: key for key in joined}.items():
@@ -177,7 +177,7 @@ def _parts(
     for line, review, known in zip(lines, reviews, further, strict=True):
         tables.note_date(line)
         message, (number, spans) = plain_text(line["message"]), lines_of(line)
-        findings = [Comment(line["file"], number, message, spans, details=known)] if message else []
+        findings = [Finding(line["file"], number, message, spans, details=known)] if message else []
         yield _ReviewPart(review, findings, line.where, "arm" in columns)
     if not lines:
         imported.arms.add(source.stem)

@@ -11,12 +11,12 @@ from samepoint.batch.pairs import MAX_TEXT
 from samepoint.doubts import PEOPLE, DoubtKind, Oddity
 from samepoint.importers.cleaning import clean
 from samepoint.importers.dressing import raises_nothing
-from samepoint.importers.imported import UNMEASURED, Comment, Imported, ImportedReview
+from samepoint.importers.imported import UNMEASURED, Imported, ImportedReview
 from samepoint.importers.outcomes import is_a_failure, is_a_notice, is_all_clear, is_off_the_code, may_be_a_notice
 from samepoint.importers.processes import map_in_processes
 from samepoint.importers.replies import with_masked_replies
 from samepoint.importers.splitting import split
-from samepoint.records import USEFUL, Thread
+from samepoint.records import USEFUL, Finding, Thread
 from samepoint.wording import count
 
 # What a spreadsheet or a program writes in place of a text.
@@ -56,7 +56,7 @@ def _edit(original: str, raw: bool, edition: int) -> Edit:
 
 
 def _texts_of(review: ImportedReview) -> list[str]:
-    return [*(one.comment or "" for one in review.threads), *(one.message for one in review.findings), *review.decided]
+    return [*(one.comment or "" for one in review.threads), *(one.text for one in review.findings), *review.decided]
 
 
 class _Editor:
@@ -96,13 +96,13 @@ class _Editor:
             )
         return self._threads[id(threads)]
 
-    def findings(self, comment: Comment, review: ImportedReview) -> list[Comment]:
-        edit = self._measured(comment.message)
+    def findings(self, comment: Finding, review: ImportedReview) -> list[Finding]:
+        edit = self._measured(comment.text)
         if comment.file or edit.is_review:  # one off the code that is all dressing is a status line
-            self._check_for_loss(review.row.arm, comment.message)
+            self._check_for_loss(review.row.arm, comment.text)
         if not edit.is_review or self._is_only_an_all_clear(comment, review):
             where = f"{review.row.arm} on {review.task}"
-            self.imported.leave_out("reviewers' comments with no review in them", where, comment.message)
+            self.imported.leave_out("reviewers' comments with no review in them", where, comment.text)
             return []
         issues = edit.issues
         if self.imported.habits.split is None:
@@ -113,18 +113,18 @@ class _Editor:
         details = with_masked_replies(comment.details, review.row.arm)
         if len(texts) > 1 and details.rating == USEFUL:  # one useful part is enough for that, and which is not known
             details = replace(details, rating=None)
-        return [Comment(comment.file, comment.line, _bounded(text), comment.spans, details=details) for text in texts]
+        return [Finding(comment.file, comment.line, _bounded(text), comment.spans, details=details) for text in texts]
 
-    def _is_only_an_all_clear(self, comment: Comment, review: ImportedReview) -> bool:
+    def _is_only_an_all_clear(self, comment: Finding, review: ImportedReview) -> bool:
         habits = self.imported.habits
         is_alone = len(review.findings) == 1 and not comment.file
-        return is_alone and not habits.raw and habits.edition > 2 and is_all_clear(comment.message)
+        return is_alone and not habits.raw and habits.edition > 2 and is_all_clear(comment.text)
 
     def review(self, review: ImportedReview) -> ImportedReview:
-        made = [(one.message, self.findings(one, review)) for one in review.findings]
+        made = [(one.text, self.findings(one, review)) for one in review.findings]
         decided = {
             _bounded(self.edits[thread].text): {
-                new.message: why[old] for old, parts in made if old in why for new in parts
+                new.text: why[old] for old, parts in made if old in why for new in parts
             }
             for thread, why in review.decided.items()
         }
@@ -133,19 +133,19 @@ class _Editor:
             self.imported.unfinished.add(review.key)
             self.seen["notices"] += len(findings)
             for finding in findings:
-                self.imported.leave_out(UNMEASURED, f"{review.row.arm} on {review.task}", finding.message)
+                self.imported.leave_out(UNMEASURED, f"{review.row.arm} on {review.task}", finding.text)
         return replace(review, threads=self.threads(review.threads), findings=findings, decided=decided)
 
-    def _shows_no_review(self, review: ImportedReview, findings: Sequence[Comment]) -> bool:
+    def _shows_no_review(self, review: ImportedReview, findings: Sequence[Finding]) -> bool:
         """It held no all-clear, and cleaning left at most notices. Where a row gives places, less makes a notice."""
         is_notice = is_a_notice
         if self.placed[review.row.arm] > 0 and not any(one.file for one in findings):
             is_notice = is_off_the_code if self.imported.habits.edition > 2 else may_be_a_notice
-        loose = [finding.message for finding in findings if (finding.line or 1) == 1]  # a harness may need some line
+        loose = [finding.text for finding in findings if (finding.line or 1) == 1]  # a harness may need some line
         if any(len(text) < 100 and is_a_failure(text) for text in loose):
             return True
-        has_only_notices = all(not finding.line and is_notice(finding.message) for finding in findings)
-        return has_only_notices and not any(is_all_clear(comment.message) for comment in review.findings)
+        has_only_notices = all(not finding.line and is_notice(finding.text) for finding in findings)
+        return has_only_notices and not any(is_all_clear(comment.text) for comment in review.findings)
 
 
 def _bounded(text: str) -> str:

@@ -55,7 +55,7 @@ def write_batch(
     for name in named.keys() - before:
         if (out / name).exists():
             raise Refusal(f"{out / name}: was not written by samepoint import. Move it, or give another --out.")
-    cells = with_their_ids(out, named, earlier.cells)
+    cells = with_their_ids(out, named, earlier.cells, earlier.departed)
     own = {name: review for name, review in cells.items() if name not in staying}
     reviewed = {review.task for review in cells.values()}
     unreviewed = {task: threads for task, threads in imported.unreviewed.items() if task not in reviewed}

@@ -11,11 +11,11 @@ import logging
 import sys
 from collections.abc import Iterable
 
-from samepoint.errors import stopping_signals
 from samepoint.judging.job import carry_out
 from samepoint.judging.judges import JUDGES, HostedKind
 from samepoint.judging.order import Order, Receipt
 from samepoint.memory import collect_garbage_rarely
+from samepoint.signals import stopping_signals
 from samepoint.storage import stored
 
 

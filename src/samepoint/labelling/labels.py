@@ -7,7 +7,7 @@ from pathlib import Path
 
 from samepoint.batch.layout import LABELLERS
 from samepoint.batch.pairs import pair_id, widest_pairs
-from samepoint.batch.scan import Batch
+from samepoint.batch.scan import Batch, scan_batch
 from samepoint.doubts import Doubt
 from samepoint.errors import Refusal
 from samepoint.labelling.answer_files import FileRow, Form
@@ -89,6 +89,16 @@ def find_pairs(batch: Batch, ids: Iterable[str]) -> dict[str, tuple[Cell, Pair]]
             break
         found |= {pair.id: (cell, pair) for pair in widest_pairs(cell) if pair.id in wanted}
     return {name: (cell, pair) for name, (cell, pair) in found.items() if pair.comment is not None}
+
+
+def count_outdated(root: Path) -> int:
+    """The labelled pairs that the batch no longer has. A run refuses those, until `resheet` sets them aside."""
+    store = label_store(root)
+    try:
+        labelled = {answer.item for answer in store.read(store.files()).standing}
+    except Refusal:  # the run says what is wrong with that file
+        return 0
+    return len(labelled - find_pairs(scan_batch(root), labelled).keys()) if labelled else 0
 
 
 def read_labels(paths: Sequence[Path], batch: Batch) -> Labels:

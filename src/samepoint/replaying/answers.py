@@ -14,8 +14,8 @@ from samepoint.errors import Refusal
 from samepoint.importers import rdjson, sarif
 from samepoint.importers.details import attributes_of
 from samepoint.importers.failed_rows import stated_failure
-from samepoint.importers.imported import Comment, Imported, plain_text, span_between
-from samepoint.records import Details, Json
+from samepoint.importers.imported import Imported, plain_text, span_between
+from samepoint.records import Details, Finding, Json
 from samepoint.replaying.validation import first_mistake
 from samepoint.storage import files
 from samepoint.storage.tabular import Reading
@@ -65,7 +65,7 @@ class StrictAnswer:
 
 
 class Reported(NamedTuple):
-    findings: list[Comment]
+    findings: list[Finding]
     cost_usd: float | None = None
 
 
@@ -193,17 +193,17 @@ def _line(given: str | float | None) -> int:
     return int((given.strip() if isinstance(given, str) else given) or 0)
 
 
-def _finding(item: Json) -> Comment:
+def _finding(item: Json) -> Finding:
     line, first, last = (_line(item.get(key)) for key in _LINES)
     others = {
         key.lower(): str(value)
         for key, value in item.items()
         if key not in ("file", "message", *_LINES) and isinstance(value, str | int | float)
     }
-    return Comment(
+    return Finding(
         file=item.get("file") or "",
         line=line or first or last or None,
-        message=plain_text(item["message"]),
+        text=plain_text(item["message"]),
         spans=span_between(first or line, last or line),
         details=Details(attributes=attributes_of(others)),
     )

@@ -14,8 +14,9 @@ from samepoint.errors import Refusal
 from samepoint.importers import grading
 from samepoint.importers.history.code import ChangedCode
 from samepoint.importers.hunks import Place
-from samepoint.importers.imported import Comment, ImportedReview
+from samepoint.importers.imported import ImportedReview
 from samepoint.importers.replayed_cells import threads_of, write_replayed_cell
+from samepoint.records import LOCATIONS, Finding
 from samepoint.replaying.answers import read_answer, reported_cost
 from samepoint.replaying.supervisor import ENDED, RAW_ANSWER, Ended
 from samepoint.storage import files, stored
@@ -52,11 +53,11 @@ def take_in(batch: Path, review: Replayed, change: Change, ended: Ended, shelf: 
     spent = {name: value for name, value in (("cost_usd", cost), ("seconds", ended.seconds)) if value is not None}
     placed = _placed(batch, change, findings, ended.workspace or "") if findings else []
     made = replace(made, findings=_named(review.task, placed), spent=spent)
-    write_replayed_cell(folder, made, grading.locations(made, {made.row: grading.LOCATIONS.index("lines")}))
+    write_replayed_cell(folder, made, grading.locations(made, {made.row: LOCATIONS.index("lines")}))
     return Attempt(None, cost)
 
 
-def _placed(batch: Path, change: Change, findings: Sequence[Comment], workspace: str) -> list[Comment]:
+def _placed(batch: Path, change: Change, findings: Sequence[Finding], workspace: str) -> list[Finding]:
     """With paths from the repository's root, and the code under each."""
     with opened_trees(batch) as trees:
         code = ChangedCode(trees, change)
@@ -67,7 +68,7 @@ def _placed(batch: Path, change: Change, findings: Sequence[Comment], workspace:
         replace(
             finding,
             file=path,
-            message=finding.message.replace(f"{workspace}/", "")[: MAX_TEXT + 1],
+            text=finding.text.replace(f"{workspace}/", "")[: MAX_TEXT + 1],
             details=replace(finding.details, code=hunk),
         )
         for finding, path, hunk in zip(findings, paths, hunks, strict=True)
@@ -83,12 +84,12 @@ def _path_in(tree: Container[str], written: str, workspace: str) -> str:
     return next((rest for rest in rests[: None if path.startswith("/") else 1] if rest in tree), path)
 
 
-def _named(task: str, findings: Sequence[Comment]) -> tuple[Comment, ...]:
+def _named(task: str, findings: Sequence[Finding]) -> tuple[Finding, ...]:
     """A rating passes to another release only for the same words about the same code."""
     seen = Counter[str]()
     named = []
     for number, finding in enumerate(findings):
-        said = files.digest([task, finding.file, finding.line, finding.details.code, finding.message])
+        said = files.digest([task, finding.file, finding.line, finding.details.code, finding.text])
         seen[said] += 1
         named.append(replace(finding, number=number, kept_id=f"f{files.digest([said, seen[said]])[:16]}"))
     return tuple(named)

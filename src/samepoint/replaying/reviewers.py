@@ -100,10 +100,10 @@ def _reviewer(path: Path, name: str, entry: ReviewerEntry) -> Reviewer:
         words = shlex.split(entry.command) if isinstance(entry.command, str) else entry.command
     except ValueError as error:
         raise Refusal(f"{where}: its command cannot be split ({error}). Mend its quotes, or give a list.") from None
-    for word in (word for word in words if "{changed}" in word and word != "{changed}"):
+    if word := next((word for word in words if "{changed}" in word and word != "{changed}"), None):
         raise Refusal(f"{where}: `{word[:60]}` has {{changed}} inside it. That is several arguments, so set it apart.")
-    for variable in (variable for variable in entry.env if not os.environ.get(variable)):
-        raise Refusal(f"{where} is to get the variable {variable}, which is not set. Set it, or take it out of `env`.")
+    if unset := [variable for variable in entry.env if not os.environ.get(variable)]:
+        raise Refusal(f"{where} is to get the variable {unset[0]}, which is not set. Set it, or take it out of `env`.")
     program = _program(where, words[0], here)
     named = release_files(where, words, [entry.files] if isinstance(entry.files, str) else entry.files, here)
     made_of = {os.path.relpath(path, here): files.digest_of(path) for path in named}

@@ -10,9 +10,9 @@ from functools import partial
 from typing import NoReturn
 
 from samepoint.core.asking import spend_so_far
-from samepoint.errors import stopping_signals
 from samepoint.report import screen
 from samepoint.report.summary import whole_summary
+from samepoint.signals import stopping_signals
 from samepoint.storage import stored
 from samepoint.wording import show
 from samepoint.workflow.complaints import SNAKEMAKE_LOGGER, show_estimate

@@ -26,7 +26,7 @@ class Accounts:
         own = [post for post in posts if self.is_bot(post.user) and post.reply_to is None]
         self.reviewers = {self.of(post.user) for post in own if post.venue is not Venue.CONVERSATION}
         self.reviewers |= self.named & {self.of(post.user) for post in own}
-        self.on_the_code = {self.of(post.user) for post in own if post.venue is Venue.CODE and post.comment.message}
+        self.on_the_code = {self.of(post.user) for post in own if post.venue is Venue.CODE and post.text}
         # Other dates must not turn a bot's cover notes into findings.
         self.on_the_code |= {self.of(post.user) for post in own if post.user.login in imported.habits.on_the_code}
         self.reviewers |= self.on_the_code

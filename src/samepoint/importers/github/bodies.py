@@ -56,7 +56,7 @@ def places_in(post: Posted) -> list[Place]:
     """Those of its findings whose commit is known."""
     if post.reply_to is not None:
         return []
-    items = () if post.venue is Venue.CODE else placed_items(post.comment.message)
+    items = () if post.venue is Venue.CODE else placed_items(post.text)
     places = [post.place, *(place_of(item, post) for item in items if not item.left_out_as)]
     return [place for place in places if place and place.commit != "latest"]
 

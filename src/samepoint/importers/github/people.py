@@ -12,7 +12,7 @@ LOST_TEXT = "people's comments with no text"
 
 def leave_out(imported: Imported, why: str, post: Posted, text: str | None = None) -> None:
     where = f"{post.user.login or 'a deleted account'} on {post.task}"
-    imported.leave_out(why, where, post.comment.message if text is None else text)
+    imported.leave_out(why, where, post.text if text is None else text)
 
 
 def submitted(activity: Activity) -> list[Posted]:
@@ -42,8 +42,8 @@ def why_no_review(post: Posted, activity: Activity, accounts: Accounts) -> str |
 
 def why_no_thread(post: Posted, handles: Set[str]) -> str | None:
     """For a person's post. `handles` are the bots'."""
-    if is_command(post.comment.message.lower(), handles):
+    if is_command(post.text.lower(), handles):
         return "commands to a bot"
     if post.venue is not Venue.CODE:
         return "people's reviews and conversation, which are on no file"
-    return None if post.comment.message else LOST_TEXT
+    return None if post.text else LOST_TEXT

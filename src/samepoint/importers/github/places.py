@@ -50,8 +50,7 @@ def find_place(line: str, file: str | None = None) -> Named | None:
     text = bare(line)
     if match := next((found for found in _IN_WORDS.finditer(text) if _is_a_file(found["file"].lstrip("[("))), None):
         leads = bool(_LEAD.fullmatch(text[: match.start()]))
-        rest = line if not leads else "" if _ONLY_A_LINK.fullmatch(text[match.end() :]) else _after(line, match)
-        return Named(match["file"].lstrip("[("), *_range(match), leads, rest)
+        return Named(match["file"].lstrip("[("), *_range(match), leads, _after(line, match) if leads else line)
     if (match := _LINES_FIRST.search(text)) and _is_a_file(match["file"]):
         return Named(match["file"], *_range(match), leads=False, rest=line)
     if match := _IN_A_TAG.search(line[:_LONGEST]):
@@ -87,6 +86,8 @@ def _range(match: re.Match[str]) -> tuple[int, int]:
 
 def _after(line: str, match: re.Match[str]) -> str:
     """The match is in the bare text, and what follows keeps its markup."""
+    if _ONLY_A_LINK.fullmatch(match.string[match.end() :]):
+        return ""
     numbers = r"\D{1,6}".join(filter(None, [match["first"], match["last"]]))
     name = re.escape(match["file"][-2:])
     closing = r"[\]`*)]*(?:</\w+>)*(?:\(http[^)\s]*\))?\**\s*(?:[:,\u2013\u2014-](?:\*\*(?=\s))?)?"

@@ -11,8 +11,8 @@ from samepoint.errors import Refusal
 from samepoint.importers.details import MAX_CODE
 from samepoint.importers.documents import Part, checked
 from samepoint.importers.hunks import Place
-from samepoint.importers.imported import Comment, Imported, plain_text, pull_request_name
-from samepoint.records import NOT_USEFUL, USEFUL, Json, Span
+from samepoint.importers.imported import Imported, plain_text, pull_request_name
+from samepoint.records import NOT_USEFUL, USEFUL, Finding, Json, Span
 
 EXPECTED = "the output of `gh api --paginate repos/OWNER/REPO/pulls/N/comments`"
 
@@ -39,7 +39,7 @@ class Posted:
     id: RecordId
     venue: Venue
     user: User
-    comment: Comment
+    comment: Finding  # its words and their place, whoever wrote them
     reply_to: RecordId | None
     review_id: RecordId | None  # of a comment on the code
     commit: str | None  # of a review
@@ -48,6 +48,10 @@ class Posted:
     code: str | None
     rating: str | None  # by its reactions
     time: str  # as GitHub writes it, so that texts sort as times do; empty if it is not known
+
+    @property
+    def text(self) -> str:
+        return self.comment.text
 
 
 class PullListing(NamedTuple):
@@ -68,6 +72,12 @@ class _UserRecord(Part):
 class _Reactions(Part):
     up: int = Field(default=0, alias="+1")
     down: int = Field(default=0, alias="-1")
+
+    @property
+    def rating(self) -> str | None:
+        if self.up == self.down:
+            return None
+        return USEFUL if self.up > self.down else NOT_USEFUL
 
 
 class _Record(Part):
@@ -140,7 +150,6 @@ class Activity:
             )
         self.imported.left_out["records given twice"] += (task, venue, record.id) in self.posts
         self.imported.did_not_use("fields", (name for name in record.unread if not name.endswith("_at")))
-        votes = record.reactions.up - record.reactions.down
         self.posts[task, venue, record.id] = Posted(
             task=task,
             id=record.id,
@@ -153,7 +162,7 @@ class Activity:
             state=record.state.upper() if venue is Venue.REVIEW else "",
             place=_place(record),
             code=record.diff_hunk[-MAX_CODE - 1 :] or None,
-            rating=USEFUL if votes > 0 else NOT_USEFUL if votes < 0 else None,
+            rating=record.reactions.rating,
             time=_time(record, "created_at") or _time(record, "submitted_at"),
         )
         return self.posts[task, venue, record.id]
@@ -195,11 +204,11 @@ def _venue(record: _Record) -> Venue | None:
     return Venue.CONVERSATION if record.issue_url else None
 
 
-def _comment(record: _Record) -> Comment:
+def _comment(record: _Record) -> Finding:
     """A line means something only in one commit, and on one side of its diff."""
     text, line = plain_text(record.body), record.line or record.original_line
     if record.subject_type.lower() == "file" or line <= 0:  # GitHub gives a whole file the line 1
-        return Comment(record.path or "", None, text)
+        return Finding(record.path or "", None, text)
     one_side = record.start_side in ("", record.side)
     ranges = [(record.commit_id, record.start_line, record.line)]
     if record.original_line or record.original_commit_id == "original":
@@ -209,4 +218,4 @@ def _comment(record: _Record) -> Comment:
         for commit, first, last in ranges
         if last
     }
-    return Comment(record.path or "", line, text, tuple(sorted(spans)))
+    return Finding(record.path or "", line, text, tuple(sorted(spans)))

@@ -90,9 +90,7 @@ def possible_bots(threads: Mapping[str, Sequence[Posted]]) -> Iterator[Doubt]:
 
 def _may_be_bots(posts: Sequence[Posted]) -> list[str]:
     total = Counter(post.user.login for post in posts if post.user.login)
-    with_state = Counter(
-        post.user.login for post in posts if "<!--" in post.comment.message and "`" not in post.comment.message
-    )
+    with_state = Counter(post.user.login for post in posts if "<!--" in post.text and "`" not in post.text)
     return sorted(name for name in total if BOT_NAME.fullmatch(name.lower()) or with_state[name] > total[name] / 2)
 
 
@@ -100,7 +98,7 @@ def _on_other_commits(reviews: Sequence[ImportedReview]) -> int:
     apart = set()
     for review in reviews:
         frames = {span.frame.partition(":")[0] for finding in review.findings for span in finding.spans}
-        for thread in review.threads if frames else ():
+        for thread in review.threads if frames and "" not in frames else ():
             if thread.spans and frames.isdisjoint(span.frame.partition(":")[0] for span in thread.spans):
                 apart.add((review.task, thread.id))
     return len(apart)

@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -18,9 +17,9 @@ from samepoint.importers.github.people import leave_out, submitted, why_no_revie
 from samepoint.importers.github.records import Activity, Posted, RecordId, User, Venue
 from samepoint.importers.github.shared_logins import shared_login_doubts, under_their_own_names
 from samepoint.importers.github.visits import Visit
-from samepoint.importers.imported import UNMEASURED, Comment, ImportedReview
+from samepoint.importers.imported import UNMEASURED, ImportedReview
 from samepoint.importers.replies import masked
-from samepoint.records import UNSPECIFIED, Details, Row, Thread
+from samepoint.records import UNSPECIFIED, Details, Finding, Row, Thread
 
 _STRUCK_OUT = re.compile(r"^(?=.*(?:[✓✅☑✔]|\b(?:Resolved|Addressed)\b))(.*?)(?:<s>|~~)(.+?)(?:</s>|~~)(.*)$", re.M)
 _SETTLED = re.compile(r" *(<code>[✓✅] ?(Resolved|Addressed)</code>|[✓✅] ?(Resolved|Addressed)\b|[☑✔]\ufe0f?)")
@@ -73,14 +72,14 @@ class _Sorter:
 
     def _take_from_a_bystander(self, post: Posted) -> str:
         """One that only ever declined to review is a reviewer all the same, and must not drop out of a gate."""
-        text = post.comment.message
+        text = post.text
         if "review" in text.lower() and outcomes.is_a_notice(text):
             self.imported.unfinished.add(ReviewKey(post.task, post.user.login))
             return UNMEASURED
         return "comments by bots that do not review"
 
     def _take_from_a_bot(self, post: Posted) -> str | None:
-        text = post.comment.message
+        text = post.text
         if not text and post.venue is Venue.CODE:  # GitHub takes none, so an export has lost it
             self.imported.unfinished.add(ReviewKey(post.task, self.arms.of(post.user)))
         if not text and (post.venue is not Venue.REVIEW or (post.task, post.id) in self.wrappers):
@@ -98,8 +97,8 @@ class _Sorter:
 
     def _take_cover_note(self, post: Posted, visit: Visit) -> None:
         visit.notes.append(post)
-        items = placed_items(post.comment.message)
-        in_a_notice = "places in a notice" if items and outcomes.is_a_failure(post.comment.message) else None
+        items = placed_items(post.text)
+        in_a_notice = "places in a notice" if items and outcomes.is_a_failure(post.text) else None
         for item in items:
             if why := item.left_out_as or in_a_notice:
                 self._leave_out(why, post, item.text)
@@ -108,7 +107,7 @@ class _Sorter:
 
     def _take_whole_text(self, post: Posted, visit: Visit) -> None:
         """It is one finding with no place. Only a line that it names, or its state, shows that the bot reviewed."""
-        text, habits = post.comment.message, self.imported.habits
+        text, habits = post.text, self.imported.habits
         # Where the batch may have such a text as a finding already, it stays one.
         takes_all = habits.bodies == "all" or habits.edition < 3
         may_clear = not takes_all or (habits.edition > 1 and len(text.split()) <= 12)
@@ -121,26 +120,27 @@ class _Sorter:
         else:
             visit.unsure.append(post)
 
-    def _finding(self, post: Posted) -> Comment:
+    def _finding(self, post: Posted) -> Finding:
         replies = self.replies.get((post.task, post.id), ())
         by_people = [reply for reply in replies if not self.accounts.is_bot(reply.user)]
         details = Details(
             rating=post.rating,
             code=end_of_hunk(post.code or ""),
-            replies=within_limits(masked(reply.comment.message, self.handles) for reply in by_people),
+            replies=within_limits(masked(reply.text, self.handles) for reply in by_people),
             later_diff=self.activity.later_diffs.get((post.task, post.place)) if post.place else None,
         )
-        habits, text = self.imported.habits, post.comment.message
+        habits, text = self.imported.habits, post.text
         as_first_posted = text if habits.raw or habits.edition == 1 else _without_strikes(text)
-        return replace(post.comment, message=as_first_posted, details=details)
+        return replace(post.comment, text=as_first_posted, details=details)
 
-    def _findings_of(self, visit: Visit, threads: Sequence[Thread]) -> tuple[Comment, ...]:
-        findings = [*visit.findings, *map(self._finding, visit.unsure)]
-        for post in visit.notes:
-            self._leave_out("cover notes, apart from their items" if post.comment.message else "empty reviews", post)
-        for finding, post, is_a_repeat in visit.item_findings(threads, self.activity.later_diffs):
+    def _findings_of(self, visit: Visit) -> tuple[Finding, ...]:
+        taken, notes = (visit.unsure, visit.notes) if visit.findings else ([], [*visit.notes, *visit.unsure])
+        findings = [*visit.findings, *map(self._finding, taken)]
+        for post in notes:
+            self._leave_out("cover notes, apart from their items" if post.text else "empty reviews", post)
+        for finding, post, is_a_repeat in visit.item_findings(self.activity.later_diffs):
             if is_a_repeat:
-                self._leave_out("items that a body lists again", post, finding.message)
+                self._leave_out("items that a body lists again", post, finding.text)
             else:
                 findings.append(finding)
         return tuple(findings)
@@ -160,7 +160,7 @@ class _Sorter:
                     for post in (*visit.unsure, *visit.notes, *(post for _, post in visit.items)):
                         self._leave_out(UNMEASURED, post)
                 elif visit or imported.habits.silence_is_a_review:
-                    findings = self._findings_of(visit or Visit(), threads)
+                    findings = self._findings_of(visit or Visit())
                     imported.reviews.append(ImportedReview(task, Row(arm, UNSPECIFIED), 1, threads, findings))
                     imported.unreviewed.pop(task, None)
                 else:
@@ -189,7 +189,7 @@ def _declines(text: str) -> bool:
 
 def _thread(post: Posted) -> Thread:
     comment = post.comment
-    return Thread(post.id, comment.file, comment.line, comment.message, post.code, comment.spans)
+    return Thread(post.id, comment.file, comment.line, comment.text, post.code, comment.spans)
 
 
 def _without_strikes(text: str) -> str:

@@ -19,7 +19,7 @@ def under_their_own_names(posts: Sequence[Posted], habits: Habits) -> list[Poste
     shared = [post for post in posts if marks and is_named(post.user.login, (ACTIONS, *habits.bot))]
     names: dict[tuple[str, Venue, RecordId], str] = {}
     for name, mark in sorted(marks, key=lambda entry: len(entry[1])):  # the longest mark has the last word
-        names |= {_unit(post): name for post in shared if mark in post.comment.message}
+        names |= {_unit(post): name for post in shared if mark in post.text}
     users = {id(post): User(names[_unit(post)], None, True) for post in shared if _unit(post) in names}
     return [replace(post, user=users[id(post)]) if id(post) in users else post for post in posts]
 
@@ -37,7 +37,7 @@ def _unit(post: Posted) -> tuple[str, Venue, RecordId]:
 
 def shared_login_doubts(posts: Sequence[Posted], habits: Habits, arms: Set[str]) -> Iterator[Doubt]:
     """There is none if each of its posts has the same hidden marks, or the same last line."""
-    texts = [post.comment.message for post in posts if post.user.login == ACTIONS and post.reply_to is None]
+    texts = [post.text for post in posts if post.user.login == ACTIONS and post.reply_to is None]
     marks = {frozenset(re.findall(r"<!--\W*([^\d>]{1,60})", text)) or text.rpartition("\n")[2] for text in texts} - {""}
     # A notice with no mark would leave its reviewer silent, and so at 0.
     may_be_theirs = bool(marks and habits.reviewer and habits.silence_is_a_review)

@@ -109,8 +109,8 @@ def _keep_trees(trees: Trees, history: MergedPulls, clones: Mapping[Path, Clone]
         if wanted := lacking & {tree for one in changes if one for tree in (one.before, one.after)}:
             trees.add_pack(clone.pack(wanted))
             lacking -= wanted
-    for task in (task for task, one in benchmark.changes.items() if lacking & {one.before, one.after}):
-        raise Refusal(f"{task}: its code is gone from the batch. Import it again, with --clone PATH.")
+    if gone := [task for task, one in benchmark.changes.items() if lacking & {one.before, one.after}]:
+        raise Refusal(f"{gone[0]}: its code is gone from the batch. Import it again, with --clone PATH.")
     trees.keep_in_one_pack(set(every) - lacking)
 
 

@@ -31,7 +31,7 @@ def pulls_from_github(wanted: Wanted, clone: Path, imported: Imported) -> Merged
     by_bots: dict[str, list[Posted]] = defaultdict(list)
     handles = accounts.handles
     for post in posts:
-        if accounts.of(post.user) in accounts.reviewers and post.comment.message:
+        if accounts.of(post.user) in accounts.reviewers and post.text:
             by_bots[post.task].append(post)
         why = why_no_review(post, activity, accounts)
         why = why or ("comments by bots" if accounts.is_bot(post.user) else why_no_thread(post, handles))
@@ -57,7 +57,7 @@ def _pull(task: str, clone: Path, listed: PullListing, posts: Sequence[Posted], 
                 id=str(post.id),  # as a table gives it, so that labels outlive an import of comments.tsv
                 file=place.file,
                 line=place.last,
-                comment=post.comment.message,
+                comment=post.text,
                 code=post.code,
                 spans=span_between(place.first, place.last),
                 attributes=(("bot_spoke_first", spoke_first),) if is_known else (),

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from samepoint.batch.pairs import pair_id
-from samepoint.importers.imported import Comment, ImportedReview
+from samepoint.importers.imported import ImportedReview
 from samepoint.importers.naming import cell_namer, inherited_names, name_threads, with_free_numbers
-from samepoint.records import UNSPECIFIED, Cell, Row, Thread
+from samepoint.records import UNSPECIFIED, Cell, Finding, Row, Thread
 from samepoint.storage.files import digest
 
 
@@ -20,7 +20,7 @@ class ListedPair(ImportedReview):
 
     @classmethod
     def of(cls, group: str, comment: str, finding: str, label: str | None = None, note: str = "") -> "ListedPair":
-        threads, findings = (Thread("", "", None, comment),), (Comment("", None, finding),)
+        threads, findings = (Thread("", "", None, comment),), (Finding("", None, finding),)
         gold = f"gold-{digest(comment)[:12]}.json"
         return cls(
             group,
@@ -41,7 +41,7 @@ class ListedPair(ImportedReview):
 
     @property
     def texts(self) -> tuple[str, str]:
-        return self.threads[0].comment or "", self.findings[0].message
+        return self.threads[0].comment or "", self.findings[0].text
 
     def id_in(self, cell: str) -> str:
         return pair_id(cell, self.threads[0].id, 0, *self.texts)
