@@ -57,5 +57,5 @@ def _replay_two_releases(out: Path, example: Path) -> None:
     if not (batch / BENCHMARK).exists():
         api.import_history(threads=comments, clone=clone, out=batch)
     for release in ("thorough", "terse"):
-        for failed in api.replay(batch, reviewers=example / f"{release}.yaml").failed:
-            raise Stopped(f"The demo's reviewer failed: {failed.cause}. See {failed.log}")
+        if failed := api.replay(batch, reviewers=example / f"{release}.yaml").failed:
+            raise Stopped(f"The demo's reviewer failed: {failed[0].cause}. See {failed[0].log}")

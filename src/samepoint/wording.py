@@ -47,9 +47,13 @@ def shortened(name: str, most: int) -> str:
 
 def text_width(text: str, font_size: float) -> float:
     """A guess on the wide side, for laying out a plot."""
-    return font_size * sum(
-        1.0 if ord(char) > 0x2000 or char in "mwMW@" else 0.72 if char.isupper() else 0.64 for char in text
-    )
+    return font_size * sum(map(_width_in_ems, text))
+
+
+def _width_in_ems(char: str) -> float:
+    if ord(char) > 0x2000 or char in "mwMW@":
+        return 1.0
+    return 0.72 if char.isupper() else 0.64
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

@@ -75,7 +75,7 @@ def _mean_tally(reps: Sequence[Scored], measure: Measure) -> tuple[float, float]
 
 
 def doubts_about_dates(evidence: Evidence) -> Iterator[Doubt]:
-    settings, at_any_time = evidence.settings, evidence.narrowed(since=None, until=None)
+    settings, at_any_time = evidence.settings, evidence.at_any_time
     if settings.since is None and settings.until is None:
         return
     tasks = {scored.cell.task for scored in at_any_time.cells} | {review.task for review in at_any_time.unread}

@@ -152,6 +152,10 @@ class Evidence:
         """As if the run had been given these settings."""
         return replace(self, settings=replace(self.settings, **selection))
 
+    @cached_property
+    def at_any_time(self) -> "Evidence":
+        return self.narrowed(since=None, until=None)
+
     @property
     def wide(self) -> bool:
         return self.settings.wide

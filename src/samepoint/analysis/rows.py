@@ -148,7 +148,7 @@ def _fate(scored: Scored) -> Fate:
 def _stays_unjudged(scored: Scored) -> bool:
     if scored.awaited or scored.tally.found is not None:
         return False
-    return _fate(scored) is Fate.UNJUDGED or any(outcome.label is None for _, outcome in scored.judged.pairs)
+    return any(outcome.label is None for _, outcome in scored.judged.pairs)
 
 
 def coverage(evidence: Evidence) -> list[Coverage]:

@@ -58,7 +58,9 @@ def _renamings(columns: object) -> list[str] | None:
 
 
 def _day(given: object) -> str | None:
-    return f"{given:%Y-%m-%d}" if isinstance(given, date) else None if given is None else str(given)
+    if isinstance(given, date):
+        return f"{given:%Y-%m-%d}"
+    return None if given is None else str(given)
 
 
 def import_table(

@@ -198,9 +198,9 @@ def refuse_idle_gate(settings: Settings, batches: Sequence[Batch], baseline: str
 
 def refuse_an_unready_benchmark(settings: Settings, batches: Sequence[Batch]) -> None:
     own, digests = batches[0], dict[str, str]()
-    for key in (key for key in ("reviewers", "reps", "limit") if key in settings.given):
+    if stray := [key for key in ("reviewers", "reps", "limit") if key in settings.given]:
         raise Refusal(
-            f"{key}= is for the target replay, and this run would score the earlier reviews. Name that target."
+            f"{stray[0]}= is for the target replay, and this run would score the earlier reviews. Name that target."
         )
     if not own.finished and (own.root / BENCHMARK).exists():
         raise Refusal(f"{own.root}: has no finished review yet. Run the target replay first, with reviewers=FILE.")

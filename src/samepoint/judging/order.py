@@ -87,8 +87,10 @@ def count_shards(whole: Order, wanted: int) -> int:
     limits = [wanted, whole.concurrency, max(len(one.requests) for one in whole.assignments)]
     if whole.max_usd is not None and wanted > 1:
         # What a provider's batch may still cost has to be set against the whole cap.
-        collecting = any(one.collect for one in whole.assignments)
-        limits += [1] if collecting else [int(whole.max_usd / dearest)] if (dearest := whole.dearest_call) else []
+        if any(one.collect for one in whole.assignments):
+            return 1
+        if dearest := whole.dearest_call:
+            limits.append(int(whole.max_usd / dearest))
     return max(1, min(limits))
 
 

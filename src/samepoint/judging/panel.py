@@ -11,7 +11,7 @@ from samepoint.errors import Refusal
 from samepoint.judging.asked import Asked, Material
 from samepoint.judging.identity import JudgeId
 from samepoint.judging.judges import RecordedKind, kind_of
-from samepoint.records import NOT_SAME, RELATED, SAME, UNRELATED, JudgeName, Outcome, Pair, parse_label
+from samepoint.records import NOT_SAME, RELATED, SAME, UNRELATED, JudgeName, Outcome, Pair, label_for, parse_label
 from samepoint.storage import tabular
 from samepoint.storage.files import digest
 
@@ -92,6 +92,6 @@ def count_votes(votes: Sequence[Outcome]) -> Outcome:
     if cast[SAME] <= half < cast[SAME] + cast[None]:
         missing = [vote for vote in votes if vote.label is None]
         return Outcome(error=missing[0].error, awaits=any(vote.awaits for vote in missing), votes=labels)
-    label = SAME if cast[SAME] > half else RELATED if cast[SAME] + cast[RELATED] > cast[UNRELATED] else UNRELATED
+    label = label_for(cast[SAME] > half, cast[SAME] + cast[RELATED] > cast[UNRELATED])
     speaker = max(votes, key=lambda vote: (vote.label == label, vote.label not in (None, SAME)))
     return Outcome(label, f"{cast[SAME]} of {len(votes)} say same point. {speaker.reason}", votes=labels)

@@ -123,12 +123,13 @@ def _listed(
 ) -> tuple[float, float] | None:
     import genai_prices
 
+    live = {"service_tier": tier} if tier else None
     try:
         price = genai_prices.calc_price(
             genai_prices.Usage(input_tokens=tokens_in, output_tokens=tokens_out),
             model,
             provider_id=provider,
-            price_context={"processing": "batch"} if batched else {"service_tier": tier} if tier else None,
+            price_context={"processing": "batch"} if batched else live,
         )
     except LookupError:
         return None

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from samepoint.judging.duties import JUDGE, Duty
 from samepoint.judging.requests import shape_of
-from samepoint.records import LABELS, RATING_MEANINGS, RELATED, SAME, UNRELATED, Json, RatersRating
+from samepoint.records import LABELS, RATING_MEANINGS, Json, RatersRating, label_for
 from samepoint.storage.files import too_deep
 
 _THOUGHT = r"(?:think|thinking|thought|reasoning|analysis|reflection)"
@@ -52,7 +52,7 @@ class ThreadVerdicts:
     related: tuple[int, ...]
 
     def label_of(self, finding: int) -> str:
-        return SAME if finding in self.same_point else RELATED if finding in self.related else UNRELATED
+        return label_for(finding in self.same_point, finding in self.related)
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from samepoint.doubts import Doubt
 from samepoint.report import audit, choice, differences, listed_pairs, points, screen, sentences
-from samepoint.report.reasons import namer
+from samepoint.report.reasons import namer_for
 from samepoint.report.summary import Summary, Tabulation, Work
 from samepoint.report.worded_table import WordedTable
 from samepoint.wording import printable, shortened
@@ -45,7 +45,7 @@ def _parts(summary: Summary) -> list[str | WordedTable | None]:
     run, gate = summary.run, summary.gate
     if summary.figures.lists_pairs:
         return [run.stop, *listed_pairs.about_the_judge(summary.figures), listed_pairs.verdicts(summary.figures)]
-    name = namer(entry.row for entry in summary.figures.coverage)
+    name = namer_for(summary.figures)
     measured = summary.finished
     catches = [*sentences.about_ranking(summary), None if summary.ranking else sentences.uncalibrated(summary)]
     worth, grid = sentences.about_audit(summary), screen.main_grid(summary)

@@ -7,7 +7,7 @@ from samepoint.analysis.evidence import Basis
 from samepoint.analysis.results import Analysis
 from samepoint.records import Row
 from samepoint.report import audit, points, sentences
-from samepoint.report.reasons import Namer, namer
+from samepoint.report.reasons import Namer, namer_for
 from samepoint.report.summary import Summary
 from samepoint.report.worded_table import WordedTable
 from samepoint.wording import count
@@ -25,7 +25,7 @@ class Choice(NamedTuple):
 
 def choose(summary: Summary) -> Choice | None:
     """None until some finding is known to be useful."""
-    figures, name = summary.figures, namer(entry.row for entry in summary.figures.coverage)
+    figures, name = summary.figures, namer_for(summary.figures)
     worths, additions = figures.audit, figures.additions
     if summary.audit is None or worths is None or not any(worth.useful_share.value for worth in worths.rows):
         return None

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 
 from samepoint.analysis.by_location.calibration import Calibration, Lack, Shortfall
 from samepoint.analysis.pairing import Sides
+from samepoint.analysis.results import Analysis
 from samepoint.records import UNSPECIFIED, Row
 from samepoint.stats.paired import Estimate
 from samepoint.wording import count, figure
@@ -16,6 +17,10 @@ def namer(rows: Iterable[Row]) -> Namer:
     known = set(rows)
     by_arm = len({row.model for row in known} - {UNSPECIFIED}) <= 1 and len({row.arm for row in known}) == len(known)
     return lambda row: row[0] if by_arm or row[1] == UNSPECIFIED else str(Row(*row))
+
+
+def namer_for(figures: Analysis) -> Namer:
+    return namer(entry.row for entry in figures.coverage)
 
 
 def about_models(sides: Sides) -> str | None:

@@ -31,7 +31,7 @@ from samepoint.report import (
     standings,
 )
 from samepoint.report.pages import template
-from samepoint.report.reasons import Namer, namer
+from samepoint.report.reasons import Namer, namer_for
 from samepoint.report.report_data import changes, payload
 from samepoint.report.scatter import Point, Scatter, reach_of
 from samepoint.report.summary import Summary
@@ -56,7 +56,7 @@ class LocatedComparison:
 
 def report_page(summary: Summary) -> Iterator[str]:
     figures, ranking = summary.figures, summary.figures.ranking
-    baseline, name = summary.run.settings.baseline, namer(entry.row for entry in figures.coverage)
+    baseline, name = summary.run.settings.baseline, namer_for(figures)
     has_contrasts = figures.located and sentences.ranges(figures) is None
     return template("report.html").generate(
         summary=summary,
@@ -97,7 +97,7 @@ def report_page(summary: Summary) -> Iterator[str]:
 
 def ranking_plot(summary: Summary) -> str:
     """It will be seen apart from the report, so it says what it rests on."""
-    ranking, name = summary.figures.ranking, namer(entry.row for entry in summary.figures.coverage)
+    ranking, name = summary.figures.ranking, namer_for(summary.figures)
     rows = ranking.rows if ranking else []
     labels = [shortened(printable(name(standing.row)), 48) for standing in rows]
     if ranking and rows:

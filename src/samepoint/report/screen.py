@@ -9,7 +9,7 @@ from samepoint.batch.layout import REPORT, RESULTS
 from samepoint.measures import RECALL, RECALL_CORRECTED, RECALL_FOUND, RECALL_JUDGED
 from samepoint.records import SAME
 from samepoint.report import audit, choice, differences, listed_pairs, points, sentences, standings
-from samepoint.report.reasons import Namer, namer
+from samepoint.report.reasons import Namer, namer_for
 from samepoint.report.summary import Summary, Tabulation, Work
 from samepoint.report.worded_table import WordedTable, as_lines
 from samepoint.storage.marks import Bounded
@@ -50,7 +50,7 @@ def subject(summary: Summary) -> str:
 def answer_lines(summary: Summary) -> list[str]:
     """One table, the answer and its basis, what is left out or in doubt, and one next step. The report has the rest."""
     run, figures = summary.run, summary.figures
-    name = namer(entry.row for entry in figures.coverage)
+    name = namer_for(figures)
     table, answer = _answer(summary, name)
     unranked = standings.left_out(figures.ranking, name) if figures.ranking else []
     unranked += points.left_out(figures.additions) if figures.additions else []
@@ -97,7 +97,7 @@ def _answer(summary: Summary, name: Namer) -> tuple[WordedTable, _Paragraph]:
 
 
 def main_grid(summary: Summary) -> WordedTable:
-    figures, name = summary.figures, namer(entry.row for entry in summary.figures.coverage)
+    figures, name = summary.figures, namer_for(summary.figures)
     if not figures.has_threads:
         return WordedTable([], []) if figures.audit else _volume_grid(figures, name)
     if not figures.ranking:
@@ -137,7 +137,7 @@ def _ranking_grid(ranking: Ranking, name: Namer) -> WordedTable:
 
 
 def credited_grid(figures: Analysis) -> WordedTable:
-    name = namer(entry.row for entry in figures.coverage)
+    name = namer_for(figures)
     corrected = {entry.row: entry.corrected for entry in figures.calibration or ()}
     rows = [
         [

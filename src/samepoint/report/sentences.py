@@ -10,7 +10,7 @@ from samepoint.judging.spend import Spend
 from samepoint.measures import RECALL, RECALL_FOUND, RECALL_JUDGED
 from samepoint.records import SAME
 from samepoint.report import audit, history, proven, standings
-from samepoint.report.reasons import namer, shortfall
+from samepoint.report.reasons import namer_for, shortfall
 from samepoint.report.summary import Shaping, Summary
 from samepoint.wording import count, figure, some, usd, with_interval
 
@@ -74,7 +74,7 @@ def left_out(summary: Summary) -> dict[str, list[str]]:
 
 def gaps(figures: Analysis) -> list[str]:
     """A line for each row that lacks something."""
-    name, lines = namer(entry.row for entry in figures.coverage), []
+    name, lines = namer_for(figures), []
     for entry in figures.coverage:
         if lacking := entry.tasks_lacking:
             lines.append(
@@ -130,7 +130,7 @@ def uncalibrated(summary: Summary) -> str | None:
 
 def volume(figures: Analysis) -> list[str]:
     """Why location recall disagrees with the judge, where one arm is much the wordier."""
-    name = namer(entry.row for entry in figures.coverage)
+    name = namer_for(figures)
     written = {entry.row: entry.findings_per_review for entry in figures.chance}
     deltas = {(entry.sides, entry.measure): entry.delta for entry in figures.comparisons}
     lines = []
@@ -159,7 +159,7 @@ def about_ranking(summary: Summary) -> list[str]:
 def ranking_basis(summary: Summary) -> list[str]:
     if (ranking := summary.figures.ranking) is None:
         return []
-    overcorrected = standings.overcorrected(ranking, namer(entry.row for entry in summary.figures.coverage))
+    overcorrected = standings.overcorrected(ranking, namer_for(summary.figures))
     return [line for line in (standings.basis(ranking), overcorrected) if line]
 
 
@@ -175,7 +175,7 @@ def proven_by_ranking(summary: Summary) -> list[str]:
     if not ranking or not ranking.rows:
         return []
     duels = [duel for duel in ranking.contrasts if baseline not in (duel.row.arm, duel.other_arm)]
-    name = namer(entry.row for entry in summary.figures.coverage)
+    name = namer_for(summary.figures)
     return proven.beyond_the_leader(duels, None if baseline else ranking.rows[0].row, ranking.measure, name)
 
 
@@ -183,7 +183,7 @@ def proven_by_audit(summary: Summary) -> list[str]:
     figures = summary.figures
     if not figures.audit or any(difference.criterion.rests_on_ratings for difference in figures.differences):
         return []
-    return audit.beyond_the_leaders(figures.audit, namer(entry.row for entry in figures.coverage))
+    return audit.beyond_the_leaders(figures.audit, namer_for(figures))
 
 
 def about_points(summary: Summary) -> list[str]:
@@ -195,7 +195,7 @@ def caveats(summary: Summary) -> list[str]:
     figures = summary.figures
     if figures.wide:
         return []
-    name = namer(entry.row for entry in figures.coverage)
+    name = namer_for(figures)
     lacks = [f"{name(row)} {shortfall(lack)}" for row, lack in figures.shortfalls.items()]
     is_begun = figures.calibration is not None and lacks
     return [*([f"Labels cannot correct this yet: {some(lacks, 4)}."] if is_begun else []), *volume(figures)]

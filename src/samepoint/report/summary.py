@@ -20,7 +20,7 @@ from samepoint.records import Json, JudgeName, Row
 from samepoint.report import audit as audit_words
 from samepoint.report import differences, points, reasons, standings
 from samepoint.report.gate import gate_sentence
-from samepoint.report.reasons import Namer, namer
+from samepoint.report.reasons import Namer, namer_for
 from samepoint.storage.marks import HIDDEN, OPTIONAL, SPLICED, Bounded, Count, Figure, Usd, flat
 from samepoint.storage.stored import plain
 
@@ -285,7 +285,7 @@ class Summary:
             WordedCalibration(entry, reasons.no_kappa(entry), reasons.shortfall(entry.caveat) if entry.caveat else None)
             for entry in figures.calibration or ()
         ]
-        name, ranking, gate = namer(entry.row for entry in figures.coverage), None, None
+        name, ranking, gate = namer_for(figures), None, None
         if figures.ranking:
             unranked = [WordedUnranked(entry.row, standings.why_unranked(entry)) for entry in figures.ranking.unranked]
             headline = standings.headline(figures.ranking, name, run.settings.baseline)

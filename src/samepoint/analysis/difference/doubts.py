@@ -115,8 +115,7 @@ def about_uncounted_labels(evidence: Evidence, sides: Sides, both: Both, sample:
 
     way_out = "Label what the run asks for, or give labels=none."
     # A judge that favours a reviewer in one month does so in the next.
-    any_day = evidence.narrowed(since=None, until=None).by_row
-    if shows_flattery(*(errors_of_the_judge(any_day[row]) for row in sides.rows)):
+    if shows_flattery(*(errors_of_the_judge(evidence.at_any_time.by_row[row]) for row in sides.rows)):
         cause = f"Labels that do not count yet show errors of the judge that favour {sides.treatment}."
         yield sides.doubt(DoubtKind.UNCOUNTED_ANSWERS, f"{cause} {way_out}")
     elif sample and sum(_is_labelled_in_part(scored) for side in both for scored in _each(side)) >= ENOUGH_REVIEWS:

@@ -9,7 +9,7 @@ from samepoint.analysis.by_rating.survey import is_readable
 from samepoint.analysis.evidence import Evidence, Scored, Source
 from samepoint.analysis.pairing import Sides, counterpart
 from samepoint.measures import Measure
-from samepoint.records import Thread
+from samepoint.records import Thread, locations_of
 
 
 class Blank(Enum):
@@ -82,7 +82,7 @@ def _absent(evidence: Evidence, sides: Sides, baseline: Sequence[Scored], treatm
 
 
 def is_beyond(thread: Thread, scope: str) -> bool:
-    return ("none" if not thread.file else "files" if thread.line is None else "lines") in _BEYOND[scope]
+    return locations_of(thread) in _BEYOND[scope]
 
 
 def has_something_to_catch(scored: Scored) -> bool:

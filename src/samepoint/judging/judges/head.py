@@ -11,7 +11,7 @@ from typing import Literal
 from samepoint.judging.judges.base import Reply, Usage
 from samepoint.judging.judges.lexical import what_is_shared
 from samepoint.judging.requests import Request
-from samepoint.records import RELATED, SAME, UNRELATED, Json
+from samepoint.records import Json, label_for
 from samepoint.storage import stored
 from samepoint.storage.files import digest
 
@@ -49,11 +49,7 @@ class Head:
         features = describe(comment, finding)
         has_words = all(any(char.isalnum() for char in text) for text in (comment, finding))
         score = self.score(features) if has_words else 0.0
-        return (
-            SAME if score >= self.same_from else RELATED if score >= self.related_from else UNRELATED,
-            score,
-            features,
-        )
+        return label_for(score >= self.same_from, score >= self.related_from), score, features
 
 
 @dataclass(frozen=True)

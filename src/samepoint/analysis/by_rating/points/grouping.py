@@ -40,7 +40,9 @@ class GroupedPoint:
     @property
     def same_point(self) -> bool | None:
         verdicts = {one.same_point for one in self.findings}
-        return True if True in verdicts else None if None in verdicts else False
+        if True in verdicts:
+            return True
+        return None if None in verdicts else False
 
     @property
     def rated_useful(self) -> float | None:
