@@ -1,5 +1,6 @@
 """Labels and ratings stay with their findings from one import to the next."""
 
+import random
 import shutil
 
 import pytest
@@ -63,6 +64,16 @@ def test_labels_come_back_with_their_findings_in_any_order(table, judge, meanwhi
     first = pair_ids(rows := twins(2))
     pair_ids([row for row in rows if (row["task"], row["arm"]) != ("t01", "old")] + meanwhile)
     assert pair_ids(rows[::-1]) == first
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_pair_has_one_id_whatever_comes_and_goes_beside_it(table, judge, seed):
+    rng, ids = random.Random(seed), {}
+    for _ in range(5):
+        texts = rng.sample(["It leaks.", "It drifts.", "It hangs.", "It is vague."], rng.randint(1, 3))
+        judge(table([{"task": "t00", "message": text} for text in texts], threads=people(1, each=1)), scope="all")
+        for pair in judge.table("pairs"):
+            assert ids.setdefault(pair["finding_text"], pair["id"]) == pair["id"]
 
 
 def test_findings_with_the_same_words_do_not_swap_their_labels(table, judge):

@@ -33,8 +33,8 @@ def inherited_names(new: Sequence[Keys], old: Sequence[tuple[Keys, Name]]) -> li
     return names
 
 
-def with_free_numbers(inherited: Sequence[int | None], first: int) -> list[int]:
-    taken = set(inherited)
+def with_free_numbers(inherited: Sequence[int | None], first: int, reserved: Sequence[int] = ()) -> list[int]:
+    taken = {*inherited, *reserved}
     free = (number for number in count(first) if number not in taken)
     return [next(free) if number is None else number for number in inherited]
 
@@ -86,9 +86,10 @@ def _number_findings(
         numbers = inherited_names([(place, place, words, words) for place, words in map(keys_of, findings)], old)
     else:
         numbers = [None] * len(findings)
+    reserved = [number for _, number in old]  # one that leaves may come back for its labels
     return tuple(
         Finding(new.file, new.line, new.text, new.spans, number, new.details, new.kept_id, new.written_as)
-        for number, new in sorted(zip(with_free_numbers(numbers, 0), findings, strict=True))
+        for number, new in sorted(zip(with_free_numbers(numbers, 0, reserved), findings, strict=True))
     )
 
 
