@@ -42,6 +42,14 @@ def test_the_docs_have_a_line_for_each_kind():
             people(TASKS),
             twins(14, ["old"]) + saying("old", "Error 502", range(14, 20)) + twins(20, ["new"]),
         ),
+        (
+            "stock_text",
+            people(40),
+            twins(34, ["old"])
+            + saying("old", "Error 502", range(34, 37))
+            + saying("old", "Over capacity", range(37, 40))
+            + twins(40, ["new"]),
+        ),
         ("lookalikes", people(TASKS), twins(TASKS, ["old", "new", "New"])),
         ("unsplit", people(TASKS), twins(TASKS) + saying("old", "Issues:\n\n1. The name is vague.\n2. It leaks.")),
         ("unread_texts", [*people(TASKS), {"task": "t00", "comment": "", "line": 3}], twins(TASKS)),

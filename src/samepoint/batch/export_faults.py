@@ -117,16 +117,17 @@ def _stock_text(arm: str, reviews: Sequence[Reviewed]) -> Iterator[Doubt]:
     """As when a harness wrote an error in place of a review. That would count as a finding that caught nothing."""
     sole = [(review.task, review.findings[0]) for review in reviews if review.findings and len(review.findings) == 1]
     uses = Counter(text for _, text in {(task, found.text) for task, found in sole if found.line is None})
-    tasks = len({review.task for review in reviews})
-    for text, times in uses.most_common(1):
-        if times >= FEWEST_STOCK_TEXTS and is_common(times, tasks):
-            yield Doubt(
-                DoubtKind.STOCK_TEXT,
-                (arm,),
-                f"On {times:,} of {count(tasks, 'pull request')}, all that {arm} says is "
-                f'"{shortened(_words(text), 80)}", which counts as a finding. If it is an error, run those reviews '
-                "again. If it means that nothing was found, leave its message blank.",
-            )
+    stock = {text for text, times in uses.items() if times >= FEWEST_STOCK_TEXTS}
+    affected = len({task for task, found in sole if found.line is None and found.text in stock})
+    if is_common(affected, tasks := len({review.task for review in reviews})):
+        ((commonest, _),) = uses.most_common(1)
+        yield Doubt(
+            DoubtKind.STOCK_TEXT,
+            (arm,),
+            f"On {affected:,} of {count(tasks, 'pull request')}, all that {arm} says is a stock text such as "
+            f'"{shortened(_words(commonest), 80)}", which counts as a finding. If it is an error, run those reviews '
+            "again. If it means that nothing was found, leave its message blank.",
+        )
 
 
 def _repeated_comments(reviews: Iterable[Reviewed]) -> Iterator[Doubt]:
