@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from samepoint import Refusal
-from samepoint.storage.tabular import format_table, guard, read_table
+from samepoint.storage.tabular import Reading, format_table, guard, read_table
 
 TEXTS = st.text(st.sampled_from("a=-'\",;\t\n\r\x00\u2028é "), max_size=6)
 VALUES = st.none() | st.booleans() | st.integers() | st.floats() | TEXTS | st.lists(TEXTS, max_size=2)
@@ -52,3 +52,12 @@ def test_a_file_that_ends_in_the_middle_of_a_row_is_refused(tmp_path):
 def test_the_fence_around_a_pasted_table_is_no_row(tmp_path):
     (tmp_path / "t.csv").write_text("```csv\ntask,message\na,It leaks\n```\n")
     assert [row["task"] for row in read_table(tmp_path / "t.csv", ["task", "message"])] == ["a"]
+
+
+@pytest.mark.parametrize(
+    "last, is_a_row", [("Total,,", False), ("GRAND TOTAL:,2,1 204.5", False), ("total,It leaks,3", True)]
+)
+def test_a_row_of_totals_is_counted_and_is_no_row(tmp_path, last, is_a_row):
+    (tmp_path / "t.csv").write_text(f"task,message,line\na,It leaks,3\n{last}\n")
+    rows = read_table(tmp_path / "t.csv", ["task", "message"], reading := Reading())
+    assert (len(rows), reading.left_out["rows of totals"]) == ((2, 0) if is_a_row else (1, 1))

@@ -26,6 +26,7 @@ _END_OF_ROW = "\r\n\x01"
 _ROWS_AT_A_TIME = 500
 _HEADER_WITHIN = 50  # rows of titles and blanks that may stand above the header
 _FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")  # with the quotes, so that guarding can be undone
+_TOTAL = re.compile(r"\s*(grand |sub)?totals?:?\s*", re.IGNORECASE)
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -179,6 +180,9 @@ class _Reader:
                     raise Refusal(f"{place}, row {number}: is a header with other columns. Give each table a file.")
                 if is_a_header or "".join(cells).strip() in ("", "```"):  # a pasted table ends with its fence
                     continue
+                if _is_a_row_of_totals(cells):
+                    self.reading.left_out["rows of totals"] += 1
+                    continue
                 if "".join(cells[len(header) :]).strip():
                     raise Refusal(
                         f"{place}, row {number}: has more values than the header. Quote texts with separators."
@@ -213,6 +217,10 @@ class _Reader:
         if not self.closest.issuperset(self.required):
             raise self._lacks(path)
         return lines
+
+
+def _is_a_row_of_totals(cells: Sequence[str]) -> bool:
+    return bool(_TOTAL.fullmatch(cells[0])) and not any(map(str.isalpha, "".join(cells[1:])))
 
 
 def without_controls(text: str) -> str:
