@@ -6,7 +6,7 @@ import shutil
 import pytest
 from batches import Batch, get, people, write_table
 from conftest import ROOT
-from releases import audit, kinds, rated, twins
+from releases import PLACE, audit, kinds, rated, twins
 
 from samepoint.batch.scan import scan_batch
 
@@ -74,6 +74,16 @@ def test_a_pair_has_one_id_whatever_comes_and_goes_beside_it(table, judge, seed)
         judge(table([{"task": "t00", "message": text} for text in texts], threads=people(1, each=1)), scope="all")
         for pair in judge.table("pairs"):
             assert ids.setdefault(pair["finding_text"], pair["id"]) == pair["id"]
+
+
+def test_a_tie_follows_the_export_unless_only_the_order_of_its_rows_has_changed(table, judge):
+    def credited(*texts):
+        rows = [{"task": "t00", "message": text, **PLACE} for text in texts]
+        judge(table(rows, threads=[row | PLACE for row in people(1, each=1)]))
+        return [pair["finding_text"] for pair in judge.table("pairs")]
+
+    assert credited("It leaks.", "It is vague.") == credited("It is vague.", "It leaks.") == ["It leaks."]
+    assert credited("It leaks!", "It is vague.") == ["It leaks!"]
 
 
 def test_findings_with_the_same_words_do_not_swap_their_labels(table, judge):

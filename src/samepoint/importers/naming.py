@@ -89,8 +89,18 @@ def _number_findings(
     reserved = [number for _, number in old]  # one that leaves may come back for its labels
     return tuple(
         Finding(new.file, new.line, new.text, new.spans, number, new.details, new.kept_id, new.written_as)
-        for number, new in sorted(zip(with_free_numbers(numbers, 0, reserved), findings, strict=True))
+        for number, new in zip(with_free_numbers(numbers, 0, reserved), findings, strict=True)
     )
+
+
+def _in_order(findings: tuple[Finding, ...], earlier: Cell | None) -> tuple[Finding, ...]:
+    """The source's, which breaks ties and is the rater's. Rows that were only shuffled must cost no call."""
+    if not (earlier and earlier.findings):
+        return findings
+    by_number = {finding.number: finding for finding in findings}
+    as_before = tuple(by_number[old.number] for old in earlier.findings if old.number in by_number)
+    is_whole = len(as_before) == len(findings) == len(earlier.findings)
+    return as_before if is_whole else findings
 
 
 def cell_namer(reviews: Sequence[ImportedReview], kept: Sequence[str]) -> Callable[[ImportedReview], str]:
@@ -132,7 +142,6 @@ def name_cells(
         if id(review.threads) not in threads:
             threads[id(review.threads)] = name_threads(review.threads, old_threads.get(review.task, ()))
         name = cell.name if cell else new_name(review)
-        cells[name] = replace(
-            review, threads=threads[id(review.threads)], findings=_number_findings(review, cell, left[name])
-        )
+        findings = _in_order(_number_findings(review, cell, left[name]), cell)
+        cells[name] = replace(review, threads=threads[id(review.threads)], findings=findings)
     return cells
