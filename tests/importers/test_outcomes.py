@@ -79,6 +79,9 @@ ALMOST_CLEAR = [
     "> Kontingent für diesen Monat aufgebraucht.\n\nNo issues found.",
     "**Actionable comments posted: 0**\n\n<details><summary>Details</summary>\n\nYou have no seat.\n</details>",
     "| Logic | ⏳ |\n|--|--|\n\nIssues found: 0",
+    "## Overview\n\nA cart is added.\n\n## Bugs\n\nThe prices are summed as floats.\n\n## Security\n\nNo issues found.",
+    "No issues found.\n\n```\nError: 529\n```",
+    "No issues found.\n\n`upstream sent no reply`",
 ]
 ALL_CLEARS = [
     "LGTM",
@@ -99,6 +102,8 @@ ALL_CLEARS = [
     "> [!WARNING]\n> ## Rate limit exceeded\n>\n> Please wait.\n\nNo issues found.\n\nGenerated with Helper Code",
     "**Actionable comments posted: 0**\n\n<details><summary>Files skipped (1)</summary>\n\n* `a.lock`\n</details>",
     "> [!TIP]\n> Looks good to me! 👍",
+    "No issues found.\n\n**Commit:** `fe12ab9`\n\n## Walkthrough\n\n```mermaid\ngraph TD\n```",
+    "## Walkthrough\n\nA cart is added.\n\n## Changes\n\nThe tax moves to a table.\n\nNo issues found.",
 ]
 BANNER = "> [!NOTE]\n> ## Reviews paused\n>\n> The branch is too busy, so new commits wait.\n\n"
 
@@ -157,6 +162,34 @@ def test_an_all_clear_does_not_outweigh_what_may_be_a_finding(tmp_path, post, al
     pulls[1].review("helper[bot]", all_clear)
     post(pulls[1], "helper[bot]", beside)
     assert bool(sorted_out(pulls, tmp_path).unfinished) != is_measured
+
+
+@pytest.mark.parametrize(
+    "text, is_measured",
+    [
+        *((text, True) for text in ("", "Nothing from me.", "Passt.", "This PR adds a retry limit.")),
+        *((text, False) for text in ("Rate limit exceeded.", "Error: 503", "No review was made, not today.")),
+    ],
+)
+def test_an_approval_scores_0_unless_it_opens_with_trouble(tmp_path, text, is_measured):
+    pulls = [PullRequest(0), PullRequest(1)]
+    pulls[0].comment("helper[bot]", "It drifts.")
+    pulls[1].review("helper[bot]", text, state="APPROVED")
+    assert bool(sorted_out(pulls, tmp_path).unfinished) != is_measured
+
+
+@pytest.mark.parametrize(
+    "title, findings",
+    [
+        *((title, 1) for title in ("Duplicate charge", "Fixed salt", "Not fixed", "Secret logs", "Unsaved changes")),
+        *((title, 0) for title in ("Duplicate comments (1)", "Previously resolved issues", "Key changes", "Fixed")),
+    ],
+)
+def test_a_findings_title_is_not_taken_for_that_of_a_section(tmp_path, title, findings):
+    pulls = [PullRequest(0), PullRequest(1)]
+    pulls[0].comment("helper[bot]", "It drifts.")
+    pulls[1].review("helper[bot]", f"### {title}\n\n- `cart.py:12`: It runs twice.", state="APPROVED")
+    assert len(sorted_out(pulls, tmp_path).reviews[1].findings) == findings
 
 
 @pytest.mark.parametrize("beside, findings", [("## Walkthrough\n\nA cart.", [1, 0]), ("The lock leaks.", [1])])

@@ -6,7 +6,7 @@ review unmeasured.
 
 import re
 from collections.abc import Iterator
-from itertools import chain, islice, takewhile
+from itertools import islice, takewhile
 
 from samepoint.importers.dressing import LIMIT, is_small_footer, speaks_to_the_reader, words_of
 from samepoint.importers.markup import outermost_folds
@@ -58,26 +58,34 @@ _FAILURE = re.compile(
     r"unavailable|unreachable|time(d )?out|(could|did) not|incomplete|reviewed 0|0 (\w+ ){0,4}(files?|lines?))\b"
 )
 _NO_FILES = re.compile(r"\bfiles? (selected|scanned|reviewed|checked|analy[sz]ed)( \w+){0,2} 0\b|files not processed")
-_TROUBLE = re.compile(
+_OBSTACLE = re.compile(
     rf"{_FAILURE.pattern}|\b(sorry|stopped|skip\w*|ignored|excluded|limits?|quota|credits?|budget|trial|seats?|billing|"
-    r"expired|capacity|maintenance|disabled|unsupported|too|not|nothing|partial\w*|running|queued|pending|progress|"
-    r"wait\w*|retry\w*|again|later|[45]\d\d)\b"
+    r"expired|capacity|maintenance|disabled|unsupported|partial\w*|running|queued|pending|progress|"
+    r"wait\w*|retry\w*|again|later|not reviewed|[45]\d\d)\b"
 )
+_TROUBLE = re.compile(rf"{_OBSTACLE.pattern}|\b(too|not|nothing)\b")
 _RESERVATION = re.compile(r"\b(but|however|except|although|though|only|yet|so far|nits?|consider|should|must|empty)\b")
 _HOLDS_BACK = re.compile(r"paus|on hold|suspended|skipped|\blimit")
-_OVERVIEW = re.compile(r"walkthrough|((pull request|pr) )?overview|summary of changes")
+_OVERVIEW = re.compile(r"walkthrough|((pull request|pr) )?overview|(summary of )?changes")
 _ITSELF = re.compile(r"(?<!please )\b(review(s|ing|er)?|analysis)\b(?! (the|how|whether))|bot\b")
 
 
 def is_all_clear(text: str) -> bool:
     """Whether it says that nothing was found, and nothing against that. A banner about a pause changes nothing."""
-    seen = _without_later_banners(_UNSEEN.sub("", text[:_LONGEST_READ]))
+    seen = _without_later_banners(_with_long_code_marked(text[:_LONGEST_READ]))
     shown = _SMALL_PRINT.sub(_unless_a_footer, _without_folds(seen))
     for quoted in (match[0] for match in _QUOTATION.finditer(shown)):
         is_anothers_claim = "[!" not in quoted and any(map(_is_a_claim, _sentences(quoted)))
         if is_anothers_claim or _tells_of_a_failure(quoted):
             return False
     return not (_STEP_LEFT.search(shown) or _NO_FILES.search(words_of(seen))) and _clears(shown, seen)
+
+
+def _with_long_code_marked(text: str) -> str:
+    """It may be an error or a fix. So it stays, as more words than a title has."""
+    mark = f"{_QUOTED} " * 4
+    seen = _UNSEEN.sub(lambda unseen: mark if unseen[0].startswith("```") else "", text)
+    return _IN_BACKTICKS.sub(lambda code: mark if len(code[0].split()) > 2 else code[0], seen)
 
 
 def _without_later_banners(text: str) -> str:
@@ -91,13 +99,15 @@ def _without_later_banners(text: str) -> str:
 
 def _clears(text: str, with_its_asides: str) -> bool:
     """A sentence that is not known to be harmless may be a notice, or a finding."""
-    paragraphs = [list(_sentences(part)) for part in re.split(r"\n\s*\n", text)]
-    for at, own in enumerate(paragraphs):
+    paragraphs = re.split(r"\n\s*\n", text)
+    for at, paragraph in enumerate(paragraphs):
+        own = list(_sentences(paragraph))
         claim = next((words for words in own if _is_a_claim(words) or not _is_harmless(words)), "")
         if _COUNT_OF_ALL.fullmatch(claim):  # it says that the review was made
             return not any(map(_speaks_against, own))
         if _is_a_claim(claim):
-            said = [*_until_an_overview(paragraphs[:at]), *_until_an_overview(paragraphs[at:])]
+            above = re.split(r"(?m)^(?=#)", "\n".join(paragraphs[:at]))  # the next section may hold the findings
+            said = [words for part in (*above, "\n".join(paragraphs[at:])) for words in _until_an_overview(part)]
             is_alone = all(_is_harmless(words) and not _speaks_against(words) for words in said)
             if _COUNT_OF_NONE.fullmatch(claim):
                 return is_alone and not is_a_notice(text)
@@ -105,9 +115,9 @@ def _clears(text: str, with_its_asides: str) -> bool:
     return False
 
 
-def _until_an_overview(paragraphs: list[list[str]]) -> Iterator[str]:
+def _until_an_overview(text: str) -> Iterator[str]:
     """That tells of the change, which may well be about errors and limits."""
-    return takewhile(lambda words: not _OVERVIEW.fullmatch(words), chain(*paragraphs))
+    return takewhile(lambda words: not _OVERVIEW.fullmatch(words), _sentences(text))
 
 
 def _is_a_claim(words: str) -> bool:
@@ -150,6 +160,11 @@ def stated_count(text: str) -> int:
 def may_be_a_notice(text: str) -> bool:
     """It opens with trouble and quotes no code there, or has steps left to do."""
     return "[ ]" in text or (any(map(_is_trouble, _opening(text))) and not shows_code(text[:300]))
+
+
+def belies_an_approval(text: str) -> bool:
+    """Some bots approve when they fail, so as not to block a merge. A mere `nothing to add` is no sign of that."""
+    return is_a_notice(text) or any(_is_trouble(words, _OBSTACLE) for words in _opening(text))
 
 
 def is_off_the_code(text: str) -> bool:

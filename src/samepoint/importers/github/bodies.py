@@ -31,11 +31,15 @@ _LABEL = re.compile(
     r"(\w+ ){0,5}(review|comments|findings|issues|suggestions|nitpicks|nits"
     r"|bugs|problems|concerns|details|diff|summary)( found)?"
 )
+# Any other word beside these may make a finding's own title, as in `Duplicate charge` or `Unsaved changes`.
+_POINTS = r"(comments?|issues?|findings?|suggestions?|items?|threads?|feedback|(since last )?reviews?)"
+_WHICH = r"(additional|pr|request|review|code|file|key|main|recent|related|relevant|retrieved|pipeline|ci)"
 _NO_FINDINGS = re.compile(
-    r"(\w+ )?(duplicate|resolved|outdated|addressed|fixed|previous|draft|drafted)"
-    r"( (since last )?review| (?!code|logic)\w+)?( summaries)?"
+    rf"((previously|already|now|{_POINTS}) )?(duplicate|resolved|outdated|addressed|fixed|previous|draft|drafted)"
+    rf"( {_POINTS}){{0,2}}( summaries)?"
     r"|skipped posting .*|(\w+ )?files? (\w+ )?(selected|reviewed|changed|ignored|skipped|with no).*|reviewed changes"
-    r"|(\w+ )?(context( used| sources)?|walkthrough|overview|changes|commits|tools|logs?|learnings|evidence|strengths)"
+    r"|(\w+ )?(walkthrough|overview|learnings|strengths)"
+    rf"|({_WHICH} )?(context( used| sources)?|changes|commits|tools|logs?|evidence)"
     r"|code graph analysis|analysis chain|(show a )?summary (of changes|per file)|what (changed|was checked).*"
     r"|what (\w+ ){1,2}(good|well|liked?|checked|verified)|(positives?|good|highlights?|praise|kudos)( \w+)?"
     r"|autofix|verified|lgtm( \w+)?"

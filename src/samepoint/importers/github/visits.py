@@ -10,7 +10,7 @@ from samepoint.importers.dressing import words_of
 from samepoint.importers.github.bodies import PlacedItem, place_of
 from samepoint.importers.github.records import Posted
 from samepoint.importers.hunks import Place
-from samepoint.importers.outcomes import holds_no_finding, is_a_notice, is_all_clear, stated_count
+from samepoint.importers.outcomes import belies_an_approval, holds_no_finding, is_all_clear, stated_count
 from samepoint.records import Details, Finding, Span
 
 _NEAR = 2  # lines, within which an item can repeat a finding
@@ -39,7 +39,7 @@ class Visit:
             return False
         if self.stated_findings:  # an all-clear beside them is of another commit
             return False
-        if any(post.state == "APPROVED" and not is_a_notice(post.text) for post in self.notes):
+        if any(post.state == "APPROVED" and not belies_an_approval(post.text) for post in self.notes):
             return True
         written = [post for post in (*self.notes, *self.unsure) if post.text]
         if not written:  # an empty review says too little to outweigh any text
