@@ -47,7 +47,7 @@ def test_the_docs_have_a_line_for_each_kind():
             people(40),
             twins(34, ["old"])
             + saying("old", "Error 502", range(34, 37))
-            + saying("old", "Over capacity", range(37, 40))
+            + [row for task in range(37, 40) for row in saying("old", f"Over capacity (req_9f{task}c2)", [task])]
             + twins(40, ["new"]),
         ),
         ("lookalikes", people(TASKS), twins(TASKS, ["old", "new", "New"])),

@@ -55,7 +55,11 @@ def test_the_fence_around_a_pasted_table_is_no_row(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "last, is_a_row", [("Total,,", False), ("GRAND TOTAL:,2,1 204.5", False), ("total,It leaks,3", True)]
+    "last, is_a_row",
+    [
+        *((last, False) for last in ("Total,,", "GRAND TOTAL:,2,1 204.5", "a Total,,3", "Sum (1 PR),,3", "(1 row)")),
+        *((last, True) for last in ("total,It leaks,3", "Fix the total,,")),
+    ],
 )
 def test_a_row_of_totals_is_counted_and_is_no_row(tmp_path, last, is_a_row):
     (tmp_path / "t.csv").write_text(f"task,message,line\na,It leaks,3\n{last}\n")

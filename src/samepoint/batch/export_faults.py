@@ -116,11 +116,11 @@ def _repeated_findings(arm: str, reviews: Sequence[Reviewed]) -> Iterator[Doubt]
 def _stock_text(arm: str, reviews: Sequence[Reviewed]) -> Iterator[Doubt]:
     """As when a harness wrote an error in place of a review. That would count as a finding that caught nothing."""
     sole = [(review.task, review.findings[0]) for review in reviews if review.findings and len(review.findings) == 1]
-    uses = Counter(text for _, text in {(task, found.text) for task, found in sole if found.line is None})
-    stock = {text for text, times in uses.items() if times >= FEWEST_STOCK_TEXTS}
-    affected = len({task for task, found in sole if found.line is None and found.text in stock})
+    said = {(task, _without_ids(found.text)) for task, found in sole if found.line is None}
+    uses = Counter(text for _, text in said)
+    affected = len({task for task, text in said if uses[text] >= FEWEST_STOCK_TEXTS})
     if is_common(affected, tasks := len({review.task for review in reviews})):
-        ((commonest, _),) = uses.most_common(1)
+        commonest = max(sorted(uses), key=uses.__getitem__)
         yield Doubt(
             DoubtKind.STOCK_TEXT,
             (arm,),
@@ -128,6 +128,16 @@ def _stock_text(arm: str, reviews: Sequence[Reviewed]) -> Iterator[Doubt]:
             f'"{shortened(_words(commonest), 80)}", which counts as a finding. If it is an error, run those reviews '
             "again. If it means that nothing was found, leave its message blank.",
         )
+
+
+def _without_ids(text: str) -> str:
+    """An error often names its request or its time: a long word of letters and several digits."""
+
+    def masked(word: re.Match[str]) -> str:
+        is_an_id = sum(map(str.isdigit, word[0])) >= 3 and any(map(str.isalpha, word[0]))
+        return "…" if is_an_id else word[0]
+
+    return re.sub(r"[\w:-]{8,}", masked, text)
 
 
 def _repeated_comments(reviews: Iterable[Reviewed]) -> Iterator[Doubt]:

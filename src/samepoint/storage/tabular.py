@@ -26,7 +26,7 @@ _END_OF_ROW = "\r\n\x01"
 _ROWS_AT_A_TIME = 500
 _HEADER_WITHIN = 50  # rows of titles and blanks that may stand above the header
 _FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")  # with the quotes, so that guarding can be undone
-_TOTAL = re.compile(r"\s*(grand |sub)?totals?:?\s*", re.IGNORECASE)
+_TOTAL = re.compile(r"(grand |sub)?(totals?|sum)( \(.*\))?:?|\(\d+ rows?\)", re.IGNORECASE)
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -172,7 +172,7 @@ class _Reader:
         self.reading.left_out["rows above a header"] += above
         wanted = {title.strip().lower() for title, name in zip(titles, header, strict=True) if name in self.required}
         unnamed = [index for index, name in enumerate(header) if not name]
-        number = at
+        number, group = at, ""
         try:
             for number, cells in enumerate(grid, at + 1):
                 is_a_header = wanted <= {cell.strip().lower() for cell in cells if len(cell) < 200}
@@ -180,7 +180,7 @@ class _Reader:
                     raise Refusal(f"{place}, row {number}: is a header with other columns. Give each table a file.")
                 if is_a_header or "".join(cells).strip() in ("", "```"):  # a pasted table ends with its fence
                     continue
-                if _is_a_row_of_totals(cells):
+                if _is_a_row_of_totals(cells, group):
                     self.reading.left_out["rows of totals"] += 1
                     continue
                 if "".join(cells[len(header) :]).strip():
@@ -191,6 +191,7 @@ class _Reader:
                     self.reading.left_out["values in columns with no name"] += stray
                 if isinstance(cells, grids.LikeRows):
                     self.reading.texts_like_rows.append(f"{place}, row {number}")
+                group = cells[0].strip()
                 values = map(unguard, cells) if self.reading.is_guarded else cells
                 yield TableRow(f"{place}, row {number}", dict(zip(header, values, strict=False)))
         except grids.CutShort:
@@ -219,8 +220,10 @@ class _Reader:
         return lines
 
 
-def _is_a_row_of_totals(cells: Sequence[str]) -> bool:
-    return bool(_TOTAL.fullmatch(cells[0])) and not any(map(str.isalpha, "".join(cells[1:])))
+def _is_a_row_of_totals(cells: Sequence[str], group: str) -> bool:
+    """Excel names a subtotal after its group, which is the first value of the row above."""
+    title = cells[0].strip().removeprefix(f"{group} ")
+    return bool(_TOTAL.fullmatch(title)) and not any(map(str.isalpha, "".join(cells[1:])))
 
 
 def without_controls(text: str) -> str:
