@@ -77,13 +77,14 @@ def test_a_pair_has_one_id_whatever_comes_and_goes_beside_it(table, judge, seed)
 
 
 def test_a_tie_follows_the_export_unless_only_the_order_of_its_rows_has_changed(table, judge):
-    def credited(*texts):
-        rows = [{"task": "t00", "message": text, **PLACE} for text in texts]
+    def credited(*texts, **moved):
+        rows = [{"task": "t00", "message": text, **PLACE, **moved} for text in texts]
         judge(table(rows, threads=[row | PLACE for row in people(1, each=1)]))
         return [pair["finding_text"] for pair in judge.table("pairs")]
 
     assert credited("It leaks.", "It is vague.") == credited("It is vague.", "It leaks.") == ["It leaks."]
     assert credited("It leaks!", "It is vague.") == ["It leaks!"]
+    assert credited("It is vague.", "It leaks!", line=6) == ["It is vague."]
 
 
 def test_findings_with_the_same_words_do_not_swap_their_labels(table, judge):

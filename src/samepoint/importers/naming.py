@@ -97,10 +97,9 @@ def _in_order(findings: tuple[Finding, ...], earlier: Cell | None) -> tuple[Find
     """The source's, which breaks ties and is the rater's. Rows that were only shuffled must cost no call."""
     if not (earlier and earlier.findings):
         return findings
-    by_number = {finding.number: finding for finding in findings}
-    as_before = tuple(by_number[old.number] for old in earlier.findings if old.number in by_number)
-    is_whole = len(as_before) == len(findings) == len(earlier.findings)
-    return as_before if is_whole else findings
+    before = [(old.number, normalise_path(old.file), old.line) for old in earlier.findings]
+    now = {(new.number, normalise_path(new.file), new.line): new for new in findings}
+    return tuple(now[key] for key in before) if now.keys() == set(before) else findings
 
 
 def cell_namer(reviews: Sequence[ImportedReview], kept: Sequence[str]) -> Callable[[ImportedReview], str]:
