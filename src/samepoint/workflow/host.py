@@ -141,6 +141,13 @@ class Host:
         """Rebuild these if the DAG has them, whatever their timestamps say."""
         self._workflow.dag.forcefiles.update(paths)
 
+    def will_read(self, path: str) -> bool:
+        return any(path in job.input for job in self._workflow.dag.needrun_jobs())
+
+    def leads_to(self, path: str) -> bool:
+        """Whether the targets need this file, even if it is up to date."""
+        return any(path in job.output for job in self._workflow.dag.jobs)
+
     def is_rewired(self) -> bool:
         """Whether a parent has put a rule of its own between two of ours, on the way to a cell's files."""
         from snakemake.io import is_callable

@@ -117,10 +117,12 @@ def tabulate(wiring: Wiring, inputs: Declared, declared: Mapping[str, str]) -> N
     answers = wiring.answers(_paths(inputs, "labels"), _paths(inputs, "ratings"), _paths(inputs, "draw"))
     moved = wiring.moved_files({name: _paths(inputs, name) for name in cells.CellFiles._fields})
     wiring.figures = outputs.tabulate(run, moved, answers, paths, figures)
-    # Only a failed job can fail a parent, and Snakemake then runs no other. So this one writes the summary first.
-    if not wiring.alone and (failure := run.stop.message if run.stop else wiring.figures.closed_gate):
+    failure = run.stop.message if run.stop else wiring.figures.closed_gate
+    fails_a_parent = failure and not wiring.alone  # only a failed job can, and Snakemake then runs no other
+    if fails_a_parent or not wiring.host.will_read(wiring.scratch(FIGURES)):  # else an old summary would stay
         stored.write(run.scratch / WORK, account_for_the_work(run))
         outputs.summarise(figures, run.scratch / WORK, run.results / SUMMARY, run.results / BRIEF)
+    if fails_a_parent:
         wiring.host.keep_after_a_failure(path for _, path in declared.items())
         raise Stopped(failure)
 

@@ -65,8 +65,8 @@ class Terminal:
                 show_estimate(run, wiring.wanted)
             else:
                 wiring.replaying.show_estimate()
-        elif wiring.figures and wiring.figures.closed_gate:
-            self._leave(3, wiring.figures.closed_gate)
+        elif wiring.planned and wiring.host.writes and wiring.closed_gate:
+            self._leave(3, wiring.closed_gate)
         elif not self._summary_shown and (spend := spend_so_far(run)):
             show([spend])
 

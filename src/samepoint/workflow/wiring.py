@@ -46,6 +46,7 @@ class Wiring:
         self.is_a_replay = False
         self._plan: Plan | None = None
         self._verdicts: Verdicts | None = None
+        self._closed_before: str | None = None  # the gate's sentence, if it failed on figures that are still current
         self.writing = threading.Lock()
         self._closing = threading.Event()
         self._bar: threading.Thread | None = None
@@ -117,15 +118,21 @@ class Wiring:
             if not plan.shards:
                 self.workers.dismiss_spare()
             self.host.force([self.scratch(PLAN)])
-            if not figures_are_current(self.run) or (not self.alone and self._last_gate_was_closed()):
+            if are_current := figures_are_current(self.run):
+                self._closed_before = stored.read(Tabulation, self.run.scratch / FIGURES).closed_gate
+            # Only a job can fail a parent.
+            if not are_current or (self._closed_before and not self.alone):
                 self.host.force([self.scratch(FIGURES), self.result("summary.tsv")])
         if self.host.dry_run and not self.alone:
             show_estimate(self.run, plan.stale)
         return plan
 
-    def _last_gate_was_closed(self) -> bool:
-        """Then `tabulate` must run again, to fail the parent again."""
-        return stored.read(Tabulation, self.run.scratch / FIGURES).closed_gate is not None
+    @property
+    def closed_gate(self) -> str | None:
+        """Its sentence. A target that is up to date runs no job, and fails all the same."""
+        if self.figures:
+            return self.figures.closed_gate
+        return self._closed_before if self._closed_before and self.host.leads_to(self.scratch(FIGURES)) else None
 
     @cached_property
     def cells(self) -> dict[str, Cell]:
