@@ -127,7 +127,8 @@ def test_resheet_sets_aside_a_labellers_dead_labels(judge, small):
     edit(small.gold("a"), "calling out", "returning")
     with pytest.raises(Refusal, match=r"ann\.tsv, row \d.*resheet"):
         judge(small)
-    assert judge.target(redraw_sheet, small).dropped == 2
+    result = judge.target(redraw_sheet, small)
+    assert (result.dropped, result.in_other_files) == (2, 2)
     assert [path.read_bytes() for path in small.out.glob("labels/earlier/*")] == [before]
     assert sum(entry["labelled"] for entry in judge(small)["calibration"]) == 2
 

@@ -141,6 +141,7 @@ def write_sheet(
         kept=kept,
         dropped=store.drop_dead(alive) + sum(bool(answer.value) for answer in carried.kept.values()) - kept,
         to_label=len(rows) - kept,
+        in_other_files=len((alive.keys() & labelled) - {row.pair.id for row in rows if row.label}),
         reviews=len(asked) if whole else None,
         model_labelled=sum(answer.item in alive for answer in carried.by_model),
     )
@@ -152,6 +153,8 @@ def sheet_lines(settings: Settings, result: SheetResult) -> list[str]:
     lines = [f"Wrote {path}: {count(rows, 'pair')}{reviews}, drawn for each reviewer."]
     if result.copy or result.kept or result.dropped:
         lines.append(f"Labels: {result.kept:,} kept, {result.dropped:,} dropped, {result.to_label:,} left to do.")
+    if result.in_other_files:
+        lines.append(f"Other files hold labels on {count(result.in_other_files, 'more pair')}, and those stay.")
     if result.model_labelled:
         lines.append(
             f"{count(result.model_labelled, 'model-labelled row')} moved to {LABELLERS}/{BY_MODEL}.tsv. "

@@ -80,6 +80,7 @@ class SheetResult:
     kept: Count
     dropped: Count
     to_label: Count
+    in_other_files: Count  # pairs with a label that is not on this sheet
     reviews: Count | None  # null for a sheet of pairs
     model_labelled: Count  # rows that moved to a file of their own
     schema_version: Literal["samepoint_sheet_result.v1"] = "samepoint_sheet_result.v1"
