@@ -1,8 +1,10 @@
 """The settings, each declared once. config/config.yaml and its schema are generated from this record."""
 
+import contextlib
+import json
 import re
 import shlex
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import MISSING, dataclass, field, fields, replace
 from datetime import date
 from functools import cache
@@ -196,16 +198,24 @@ class Settings:
     also: tuple[Path, ...] | None = _setting(
         None, "Other judged batches to read into the tables.", "directories, comma-separated", path=True, many=True
     )
-    tasks: Names = _setting(None, "Keep only these tasks in the tables.", "task ids, comma-separated", many=True)
+    tasks: Names = _setting(
+        None, "Keep only these tasks in the tables.", "task ids, comma-separated", many=True, guard=True
+    )
     skip_tasks: Names = _setting(None, "Leave these tasks out of the tables.", "task ids, comma-separated", many=True)
     since: Day = _setting(
         None, "Keep only the pull requests of this day and later in the tables.", _A_DAY, off="none", guard=True
     )
     until: Day = _setting(None, "Keep only the pull requests of this day and earlier.", _A_DAY, off="none", guard=True)
     arms: Names = _setting(
-        None, "Keep only these arms, and the baseline, in the tables and the gate.", "names, comma-separated", many=True
+        None,
+        "Keep only these arms, and the baseline, in the tables and the gate.",
+        "names, comma-separated",
+        many=True,
+        guard=True,
     )
-    models: Names = _setting(None, "Keep only these models in the tables.", "names, comma-separated", many=True)
+    models: Names = _setting(
+        None, "Keep only these models in the tables.", "names, comma-separated", many=True, guard=True
+    )
     reviewers: Path | None = _setting(
         None, "For `replay`: the file that gives each reviewer's command.", "a file", path=True
     )
@@ -266,13 +276,31 @@ class Settings:
 
     def command(self, program: str, target: str = "", **changes: object) -> str:
         """This run's command line, with some settings changed; None drops one."""
-        values = {"batch": self.batch, **self.given, "json": None, **changes}
-        words = [
-            f"{key}={','.join(value) if isinstance(value, list) else value}"
-            for key, value in values.items()
-            if value is not None
-        ]
-        return shlex.join([program, *target.split(), "-j8", "--config", *words])
+        return command_line(program, {"batch": self.batch, **self.given, "json": None, **changes}, target)
+
+
+def command_line(program: str, settings: Mapping[str, object], target: str = "") -> str:
+    """A setting that is None is left out."""
+    words = [
+        f"{key}={_as_one_text(value) if isinstance(value, list) else value}"
+        for key, value in settings.items()
+        if value is not None
+    ]
+    return shlex.join([program, *target.split(), "-j8", "--config", *words])
+
+
+def _as_one_text(several: Sequence[str]) -> str:
+    """Snakemake reads a JSON list too, and in that a name can hold a comma."""
+    joined = ",".join(several)
+    is_plain = names_in(joined) == list(several) and not joined.startswith("[")
+    return joined if is_plain else json.dumps(several, ensure_ascii=False)
+
+
+def names_in(text: str) -> list[str]:
+    with contextlib.suppress(ValueError):
+        if text.startswith('["'):
+            return list(map(str, json.loads(text)))
+    return [name.strip() for name in text.split(",") if name.strip()]
 
 
 SYNTAX: dict[str, _Syntax] = {
@@ -321,23 +349,20 @@ def _refuse_unknown_doubts(accepted: Iterable[str]) -> None:
 
 
 def _read_all(config: Mapping[str, Any], start: Path) -> Json:
-    config = {key: _as_list_if_several(key, value) for key, value in config.items()}
+    config = {key: _as_list_if_several(value) for key, value in config.items()}
     for key, value in config.items():
         if key not in SYNTAX:
             raise Refusal(f"{key} is not a setting. {did_you_mean(str(key), SYNTAX) or 'Remove it.'}")
         if SYNTAX[key].guard and not str(value).strip("[], \t\n"):
-            raise Refusal(f"{key} is empty, as when a shell variable is not set. Give {SYNTAX[key].give}.")
+            raise Refusal(f"{key} is empty, as from an unset variable or a filter. Give {SYNTAX[key].give}.")
     return {key: _read(value, SYNTAX[key], start) for key, value in config.items() if value is not None and str(value)}
 
 
-def _as_list_if_several(key: str, value: object) -> object:
+def _as_list_if_several(value: object) -> object:
     """From Python, names also come as a set, an array or a column."""
     if not isinstance(value, Iterable) or isinstance(value, str | bytes | Mapping):
         return value
-    several = list(value)
-    if not several and not isinstance(value, list | tuple):  # as from a filter that kept nothing
-        raise Refusal(f"{key} holds no name, which would be taken for all of them. Give some, or None.")
-    return several
+    return sorted(value, key=str) if isinstance(value, set | frozenset) else list(value)
 
 
 def _read(value: object, syntax: _Syntax, start: Path) -> object:
@@ -352,7 +377,7 @@ def _read(value: object, syntax: _Syntax, start: Path) -> object:
         return list(map(text, value)) if syntax.many and not isinstance(value, dict) else value
     if str(value).lower() == syntax.off:
         return syntax.off
-    return [text(item.strip()) for item in str(value).split(",") if item.strip()] if syntax.many else text(value)
+    return list(map(text, names_in(str(value)))) if syntax.many else text(value)
 
 
 def _holds_credentials(url: object) -> bool:

@@ -9,9 +9,10 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from batches import finding, thread
+from batches import finding, people, thread
 from conftest import execute
 from provider import PRICES
+from releases import twins
 
 import samepoint
 from samepoint.desk.sheets import draw_sheet
@@ -92,9 +93,17 @@ def test_a_number_as_text_and_names_in_any_collection_work(judge, tmp_path, task
     assert judge(tmp_path / "b", scope="all", tasks=tasks)["settings"]["tasks"] == ["a"]
 
 
-def test_a_filter_that_kept_no_task_is_not_taken_for_all(judge, small):
-    with pytest.raises(samepoint.Refusal, match="tasks holds no name"):
-        judge(small, tasks=THREADS.task[:0].unique())
+@pytest.mark.parametrize("key", ["tasks", "arms", "models"])
+@pytest.mark.parametrize("nothing", [THREADS.task[:0].unique(), [], (), ""])
+def test_a_filter_that_kept_no_name_is_not_taken_for_all(judge, small, key, nothing):
+    with pytest.raises(samepoint.Refusal, match=f"{key} is empty"):
+        judge(small, **{key: nothing})
+
+
+def test_a_set_of_names_gives_one_command_and_an_empty_one_skips_nothing(judge, table):
+    batch, names = table(twins(12), threads=people(12)), [f"t{task:02}" for task in range(10)]
+    assert f"skip_tasks={','.join(names)}" in judge(batch, skip_tasks=set(names))["command"]
+    assert judge(batch, skip_tasks=set())["settings"]["skip_tasks"] == []
 
 
 def test_a_carriage_return_stays_in_its_field(judge, batch):

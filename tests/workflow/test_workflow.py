@@ -6,14 +6,16 @@ import os
 import pty
 import re
 import resource
+import shlex
 import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from batches import NEW, OLD, Batch, edit, finding, get, read_table, sized_batch
+from batches import NEW, OLD, Batch, edit, finding, get, people, read_table, sized_batch
 from conftest import BIN, ROOT, execute
 from provider import PRICES, Fails
+from releases import twins
 
 from samepoint.batch.lock import lock_batch
 from samepoint.cli import snakemake_command
@@ -222,6 +224,25 @@ def test_one_cell_as_the_target_pays_for_that_cell_and_shows_its_spend(run, judg
     assert judge(small)["stale_cells"] == 1
 
 
+@pytest.mark.usefixtures("local")
+def test_a_table_as_the_target_brings_the_summary_along_and_fails_a_gate_each_time(run, judge, small):
+    judge(small)
+    for _ in range(2):
+        assert "The gate fails" in run(small, "_judged/report.html", gate=0.5, code=3).complaint
+    assert small.summary["gate"]["passed"] is False and "gate fails" in (small.out / "summary.md").read_text()
+    run(small, f"{small.new.name}/hits_judged.json", gate=0.5)
+
+
+@pytest.mark.usefixtures("local")
+def test_a_name_with_a_comma_comes_through_the_command_that_a_run_gives(judge, table):
+    arms = ["old, terse", '"new"', "third"]
+    batch = table(twins(3, arms), threads=people(3))
+    execute([BIN / "samepoint", *shlex.split(judge(batch, arms=arms[:2])["command"])[1:]])
+    assert batch.summary["settings"]["arms"] == arms[:2]
+    execute([BIN / "samepoint", "report", batch.root])
+    assert batch.summary["settings"]["arms"] == arms[:2]
+
+
 PARENT = """
 import atexit
 atexit.register(open("exited", "w").write, "yes")
@@ -250,6 +271,7 @@ def test_a_parent_overrides_rules_keeps_its_own_ending_and_is_not_rerun_for_noth
     for _ in range(2):
         execute(run.command(small), cwd=tmp_path)
     assert (tmp_path / "events").read_text().split() == ["error", "published", "success"]
+    assert small.summary["stop"] is None
 
 
 @pytest.mark.usefixtures("local")

@@ -29,7 +29,7 @@ def last_run(root: Path) -> LastRun:
     typed = (
         dict(word.partition("=")[::2] for word in words[words.index("--config") + 1 :]) if "--config" in words else {}
     )
-    given = {key: value for key, value in typed.items() if key not in _NOT_TAKEN}
+    given = {key: value for key, value in typed.items() if value and key not in _NOT_TAKEN}
     for key in given.keys() & {"labels", "rubric"}:  # the batch may have moved, with these in it
         if (path := Path(given[key])).is_relative_to(was := str(summary.get("batch"))):
             given[key] = str(root / path.relative_to(was))

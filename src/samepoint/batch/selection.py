@@ -8,7 +8,7 @@ from typing import Any
 from samepoint.batch.last_run import last_run
 from samepoint.batch.scan import Batch
 from samepoint.errors import Refusal
-from samepoint.settings import Settings, load_settings
+from samepoint.settings import Settings, load_settings, names_in
 
 _SELECTING = ("arms", "baseline", "models", "tasks", "skip_tasks", "since", "until")
 
@@ -18,7 +18,7 @@ def to_check(batch: Batch, since: str | None = None, until: str | None = None) -
     chosen: dict[str, Any] = {key: value for key, value in last_run(batch.root).given.items() if key in _SELECTING}
     if (since, until) != (None, None):
         chosen |= {"since": since, "until": until}
-    if not set(chosen.get("arms", "").split(",")) <= batch.arms:  # they have been renamed, or have left
+    if not set(names_in(chosen.get("arms", ""))) <= batch.arms:  # they have been renamed, or have left
         chosen.pop("arms", None)
     settings = informed(load_settings({**chosen, "batch": batch.root}, Path()), [batch])
     refuse_an_empty_period(settings, [batch])

@@ -1,7 +1,8 @@
 """The command that an import ends with."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from samepoint.batch.benchmark import Releases
 from samepoint.batch.last_run import last_run
@@ -10,6 +11,7 @@ from samepoint.importers.imported import Imported, ImportedReview
 from samepoint.importers.writer import Written
 from samepoint.labelling.labels import count_outdated
 from samepoint.records import Finding, Thread
+from samepoint.settings import command_line, names_in
 from samepoint.wording import beside, count, some
 
 
@@ -30,32 +32,38 @@ def advice(imported: Imported, written: Written, program: str) -> list[str]:
         settings.setdefault("scope", "all")
     if imported.recorded_judge:
         settings["judge"] = f"recorded/{imported.recorded_judge}"
-    words = [f"{key}={value}" for key, value in {"batch": out, **settings}.items()]
-    commands = [[program, "-j8", "--config", *words]]
-    if "labels" not in settings and (outdated := count_outdated(out)):
-        lines.append(
-            f"The texts of {count(outdated, 'labelled pair')} have changed or gone. If that is not meant, import them "
-            "again. Otherwise resheet keeps the other labels, and a copy of all."
-        )
-        commands.insert(0, [program, "resheet", "-j1", "--config", f"batch={out}"])
-    return [*lines, f"Next: {' && '.join(map(shlex.join, commands))}"]
+    return [*lines, *_run_again(out, settings, program)]
 
 
-def _settings_that_still_fit(imported: Imported, written: Written) -> dict[str, str]:
+def advice_for_pairs(out: Path, program: str) -> list[str]:
+    return _run_again(out, last_run(out).given, program)
+
+
+def _run_again(out: Path, settings: Mapping[str, object], program: str) -> list[str]:
+    run, named = command_line(program, {"batch": out, **settings}), settings.get("labels")
+    if named == "none" or not (outdated := count_outdated(out, Path(str(named)) if named else None)):
+        return [f"Next: {run}"]
+    return [
+        f"The texts of {count(outdated, 'labelled pair')} have changed or gone. If that is not meant, import them "
+        "again. Otherwise resheet keeps the other labels, and a copy of all.",
+        f"Next: {command_line(program, {'batch': out, 'labels': named}, 'resheet')} && {run}",
+    ]
+
+
+def _settings_that_still_fit(imported: Imported, written: Written) -> dict[str, object]:
     """A batch that has been judged goes on as it was, without the names that are gone and with what was added."""
-    settings, cells = last_run(imported.out).given, written.cells.values()
+    given, cells = last_run(imported.out).given, written.cells.values()
     arms = {review.row.arm for review in cells} | {release.arm for release in Releases.read(imported.out).releases}
     tasks = {review.task for review in cells} | imported.unreviewed.keys()
-    if "arms" in settings and imported.adds:
-        settings["arms"] = ",".join(
-            dict.fromkeys([*settings["arms"].split(","), *(one.row.arm for one in written.own)])
-        )
-    if "also" not in settings:  # another batch may have those names
-        for key, known in (("arms", arms), ("tasks", tasks), ("skip_tasks", tasks)):
-            settings[key] = ",".join(name for name in settings.get(key, "").split(",") if name in known)
-        if "baseline" in settings and settings["baseline"] not in arms:
-            settings |= dict.fromkeys(("baseline", "gate", "gate_on"), "")
-    return {key: value for key, value in settings.items() if value}
+    known = {"arms": arms, "tasks": tasks, "skip_tasks": tasks}
+    chosen = {key: names_in(given[key]) for key in known if key in given}
+    if "arms" in chosen and imported.adds:
+        chosen["arms"] = list(dict.fromkeys([*chosen["arms"], *(one.row.arm for one in written.own)]))
+    if "also" not in given:  # another batch may have those names
+        chosen = {key: [name for name in names if name in known[key]] for key, names in chosen.items()}
+        if "baseline" in given and given["baseline"] not in arms:
+            given |= dict.fromkeys(("baseline", "gate", "gate_on"), "")
+    return {key: value for key, value in {**given, **chosen}.items() if value}
 
 
 def _why_every_pair(reviews: Sequence[ImportedReview], written: Written) -> str | None:

@@ -91,11 +91,11 @@ def find_pairs(batch: Batch, ids: Iterable[str]) -> dict[str, tuple[Cell, Pair]]
     return {name: (cell, pair) for name, (cell, pair) in found.items() if pair.comment is not None}
 
 
-def count_outdated(root: Path) -> int:
+def count_outdated(root: Path, named: Path | None) -> int:
     """The labelled pairs that the batch no longer has. A run refuses those, until `resheet` sets them aside."""
     store = label_store(root)
     try:
-        labelled = {answer.item for answer in store.read(store.files()).standing}
+        labelled = {answer.item for answer in store.read(store.files(named)).standing}
     except Refusal:  # the run says what is wrong with that file
         return 0
     return len(labelled - find_pairs(scan_batch(root), labelled).keys()) if labelled else 0
@@ -110,7 +110,8 @@ def read_labels(paths: Sequence[Path], batch: Batch) -> Labels:
         if answer.item not in found:
             raise Refusal(
                 f"{answer.origin.where}: {answer.origin.item} is not in the batch, or its text has changed since it "
-                "was labelled. Run the resheet target to keep the labels that still apply, or run with labels=none."
+                "was labelled. Run the resheet target with these settings to keep the labels that still apply, or run "
+                "with labels=none."
             )
     refuse_crossed_rows(labelled, lambda _, ids: {name: found[name][1].finding_text or "" for name in ids}, batch)
     decided = answers.decide(majority)

@@ -1,6 +1,5 @@
 """What a replay did, as a record and in words."""
 
-import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from samepoint.replaying.cells import Attempt, is_finished
 from samepoint.replaying.job import FIRST_FAILURES, ReviewReceipt
 from samepoint.replaying.plan import ReplayEstimate, ReplayPlan
 from samepoint.replaying.supervisor import LOG
+from samepoint.settings import command_line
 from samepoint.storage.marks import Count, Usd
 from samepoint.wording import count, some, usd
 
@@ -126,5 +126,4 @@ def _judging(plan: ReplayPlan, program: str) -> str:
     earlier = [release.arm for release in plan.ledger.releases if release.arm in plan.ledger.superseded]
     if len(plan.ledger.latest) == 1 and earlier and settings.get("baseline") not in earlier:
         settings["baseline"] = earlier[-1]
-    words = [f"{key}={value}" for key, value in {"batch": plan.batch, **settings}.items()]
-    return shlex.join([program, "-j8", "--config", *words])
+    return command_line(program, {"batch": plan.batch, **settings})

@@ -1,7 +1,6 @@
 """From pull requests to a batch that holds their trees and their comments."""
 
 import contextlib
-import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -22,6 +21,7 @@ from samepoint.importers.imported import Imported
 from samepoint.importers.importing import Options, opened_batch, write_reviews
 from samepoint.importers.replayed_cells import threads_of
 from samepoint.importers.texts import edit_texts
+from samepoint.settings import command_line
 from samepoint.storage import files
 from samepoint.wording import beside, count
 
@@ -47,7 +47,7 @@ def make_batch(history: MergedPulls, imported: Imported, options: Options, progr
         written = write_reviews(imported, earlier, options)
         _show_the_choice(benchmark, imported)
     threads = sum(len(imported.unreviewed[task]) for task in chosen)
-    replay = [beside(program, "samepoint"), "replay", "-j8", "--config", f"batch={out}", "reviewers=reviewers.yaml"]
+    replay = command_line(beside(program, "samepoint"), {"batch": out, "reviewers": "reviewers.yaml"}, "replay")
     return [
         f"Chose {count(len(chosen), 'pull request')}, with {count(threads, 'comment')} to catch.",
         *account.about_the_source(imported),
@@ -55,7 +55,7 @@ def make_batch(history: MergedPulls, imported: Imported, options: Options, progr
         *(doubt.warning for made in written.marker.imports for doubt in made.doubts),
         f"{out} has {count(len(benchmark.changes), 'pull request')}, and now holds their source code.",
         f"To strike out or add comments, edit {out / COMMENTS} and import it with --threads.",
-        f"Next, name your reviewer's command in a file, and run: {shlex.join(replay)}",
+        f"Next, name your reviewer's command in a file, and run: {replay}",
     ]
 
 

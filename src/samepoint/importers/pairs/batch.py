@@ -1,9 +1,8 @@
 """From listed pairs to a batch. They have no reviewers, places or shared comments, and take their own path."""
 
-import shlex
 from functools import partial
 
-from samepoint.importers import account
+from samepoint.importers import account, next_step
 from samepoint.importers.doubles import task_lookalikes
 from samepoint.importers.imported import Imported
 from samepoint.importers.importing import Options, opened_batch
@@ -31,7 +30,7 @@ def make_batch(imported: Imported, options: Options, program: str) -> list[str]:
     }
     return [
         *account.what_was_done(imported, written, amounts, "pair", []),
-        f"Next: {shlex.join([program, '-j8', '--config', f'batch={options.out}'])}",
+        *next_step.advice_for_pairs(imported.out, program),
     ]
 
 
