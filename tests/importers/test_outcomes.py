@@ -81,6 +81,9 @@ ALMOST_CLEAR = [
     "| Logic | ⏳ |\n|--|--|\n\nIssues found: 0",
     "## Overview\n\nA cart is added.\n\n## Bugs\n\nThe prices are summed as floats.\n\n## Security\n\nNo issues found.",
     "No issues found.\n\n```\nError: 529\n```",
+    "Actionable comments posted: 0\n\n<details><summary>Details</summary>\n\nOur owls flew off with it.\n</details>",
+    "## Overview\n\nThe service is down for maintenance.\n\n## Result\n\nNo issues found.",
+    "Helper reviewed 3 of 250 changed files and found no issues.\n\nThe size limit was reached.",
     "No issues found.\n\n`upstream sent no reply`",
 ]
 ALL_CLEARS = [
@@ -102,6 +105,9 @@ ALL_CLEARS = [
     "> [!WARNING]\n> ## Rate limit exceeded\n>\n> Please wait.\n\nNo issues found.\n\nGenerated with Helper Code",
     "**Actionable comments posted: 0**\n\n<details><summary>Files skipped (1)</summary>\n\n* `a.lock`\n</details>",
     "> [!TIP]\n> Looks good to me! 👍",
+    "I reviewed all 6 changed files and found no issues.",
+    "Helper reviewed 3 of 3 files and found no issues.\n\nYour trial ends in a week.",
+    "Helper reviewed 2 of 3 files and found no issues.\n\n<details><summary>Files skipped</summary>a.lock</details>",
     "No issues found.\n\n**Commit:** `fe12ab9`\n\n## Walkthrough\n\n```mermaid\ngraph TD\n```",
     "## Walkthrough\n\nA cart is added.\n\n## Changes\n\nThe tax moves to a table.\n\nNo issues found.",
 ]

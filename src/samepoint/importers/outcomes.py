@@ -5,8 +5,8 @@ review unmeasured.
 """
 
 import re
-from collections.abc import Iterator
-from itertools import islice, takewhile
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice, takewhile
 
 from samepoint.importers.dressing import LIMIT, is_small_footer, speaks_to_the_reader, words_of
 from samepoint.importers.markup import outermost_folds
@@ -32,11 +32,12 @@ _FAULTS = r"((new|major|actionable|significant|obvious|review) )?(issues|bugs|pr
 _REMARKS = rf"({_FAULTS}|((new|actionable|review|code) )?(comments|suggestions))"
 _WHERE = r"( (in|on|with|for|at) (this|the|these|your)( \w+){1,2}| across [1-9]\d* files?| here| from me)?"
 _WHO = r"(\w+ ){0,2}"
-_WHAT = r"(your changes|this (pr|pull request)|(the|my) \w+|[1-9]\d*( (out )?of \d+)?( changed)? files?)"
+_WHAT = r"(your changes|this (pr|pull request)|(the|my) \w+|(all )?[1-9]\d*( (out )?of \d+)?( changed)? files?)"
 _NONE = rf"((generated |found |have |see )?(no|0)|(did|could) not (find|spot|see) any) {_REMARKS}"
 _COUNT_OF_ALL = re.compile(
     rf"({_WHO}(have )?(reviewed|completed) {_WHAT}{_WHERE}|[1-9]\d* files? reviewed)( and)? ({_NONE}|they look great)"
 )
+_OF_A_PART = re.compile(r"\b(\d+) (out )?of (?!\1\b)\d")
 _COUNT_OF_NONE = re.compile(
     rf"{_COUNT_OF_ALL.pattern}|no actionable comments( \w+){{0,7}}|actionable (comments posted|suggestions) 0"
 )
@@ -67,6 +68,7 @@ _TROUBLE = re.compile(rf"{_OBSTACLE.pattern}|\b(too|not|nothing)\b")
 _RESERVATION = re.compile(r"\b(but|however|except|although|though|only|yet|so far|nits?|consider|should|must|empty)\b")
 _HOLDS_BACK = re.compile(r"paus|on hold|suspended|skipped|\blimit")
 _OVERVIEW = re.compile(r"walkthrough|((pull request|pr) )?overview|(summary of )?changes")
+_ANY_CONTENT = re.compile(r"((show|more|full) )?(details|info|notes?|logs?|output|more)|")  # as a fold's title
 _ITSELF = re.compile(r"(?<!please )\b(review(s|ing|er)?|analysis)\b(?! (the|how|whether))|bot\b")
 
 
@@ -103,15 +105,20 @@ def _clears(text: str, with_its_asides: str) -> bool:
     for at, paragraph in enumerate(paragraphs):
         own = list(_sentences(paragraph))
         claim = next((words for words in own if _is_a_claim(words) or not _is_harmless(words)), "")
+        if not _is_a_claim(claim):
+            continue
+        above, below = "\n".join(paragraphs[:at]), list(_until_an_overview("\n".join(paragraphs[at:])))
         if _COUNT_OF_ALL.fullmatch(claim):  # it says that the review was made
-            return not any(map(_speaks_against, own))
-        if _is_a_claim(claim):
-            above = re.split(r"(?m)^(?=#)", "\n".join(paragraphs[:at]))  # the next section may hold the findings
-            said = [words for part in (*above, "\n".join(paragraphs[at:])) for words in _until_an_overview(part)]
-            is_alone = all(_is_harmless(words) and not _speaks_against(words) for words in said)
-            if _COUNT_OF_NONE.fullmatch(claim):
-                return is_alone and not is_a_notice(text)
-            return is_alone and not _tells_of_a_failure(with_its_asides)  # a bare all-clear may be a template's
+            was_cut_short = _OF_A_PART.search(claim) and _has_an_obstacle(below)
+            return not (was_cut_short or any(map(_speaks_against, own)))
+        sections = re.split(r"(?m)^(?=#)", above)  # the one after an overview may hold the findings
+        said = [*chain.from_iterable(map(_until_an_overview, sections)), *below]
+        if not all(_is_harmless(words) and not _speaks_against(words) for words in said):
+            return False
+        if _COUNT_OF_NONE.fullmatch(claim):
+            return not is_a_notice(text)
+        # A bare all-clear may be a template's.
+        return not (_tells_of_a_failure(with_its_asides) or _has_an_obstacle(_sentences(above)))
     return False
 
 
@@ -134,6 +141,10 @@ def _is_harmless(words: str) -> bool:
 
 def _is_trouble(words: str, signs: re.Pattern[str] = _TROUBLE) -> bool:
     return bool(signs.search(words)) and not (_is_a_claim(words) or _DESCRIBES.fullmatch(words))
+
+
+def _has_an_obstacle(sentences: Iterable[str]) -> bool:
+    return any(_is_trouble(words, _OBSTACLE) for words in sentences)
 
 
 def _speaks_against(words: str) -> bool:
@@ -164,7 +175,7 @@ def may_be_a_notice(text: str) -> bool:
 
 def belies_an_approval(text: str) -> bool:
     """Some bots approve when they fail, so as not to block a merge. A mere `nothing to add` is no sign of that."""
-    return is_a_notice(text) or any(_is_trouble(words, _OBSTACLE) for words in _opening(text))
+    return is_a_notice(text) or _has_an_obstacle(_opening(text))
 
 
 def is_off_the_code(text: str) -> bool:
@@ -199,12 +210,14 @@ def _opening(text: str) -> list[str]:
 
 
 def _without_folds(text: str) -> str:
-    """The title and the first sentence of each stay, where they begin an overview or tell of trouble."""
+    """The title and the first sentence of each stay, where they begin an overview or may tell of trouble."""
     for fold in reversed(outermost_folds(text)):
         is_a_menu = "[ ]" in fold.content
         first = [*_sentences(fold.title), *([] if is_a_menu else _opening(fold.content)[:1])]
         telling = [words for words in first if _OVERVIEW.fullmatch(words) or _speaks_against(words)]
-        if words_of(fold.title).startswith("files "):  # it is routine to skip some, such as lock files
+        if _ANY_CONTENT.fullmatch(title := words_of(fold.title)):
+            telling = first
+        elif title.startswith("files "):  # it is routine to skip some, such as lock files
             telling = []
         text = "\n\n".join([text[: fold.start], *telling, text[fold.end :]])
     return text
