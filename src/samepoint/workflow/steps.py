@@ -57,6 +57,7 @@ def judge(wiring: Wiring, orders: str, shard: str, receipt: str, log: str) -> No
     if wiring.host.is_controller:  # what the tables need loads while the judge waits for replies
         threading.Timer(1, preload, [len(wiring.wanted), wiring.run.settings.wide]).start()
     result = wiring.workers.carry_out(Path(orders).read_bytes().splitlines()[int(shard)], Path(log))
+    wiring.run.stop = wiring.run.stop or result.stop  # under --until, no rule reads the receipt
     try:
         stored.write(Path(receipt), result)
     except OSError:
@@ -71,6 +72,8 @@ def store_verdicts(wiring: Wiring, plan: str, receipts: Iterable[str], verdicts:
     asking.store_verdicts(run, [stored.read(Receipt, Path(path)) for path in receipts])
     cells.list_verdicts(run, stored.read(cells.Rebuild, Path(plan)).stale, Path(verdicts))
     stored.write(Path(work), account_for_the_work(run))
+    if run.stop and not wiring.alone and not wiring.host.leads_to(wiring.scratch(FIGURES)):
+        raise Stopped(run.stop.message)  # there is no `tabulate` to fail the parent
 
 
 def _make_room(wiring: Wiring) -> None:
