@@ -290,9 +290,9 @@ def command_line(program: str, settings: Mapping[str, object], target: str = "")
 
 
 def _as_one_text(several: Sequence[str]) -> str:
-    """Snakemake reads a JSON list too, and in that a name can hold a comma."""
+    """Snakemake reads a JSON list too, and in that a name can hold a comma, or start with a sign of YAML's."""
     joined = ",".join(several)
-    is_plain = names_in(joined) == list(several) and not joined.startswith("[")
+    is_plain = names_in(joined) == list(several) and not re.match(r"[^\w/]", joined)
     return joined if is_plain else json.dumps(several, ensure_ascii=False)
 
 

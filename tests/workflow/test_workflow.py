@@ -234,13 +234,30 @@ def test_a_table_as_the_target_brings_the_summary_along_and_fails_a_gate_each_ti
 
 
 @pytest.mark.usefixtures("local")
-def test_a_name_with_a_comma_comes_through_the_command_that_a_run_gives(judge, table):
-    arms = ["old, terse", '"new"', "third"]
-    batch = table(twins(3, arms), threads=people(3))
-    execute([BIN / "samepoint", *shlex.split(judge(batch, arms=arms[:2])["command"])[1:]])
-    assert batch.summary["settings"]["arms"] == arms[:2]
-    execute([BIN / "samepoint", "report", batch.root])
-    assert batch.summary["settings"]["arms"] == arms[:2]
+def test_an_odd_name_comes_through_the_command_that_a_run_gives(judge, table):
+    chosen = {"arms": ["old, terse", '"new"'], "models": ["#12"]}
+    batch = table(twins(3, [*chosen["arms"], "third"], model="#12"), threads=people(3))
+    for words in (shlex.split(judge(batch, **chosen)["command"])[1:], ["report", batch.root]):
+        execute([BIN / "samepoint", *words])
+        assert {key: batch.summary["settings"][key] for key in chosen} == chosen
+
+
+@pytest.mark.usefixtures("local")
+def test_a_config_file_is_read_as_it_was_typed(run, table, tmp_path):
+    batch, file = table(twins(3, ["1.9", "1.1", "1.10"]), threads=people(3)), tmp_path / "config.yaml"
+    file.write_text("baseline: 1.9\narms: [1.10]\ngate: null\nmax_usd:\n")
+    assert "max_usd is empty" in run(batch, "--configfile", file, code=2).complaint
+    run(batch, "--configfile", file, max_usd=1)
+    assert [batch.summary["settings"][key] for key in ("baseline", "arms", "gate")] == ["1.9", ["1.10"], None]
+
+
+def test_a_stop_fails_a_run_that_makes_no_table(run, small, tmp_path):
+    assert "cap" in run(small, "--until", "judge", max_usd=0, **PRICES, code=1).complaint
+    wanted = f'"{small.new}/hits_judged.json"'
+    parent = re.sub("input: rules.*", f"input: {wanted}", PARENT.format(root=ROOT))
+    (tmp_path / "Snakefile").write_text(parent)
+    execute(run.command(small, max_usd=0, **PRICES), 1, cwd=tmp_path)
+    assert (tmp_path / "events").read_text().split() == ["error"]
 
 
 PARENT = """

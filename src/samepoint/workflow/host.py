@@ -8,6 +8,8 @@ from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any, cast
 
+import yaml
+
 from samepoint.batch.layout import CELL_OUTPUTS, VERDICTS
 from samepoint.records import Json
 from samepoint.schemas import PIPELINE
@@ -17,6 +19,17 @@ _RULES = str(PIPELINE / "workflow")
 
 def _is_ours(rule: Any) -> bool:
     return bool(rule.run_func) and rule.run_func.__code__.co_filename.startswith(_RULES)
+
+
+def _texts_in(config_file: Path, config: Mapping[str, Any]) -> Json:
+    """Of the values that came from this file."""
+    try:
+        content = config_file.read_bytes()
+        parsed, texts = yaml.safe_load(content), yaml.load(content, yaml.BaseLoader)
+    except (OSError, yaml.YAMLError):  # a parent's file after its `workdir:`, or JSON with tabs
+        return {}
+    own = [key for key in texts or () if key in config and repr(config[key]) == repr(parsed.get(key))]
+    return {key: None if config[key] is None and texts[key] else texts[key] for key in own}
 
 
 class Host:
@@ -57,10 +70,12 @@ class Host:
         return cast(str, ancient(flag(path, "before_update")))
 
     def as_typed(self, config: Mapping[str, Any]) -> Json:
-        """`--config` reads 007 as 7 and `run #2` as `run`; take such values back from the command line."""
+        """Snakemake reads 1.10 as 1.1, `run #2` as `run` and a blank as null. Take back what the person wrote."""
         settings, values = self._workflow.config_settings, dict(config)
-        for argument in settings.config_args:
-            key, _, text = argument.partition("=")
+        arguments = dict(argument.partition("=")[::2] for argument in settings.config_args)
+        for path in self._workflow.configfiles:
+            values |= {key: text for key, text in _texts_in(Path(path), config).items() if key not in arguments}
+        for key, text in arguments.items():
             parsed = settings.overwrite_config.get(key)
             from_command_line = key in config and repr(config[key]) == repr(parsed)
             if from_command_line and text != repr(parsed) and (key == "batch" or not isinstance(parsed, list)):
