@@ -198,7 +198,7 @@ def refuse_idle_gate(settings: Settings, batches: Sequence[Batch], baseline: str
 
 def refuse_an_unready_benchmark(settings: Settings, batches: Sequence[Batch]) -> None:
     own, digests = batches[0], dict[str, str]()
-    if stray := [key for key in ("reviewers", "reps", "limit") if key in settings.given]:
+    if stray := [key for key in ("reviewers", "reps", "limit") if getattr(settings, key) != getattr(Settings, key)]:
         raise Refusal(
             f"{stray[0]}= is for the target replay, and this run would score the earlier reviews. Name that target."
         )
