@@ -216,3 +216,9 @@ def table(load, tmp_path):
         return load("table", *given, "--findings", write_table(tmp_path / "f.tsv", findings), *words)
 
     return table
+
+
+@pytest.fixture
+def local(defaults):
+    """For a test in which the provider plays no part: its SDK would take seconds to load in each run."""
+    defaults.update(judge="local/words", base_url=None)

@@ -1,10 +1,7 @@
 """The settings, each declared once. config/config.yaml and its schema are generated from this record."""
 
-import contextlib
-import json
 import re
-import shlex
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import MISSING, dataclass, field, fields, replace
 from datetime import date
 from functools import cache
@@ -16,6 +13,7 @@ import platformdirs
 import yaml
 from pydantic import ConfigDict, Field, ValidationError, with_config
 
+from samepoint.commands import command_line, names_in
 from samepoint.doubts import DoubtKind
 from samepoint.errors import Refusal
 from samepoint.measures import Use, names
@@ -277,30 +275,6 @@ class Settings:
     def command(self, program: str, target: str = "", **changes: object) -> str:
         """This run's command line, with some settings changed; None drops one."""
         return command_line(program, {"batch": self.batch, **self.given, "json": None, **changes}, target)
-
-
-def command_line(program: str, settings: Mapping[str, object], target: str = "") -> str:
-    """A setting that is None is left out."""
-    words = [
-        f"{key}={_as_one_text(value) if isinstance(value, list) else value}"
-        for key, value in settings.items()
-        if value is not None
-    ]
-    return shlex.join([program, *target.split(), "-j8", "--config", *words])
-
-
-def _as_one_text(several: Sequence[str]) -> str:
-    """Snakemake reads a JSON list too, and in that a name can hold a comma, or start with a sign of YAML's."""
-    joined = ",".join(several)
-    is_plain = names_in(joined) == list(several) and not re.match(r"[^\w/]", joined)
-    return joined if is_plain else json.dumps(several, ensure_ascii=False)
-
-
-def names_in(text: str) -> list[str]:
-    with contextlib.suppress(ValueError):
-        if text.startswith('["'):
-            return list(map(str, json.loads(text)))
-    return [name.strip() for name in text.split(",") if name.strip()]
 
 
 SYNTAX: dict[str, _Syntax] = {

@@ -6,26 +6,18 @@ import os
 import pty
 import re
 import resource
-import shlex
 import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from batches import NEW, OLD, Batch, edit, finding, get, people, read_table, sized_batch
+from batches import NEW, OLD, Batch, edit, finding, get, read_table, sized_batch
 from conftest import BIN, ROOT, execute
 from provider import PRICES, Fails
-from releases import twins
 
 from samepoint.batch.lock import lock_batch
 from samepoint.cli import snakemake_command
 from samepoint.errors import Refusal
-
-
-@pytest.fixture
-def local(defaults):
-    """For a test in which the provider plays no part: its SDK would take seconds to load in each run."""
-    defaults.update(judge="local/words", base_url=None)
 
 
 def test_a_dry_run_lists_and_prices_the_work_with_no_key(run, small, provider, monkeypatch):
@@ -231,24 +223,6 @@ def test_a_table_as_the_target_brings_the_summary_along_and_fails_a_gate_each_ti
         assert "The gate fails" in run(small, "_judged/report.html", gate=0.5, code=3).complaint
     assert small.summary["gate"]["passed"] is False and "gate fails" in (small.out / "summary.md").read_text()
     run(small, f"{small.new.name}/hits_judged.json", gate=0.5)
-
-
-@pytest.mark.usefixtures("local")
-def test_an_odd_name_comes_through_the_command_that_a_run_gives(judge, table):
-    chosen = {"arms": ["old, terse", '"new"'], "models": ["#12"]}
-    batch = table(twins(3, [*chosen["arms"], "third"], model="#12"), threads=people(3))
-    for words in (shlex.split(judge(batch, **chosen)["command"])[1:], ["report", batch.root]):
-        execute([BIN / "samepoint", *words])
-        assert {key: batch.summary["settings"][key] for key in chosen} == chosen
-
-
-@pytest.mark.usefixtures("local")
-def test_a_config_file_is_read_as_it_was_typed(run, table, tmp_path):
-    batch, file = table(twins(3, ["1.9", "1.1", "1.10"]), threads=people(3)), tmp_path / "config.yaml"
-    file.write_text("baseline: 1.9\narms: [1.10]\ngate: null\nmax_usd:\n")
-    assert "max_usd is empty" in run(batch, "--configfile", file, code=2).complaint
-    run(batch, "--configfile", file, max_usd=1)
-    assert [batch.summary["settings"][key] for key in ("baseline", "arms", "gate")] == ["1.9", ["1.10"], None]
 
 
 def test_a_stop_fails_a_run_that_makes_no_table(run, small, tmp_path):

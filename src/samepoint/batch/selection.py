@@ -7,8 +7,9 @@ from typing import Any
 
 from samepoint.batch.last_run import last_run
 from samepoint.batch.scan import Batch
+from samepoint.commands import names_in
 from samepoint.errors import Refusal
-from samepoint.settings import Settings, load_settings, names_in
+from samepoint.settings import Settings, load_settings
 
 _SELECTING = ("arms", "baseline", "models", "tasks", "skip_tasks", "since", "until")
 

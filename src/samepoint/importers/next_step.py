@@ -6,12 +6,12 @@ from pathlib import Path
 
 from samepoint.batch.benchmark import Releases
 from samepoint.batch.last_run import last_run
+from samepoint.commands import command_line, names_in
 from samepoint.importers.account import MOST_NAMED, threads_once
 from samepoint.importers.imported import Imported, ImportedReview
 from samepoint.importers.writer import Written
 from samepoint.labelling.labels import count_outdated
 from samepoint.records import Finding, Thread
-from samepoint.settings import command_line, names_in
 from samepoint.wording import beside, count, some
 
 

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Literal
 
 from samepoint.batch.last_run import last_run
+from samepoint.commands import command_line
 from samepoint.replaying.cells import Attempt, is_finished
 from samepoint.replaying.job import FIRST_FAILURES, ReviewReceipt
 from samepoint.replaying.plan import ReplayEstimate, ReplayPlan
 from samepoint.replaying.supervisor import LOG
-from samepoint.settings import command_line
 from samepoint.storage.marks import Count, Usd
 from samepoint.wording import count, some, usd
 

@@ -8,28 +8,16 @@ from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any, cast
 
-import yaml
-
 from samepoint.batch.layout import CELL_OUTPUTS, VERDICTS
 from samepoint.records import Json
 from samepoint.schemas import PIPELINE
+from samepoint.workflow.config_files import texts_in
 
 _RULES = str(PIPELINE / "workflow")
 
 
 def _is_ours(rule: Any) -> bool:
     return bool(rule.run_func) and rule.run_func.__code__.co_filename.startswith(_RULES)
-
-
-def _texts_in(config_file: Path, config: Mapping[str, Any]) -> Json:
-    """Of the values that came from this file."""
-    try:
-        content = config_file.read_bytes()
-        parsed, texts = yaml.safe_load(content), yaml.load(content, yaml.BaseLoader)
-    except (OSError, yaml.YAMLError):  # a parent's file after its `workdir:`, or JSON with tabs
-        return {}
-    own = [key for key in texts or () if key in config and repr(config[key]) == repr(parsed.get(key))]
-    return {key: None if config[key] is None and texts[key] else texts[key] for key in own}
 
 
 class Host:
@@ -73,14 +61,20 @@ class Host:
         """Snakemake reads 1.10 as 1.1, `run #2` as `run` and a blank as null. Take back what the person wrote."""
         settings, values = self._workflow.config_settings, dict(config)
         arguments = dict(argument.partition("=")[::2] for argument in settings.config_args)
-        for path in self._workflow.configfiles:
-            values |= {key: text for key, text in _texts_in(Path(path), config).items() if key not in arguments}
+        # A file on the command line overrides a parent's own.
+        for path in sorted(self._workflow.configfiles, key=lambda path: path in settings.configfiles):
+            values |= {key: text for key, text in texts_in(Path(path), config).items() if key not in arguments}
         for key, text in arguments.items():
             parsed = settings.overwrite_config.get(key)
             from_command_line = key in config and repr(config[key]) == repr(parsed)
             if from_command_line and text != repr(parsed) and (key == "batch" or not isinstance(parsed, list)):
                 values[key] = text
+            if from_command_line and text == "None" and self._is_from_a_profile(f"{key}={text}"):
+                values[key] = ""  # that is how Snakemake passes on a blank there
         return values
+
+    def _is_from_a_profile(self, argument: str) -> bool:
+        return self.is_controller and not any(argument in word for word in sys.argv)
 
     def dropped_settings(self) -> list[str]:
         """Snakemake keeps only the last --config and the last --configfile, and says nothing of the others."""

@@ -8,6 +8,7 @@ from pathlib import Path
 from samepoint.batch.benchmark import Benchmark
 from samepoint.batch.gold import GoldShelf
 from samepoint.batch.trees import Trees, opened_trees
+from samepoint.commands import command_line
 from samepoint.doubts import Doubt, DoubtKind, is_common
 from samepoint.errors import Refusal
 from samepoint.importers import account
@@ -21,7 +22,6 @@ from samepoint.importers.imported import Imported
 from samepoint.importers.importing import Options, opened_batch, write_reviews
 from samepoint.importers.replayed_cells import threads_of
 from samepoint.importers.texts import edit_texts
-from samepoint.settings import command_line
 from samepoint.storage import files
 from samepoint.wording import beside, count
 
