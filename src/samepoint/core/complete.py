@@ -4,7 +4,7 @@ from samepoint.batch.cells import Graded
 from samepoint.batch.layout import BRIEF, FIGURES, PLAN, SUMMARY, VERDICTS, WORK
 from samepoint.core import asking, cells, outputs
 from samepoint.core.account import account_for_the_work
-from samepoint.core.freshness import figures_are_current
+from samepoint.core.freshness import current_figures
 from samepoint.core.run import Run
 from samepoint.judging.job import carry_out_here
 from samepoint.report.summary import Tabulation, Work
@@ -18,7 +18,7 @@ def run_to_the_end(run: Run) -> tuple[Tabulation, Work]:
 
 def carry_out(run: Run) -> tuple[Tabulation, Work]:
     """The plan of a run that has one."""
-    plan, scratch, is_current = run.plan, run.scratch, figures_are_current(run)
+    plan, scratch, is_current = run.plan, run.scratch, current_figures(run) is not None
     stale = cells.begin(run, scratch / PLAN, plan.stale).stale
     asking.store_verdicts(run, carry_out_here(asking.give_orders(run, stale, jobs_run_here=True)))
     cells.list_verdicts(run, stale, scratch / VERDICTS)

@@ -14,15 +14,16 @@ from samepoint.report.summary import Tabulation
 from samepoint.storage import files, stored
 
 
-def figures_are_current(run: Run) -> bool:
+def current_figures(run: Run) -> Tabulation | None:
+    """The last run's, if they still hold."""
     if run.plan.stale or run.plan.shards:
-        return False
+        return None
     try:
         last = stored.read(Tabulation, run.scratch / FIGURES)
         is_intact = all(files.digest_of(run.results / name) == digest for name, digest in last.files.items())
     except (files.Unreadable, OSError):
-        return False
-    return is_intact and last == with_its_fingerprint(last, run, run.plan.inputs.answers)
+        return None
+    return last if is_intact and last == with_its_fingerprint(last, run, run.plan.inputs.answers) else None
 
 
 def with_its_fingerprint(figures: Tabulation, run: Run, answers: Checks) -> Tabulation:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from samepoint.batch.layout import CELL_OUTPUTS, DRAW_FILE, FIGURES, PLAN, RESULTS, SCRATCH, VERDICTS, check_batch
 from samepoint.core.cells import CellFiles, Verdicts, list_verdicts
-from samepoint.core.freshness import figures_are_current
+from samepoint.core.freshness import current_figures
 from samepoint.core.inputs import Checks
 from samepoint.core.plan import Plan
 from samepoint.core.run import Run
@@ -118,10 +118,9 @@ class Wiring:
             if not plan.shards:
                 self.workers.dismiss_spare()
             self.host.force([self.scratch(PLAN)])
-            if are_current := figures_are_current(self.run):
-                self._closed_before = stored.read(Tabulation, self.run.scratch / FIGURES).closed_gate
-            # Only a job can fail a parent.
-            if not are_current or (self._closed_before and not self.alone):
+            current = current_figures(self.run)
+            self._closed_before = current.closed_gate if current else None
+            if not current or (self._closed_before and not self.alone):  # only a job can fail a parent
                 self.host.force([self.scratch(FIGURES), self.result("summary.tsv")])
         if self.host.dry_run and not self.alone:
             show_estimate(self.run, plan.stale)
