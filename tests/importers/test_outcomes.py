@@ -175,6 +175,7 @@ def test_an_all_clear_does_not_outweigh_what_may_be_a_finding(tmp_path, post, al
     [
         *((text, True) for text in ("", "Nothing from me.", "Passt.", "This PR adds a retry limit.")),
         *((text, False) for text in ("Rate limit exceeded.", "Error: 503", "No review was made, not today.")),
+        *((text, False) for text in ("Reviews are paused.", "This workspace is suspended.")),
     ],
 )
 def test_an_approval_scores_0_unless_it_opens_with_trouble(tmp_path, text, is_measured):

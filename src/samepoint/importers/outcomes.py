@@ -175,7 +175,8 @@ def may_be_a_notice(text: str) -> bool:
 
 def belies_an_approval(text: str) -> bool:
     """Some bots approve when they fail, so as not to block a merge. A mere `nothing to add` is no sign of that."""
-    return is_a_notice(text) or _has_an_obstacle(_opening(text))
+    opening = _opening(text)
+    return is_a_notice(text) or _has_an_obstacle(opening) or any(_is_trouble(words, _HOLDS_BACK) for words in opening)
 
 
 def is_off_the_code(text: str) -> bool:
