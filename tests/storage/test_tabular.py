@@ -58,6 +58,8 @@ def test_the_fence_around_a_pasted_table_is_no_row(tmp_path):
     "last, is_a_row",
     [
         *((last, False) for last in ("Total,,", "GRAND TOTAL:,2,1 204.5", "a Total,,3", "Sum (1 PR),,3", "(1 row)")),
+        ("Total cost,,3.20", False),
+        ("Total rewrite,,", True),
         *((last, True) for last in ("total,It leaks,3", "Fix the total,,")),
     ],
 )

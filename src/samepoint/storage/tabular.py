@@ -223,7 +223,10 @@ class _Reader:
 def _is_a_row_of_totals(cells: Sequence[str], group: str) -> bool:
     """Excel names a subtotal after its group, which is the first value of the row above."""
     title = cells[0].strip().removeprefix(f"{group} ")
-    return bool(_TOTAL.fullmatch(title)) and not any(map(str.isalpha, "".join(cells[1:])))
+    beside = "".join(cells[1:])
+    opens_as_a_total = _TOTAL.fullmatch(title.partition(" ")[0])  # as `Total cost` does, and a pull request's title may
+    is_named_so = _TOTAL.fullmatch(title) or (opens_as_a_total and any(map(str.isdigit, beside)))
+    return bool(is_named_so) and not any(map(str.isalpha, beside))
 
 
 def without_controls(text: str) -> str:
